@@ -1,0 +1,1 @@
+"""Measurements of speed, memory and accuracy. See docs/measurements.md."""

@@ -1,0 +1,1 @@
+"""Tiller's analyses. Nothing here imports Streamlit."""

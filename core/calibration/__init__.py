@@ -1,0 +1,1 @@
+"""Sensitivity analysis and calibration over either crop engine."""

@@ -1,0 +1,1 @@
+"""From Seasons to CropRuns, by the built-in wheat model or by real APSIM."""

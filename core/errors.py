@@ -1,0 +1,24 @@
+"""Errors whose message is written for the user."""
+
+from pydantic import ValidationError
+
+
+class DataError(ValueError):
+    """Input that cannot be used. The message says where, what was found and what to do."""
+
+
+def user_message(error: BaseException) -> str | None:
+    """What to tell the user about an error that they can fix, or None when the fault is Tiller's."""
+    if isinstance(error, DataError):
+        return str(error)
+    if isinstance(error, ValidationError):
+        problem = error.errors()[0]
+        setting = " ".join(str(part) for part in problem["loc"]).replace("_", " ")
+        reason = problem["msg"].removeprefix("Value error, ")
+        return f"The setting '{setting}' cannot be used: {reason}" if setting else reason
+    if isinstance(error, OSError) and error.strerror:
+        place = f" ({error.filename})" if error.filename else ""
+        return f"A file could not be read or written: {error.strerror}{place}."
+    if isinstance(error, MemoryError):
+        return "This computer ran out of memory. Try fewer models, or a smaller dataset."
+    return None

@@ -1,0 +1,1 @@
+"""Hindcasts, intervals, residual diagnostics and explanations."""

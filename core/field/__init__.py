@@ -1,0 +1,1 @@
+"""Which soil properties go with yield within one field."""

@@ -1,0 +1,1 @@
+"""From results to Plotly figures, folium maps and the briefing."""

@@ -1,0 +1,1 @@
+"""The in-season outlook and scenarios."""

@@ -1,0 +1,1 @@
+"""Scikit-learn estimators in one visible registry."""

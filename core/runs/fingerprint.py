@@ -1,0 +1,75 @@
+"""Short digests that say whether data, settings or code are the same as before."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache, cached_property
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+# The libraries whose version can change a result.
+LIBRARIES = (
+    "numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "statsmodels", "numba",
+    "pymoo", "optuna", "shap", "esda", "libpysal", "salib", "jax", "equinox", "optax",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Fingerprinted:
+    """A frozen bundle of tables that works out its digest once. Its tables must not be changed in place."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint([getattr(self, field.name) for field in fields(self)])
+
+
+def fingerprint(value: object) -> str:
+    """A digest of tables, arrays, settings and plain values, the same in every process."""
+    digest = hashlib.sha256()
+    for chunk in _chunks(value):
+        digest.update(len(chunk).to_bytes(8, "little"))
+        digest.update(chunk)
+    return digest.hexdigest()[:20]
+
+
+def _chunks(value: object) -> Iterator[bytes]:
+    if isinstance(value, Fingerprinted):
+        yield value.fingerprint.encode()
+    elif isinstance(value, BaseModel):
+        yield value.model_dump_json().encode()
+    elif isinstance(value, pd.DataFrame | pd.Series):
+        yield repr(list(value.columns) if isinstance(value, pd.DataFrame) else value.name).encode()
+        yield pd.util.hash_pandas_object(value).to_numpy().tobytes()
+    elif isinstance(value, np.ndarray):
+        yield f"{value.shape}{value.dtype}".encode()
+        yield pd.util.hash_array(value.ravel()).tobytes()
+    elif isinstance(value, bytes):
+        yield value
+    elif hasattr(value, "wkb"):
+        yield value.wkb
+    elif is_dataclass(value):
+        yield from _chunks([getattr(value, field.name) for field in fields(value)])
+    elif isinstance(value, Mapping):
+        yield from _chunks(sorted(value.items()))
+    elif isinstance(value, list | tuple):
+        yield f"[{len(value)}".encode()
+        for item in value:
+            yield from _chunks(item)
+    else:
+        yield repr(value).encode()
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: found.version for name in LIBRARIES for found in metadata.distributions(name=name)}
+
+
+@cache
+def code_fingerprint() -> str:
+    """Changes when the source of `core`, or a library that results depend on, changes."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return fingerprint([[path.read_bytes() for path in sources], library_versions()])

@@ -1,0 +1,75 @@
+"""The one parallel map: this computer's cores, or a Dask cluster inside `with cluster(address)`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from ..errors import DataError
+from .analysis import Progress, quiet
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+CONNECT_SECONDS = 10
+
+
+def cores() -> int:
+    """How many tasks `parallel_map` runs at once, here or on the cluster."""
+    return joblib.effective_n_jobs(-1)
+
+
+def parallel_map(
+    function: Callable[[Item], Answer],
+    items: Sequence[Item],
+    progress: Progress = quiet,
+    message: str = "Working",
+    *,
+    processes: bool = False,
+) -> list[Answer]:
+    """`function` of each item, in order.
+
+    Threads cost nothing to start and suit code that releases the interpreter lock (numba with `nogil`, trees,
+    LightGBM, linear algebra). Ask for `processes` when the work is mostly Python and outlasts their imports.
+    For a cluster, `function` must be picklable and must not rely on shared memory or on this computer's files.
+    """
+    if not items:
+        return []
+    pool = joblib.Parallel(
+        n_jobs=-1 if len(items) > 1 else 1, prefer="processes" if processes else "threads", return_as="generator"
+    )
+    answers: list[Answer] = []
+    with _one_blas_thread():
+        for answer in pool(joblib.delayed(function)(item) for item in items):
+            answers.append(answer)
+            progress(len(answers) / len(items), message)
+    return answers
+
+
+def _one_blas_thread() -> threadpool_limits:
+    return threadpool_limits(limits=1, user_api="blas")
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Send every `parallel_map` inside the block to the Dask scheduler at `address`. None stays on this computer."""
+    if not address:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise DataError("A cluster needs Dask. Install Tiller with its 'cluster' extra.") from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise DataError(f"No Dask scheduler answers at {address}. Check the address, or start one.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise DataError(f"The scheduler at {address} has no workers. Start one with 'dask worker'.") from error
+        with joblib.parallel_config(backend="dask"):
+            yield
