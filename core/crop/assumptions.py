@@ -1,0 +1,76 @@
+"""What a user may set about the crop in a dataset's regions."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from ..runs.analysis import Options
+from .parameters import CULTIVARS, PARAMETERS, check_names, check_value
+
+
+class Assumptions(Options):
+    """How wheat is grown in a region. Whatever is left as None comes from the dataset or is derived from it."""
+
+    cultivar: str | None = None
+    sowing: str | None = None
+    """Month and day, such as "10-15"."""
+    sowing_rain_mm: float | None = Field(default=None, ge=0, le=200)
+    """Above zero, sowing waits up to a month for this much rain in a week."""
+    plants_m2: float | None = Field(default=None, ge=5, le=1000)
+    nitrogen_kg_ha: float | None = Field(default=None, ge=0, le=1000)
+    irrigated_share: float | None = Field(default=None, ge=0, le=1)
+    awc_mm_m: float | None = Field(default=None, ge=10, le=450)
+    soil_depth_mm: float | None = Field(default=None, ge=200, le=3000)
+    clay_pct: float | None = Field(default=None, ge=0, le=100)
+    organic_carbon_g_kg: float | None = Field(default=None, ge=0, le=600)
+    initial_water_share: float | None = Field(default=None, ge=0, le=1)
+    co2_ppm: float | None = Field(default=None, ge=200, le=1500)
+
+    @field_validator("cultivar")
+    @classmethod
+    def _known_cultivar(cls, name: str | None) -> str | None:
+        if name is not None and name not in CULTIVARS:
+            raise ValueError(f"there is no cultivar '{name}'. Choose from: {', '.join(CULTIVARS)}.")
+        return name
+
+    @field_validator("sowing")
+    @classmethod
+    def _month_and_day(cls, text: str | None) -> str | None:
+        try:
+            return None if text is None else f"{datetime.strptime(f'2001-{text.strip()}', '%Y-%m-%d'):%m-%d}"
+        except ValueError:
+            raise ValueError(f"'{text}' is not a month and day. Write 15 October as 10-15.") from None
+
+    def given(self) -> dict[str, float | str]:
+        return self.model_dump(exclude_none=True)
+
+
+class CropSettings(Options):
+    """Which crop engine a dataset's analyses use, and what the built-in model assumes."""
+
+    engine: Literal["auto", "apsim", "builtin"] = "auto"
+    """`apsim` is the dataset's stored output. `auto` takes it where there is some, unless something below is set."""
+    assumptions: Assumptions = Assumptions()
+    """For all regions."""
+    regions: tuple[tuple[str, Assumptions], ...] = ()
+    """For single regions. These win over `assumptions`."""
+    parameters: tuple[tuple[str, float], ...] = ()
+    """Crop parameters that replace the cultivar's in every region."""
+    calibration: str = ""
+    """The name of the calibrated cultivar that `parameters` came from, if they did."""
+    sowing_shift_days: int = Field(default=0, ge=-90, le=90)
+    nitrogen_factor: float = Field(default=1, ge=0, le=5)
+
+    @field_validator("parameters")
+    @classmethod
+    def _usable_parameters(cls, pairs: tuple[tuple[str, float], ...]) -> tuple[tuple[str, float], ...]:
+        check_names(dict(pairs))
+        for name, value in pairs:
+            check_value(PARAMETERS[name], value)
+        return pairs
+
+    @property
+    def is_customised(self) -> bool:
+        """Whether anything is set that only the built-in model can follow."""
+        return self != CropSettings(engine=self.engine)
