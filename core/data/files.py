@@ -1,0 +1,147 @@
+"""A user's file as bytes in memory, and the limits on what Tiller opens.
+
+Readers take a `File`, never a path, so nothing inside a file can lead them to another file or address.
+"""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+import charset_normalizer
+
+from ..errors import DataError
+
+MAX_FILE_MB = 1000
+MAX_UNPACKED_MB = 2000
+MAX_FILES = 5000
+MB = 1_000_000
+
+# What Windows, spreadsheets and statistics offices write.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253",
+             "cp1254", "cp1256", "gb18030", "cp932"]  # fmt: skip
+DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    """What messages call it. Inside a zip this is its path there, with forward slashes."""
+    content: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        _check_size(self.name, len(self.content))
+
+    @classmethod
+    def at(cls, path: str | Path) -> Self:
+        path = Path(path)
+        if not path.is_file():
+            raise DataError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
+        _check_size(path.name, path.stat().st_size)
+        return cls(path.name, path.read_bytes())
+
+    @property
+    def suffix(self) -> str:
+        """The ending in lower case: ".csv" for both `a.CSV` and `a.csv.gz`."""
+        return self._path.suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return self._path.stem
+
+    @property
+    def _path(self) -> PurePosixPath:
+        return PurePosixPath(self.name[:-3] if self.name.lower().endswith(".gz") else self.name)
+
+    def unpacked(self) -> bytes:
+        """The content, out of its gzip wrapping if it has one."""
+        if not self.content.startswith(b"\x1f\x8b"):
+            return self.content
+        _check_size(f"{self.name}, unpacked,", int.from_bytes(self.content[-4:], "little"))
+        try:
+            with gzip.open(io.BytesIO(self.content)) as stream:
+                content = stream.read(MAX_FILE_MB * MB + 1)
+        except DAMAGED as error:
+            raise _damaged(self) from error
+        _check_size(f"{self.name}, unpacked,", len(content))
+        return content
+
+    def text(self, encoding: str | None = None) -> str:
+        match = charset_normalizer.from_bytes(
+            self.unpacked(), cp_isolation=[encoding] if encoding else ENCODINGS
+        ).best()
+        if match is None:
+            raise DataError(f"{self.name} is not text that Tiller can read. Save it as CSV in UTF-8, or as xlsx.")
+        return str(match)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_FILE_MB * MB:
+        raise DataError(f"{name} is over the limit of {MAX_FILE_MB:,} MB. Keep only the rows and columns you need.")
+
+
+def _damaged(file: File) -> DataError:
+    return DataError(f"{file.name} is damaged, cut short or not what its name says. Download or save it again.")
+
+
+def open_zip(file: File) -> zipfile.ZipFile:
+    """An archive whose size is within the limits. Python never unpacks more than the size that a member declares."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(file.content))
+    except DAMAGED as error:
+        raise _damaged(file) from error
+    members = archive.infolist()
+    if len(members) > MAX_FILES:
+        raise DataError(f"{file.name} holds {len(members):,} files, and the limit is {MAX_FILES:,}. Zip fewer.")
+    if sum(member.file_size for member in members) > MAX_UNPACKED_MB * MB:
+        raise DataError(f"{file.name} unpacks to more than the limit of {MAX_UNPACKED_MB:,} MB. Zip less data.")
+    if any(member.flag_bits & 1 for member in members):
+        raise DataError(f"{file.name} is locked with a password. Unpack it, and load its files.")
+    return archive
+
+
+def unzip(file: File) -> list[File]:
+    """The files of a zip, unpacked in memory. Their names are relative, and never hold `..` or a drive."""
+    with open_zip(file) as archive:
+        members = [(_safe_name(file, member.filename), member) for member in archive.infolist() if not member.is_dir()]
+        try:
+            return [File(name, archive.read(member)) for name, member in members if not _is_litter(name)]
+        except DAMAGED as error:
+            raise _damaged(file) from error
+
+
+def _safe_name(file: File, name: str) -> str:
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or ":" in name:
+        raise DataError(f"{file.name} holds '{name}', which points outside the zip. Zip the files again.")
+    return str(path)
+
+
+def _is_litter(name: str) -> bool:
+    """What operating systems and spreadsheets leave beside people's files."""
+    parts = name.lower().split("/")
+    return any(part.startswith((".", "~$", "__macosx")) or part in ("thumbs.db", "desktop.ini") for part in parts)
+
+
+def files_at(path: str | Path) -> list[File]:
+    """The files directly in a folder, the files of a zip, or the one file."""
+    path = Path(path)
+    if not path.exists():
+        raise DataError(f"There is no file or folder {path}.")
+    if path.is_dir():
+        return [File.at(child) for child in sorted(path.iterdir()) if child.is_file() and not _is_litter(child.name)]
+    file = File.at(path)
+    return unzip(file) if file.suffix == ".zip" else [file]
+
+
+def to_zip(files: Iterable[File] | Mapping[str, bytes]) -> bytes:
+    contents = files if isinstance(files, Mapping) else {file.name: file.content for file in files}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue()

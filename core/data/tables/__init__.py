@@ -1,0 +1,7 @@
+"""Tables as people save them. Every other reader builds on `read_table` and the typed columns of `Table`."""
+
+from .cells import key
+from .read import TABLE_SUFFIXES, read_table, read_text_table, sheet_names
+from .table import Table, TableOptions
+
+__all__ = ["TABLE_SUFFIXES", "Table", "TableOptions", "key", "read_table", "read_text_table", "sheet_names"]

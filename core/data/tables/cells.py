@@ -1,0 +1,64 @@
+"""What single cells say: names compared loosely, marks for missing values, and plain text."""
+
+import re
+import unicodedata
+from datetime import date, datetime, time
+
+import pandas as pd
+
+# Statistics offices' marks for missing and withheld values, and spreadsheets' errors, in lower case.
+MISSING = frozenset({
+    "", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", "/", ":", "x", "?", "*", "**", "***", "·", "_",
+    "na", "n/a", "n.a.", "n.a", "nan", "null", "none", "nil", "nd", "n.d.", "n/d", "s/d", "k.a.", "missing", "no data",
+    "not available", "<na>", "nat", "\\n", "(d)", "(na)", "(x)", "(z)", "(s)", "(l)", "(h)", "(-)", "[x]", "[c]", "[z]",
+    "#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", ": c", ": z", ": u",
+})  # fmt: skip
+SENTINELS = (-999.0, -9999.0, -999.9, -9999.9, -99999.0)
+TOTAL = re.compile(
+    r"(grand |sub ?-?)?totals?( .*)?|.* total|sum|summe|gesamt|insgesamt|zusammen|totaal|totale|összesen|ogółem|"
+    r"toplam|итого|всего|合计|总计|average|mean|all( regions| counties| states| india)?"
+)
+
+
+class CellError(ValueError):
+    """A cell that cannot be read. `Table` adds the file and the column to the message."""
+
+    def __init__(self, value: object, problem: str) -> None:
+        super().__init__(problem)
+        self.value = value
+
+
+class Ambiguous(CellError):
+    """A column that reads in two ways, with nothing in it to say which."""
+
+
+def key(name: object) -> str:
+    """A name without case, accents or punctuation: "Yield (t/ha)" and "yield_t_ha" both give `yield_t_ha`."""
+    letters = unicodedata.normalize("NFKD", str(name).replace("%", " pct "))
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.sub(r"[\W_]+", "_", plain.casefold()).strip("_")
+
+
+def as_text(value: object) -> str:
+    """A cell as a spreadsheet shows it: 2020, not 2020.0."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else repr(float(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def text_of(column: pd.Series) -> pd.Series:
+    """A column of any type as text, with "" for an empty cell."""
+    if column.dtype == "str":
+        return column.fillna("")
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    return pd.Series(pd.array([as_text(value) for value in values], dtype="str").take(codes), index=column.index)
+
+
+def is_missing(text: pd.Series) -> pd.Series:
+    return text.str.lower().isin(MISSING)

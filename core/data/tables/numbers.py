@@ -1,0 +1,74 @@
+"""Numbers as people write them. The decimal mark is settled by evidence, never cell by cell."""
+
+import numpy as np
+import pandas as pd
+
+from .cells import SENTINELS, Ambiguous, CellError, is_missing
+
+PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+TWO_WAYS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+# A status letter or footnote sign after a figure, as in Eurostat's "7.4 p" or a yearbook's "7.4*".
+FLAG = r"(\d)(\s+[bdeprsu]{1,3}|\s*[*†‡]+|\s*\([a-zA-Z]\)|\s*\[\w\])$"
+
+
+def _written_with(decimal: str) -> str:
+    group = "," if decimal == "." else r"\."
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{2}})*({group}\d{{3}})+)"
+    return rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?"
+
+
+def tidy(text: pd.Series) -> pd.Series:
+    """Figures with plain digits and signs, and without grouping spaces or flags. Missing values are dropped."""
+    text = text[~is_missing(text)]
+    odd = ~text.str.fullmatch(PLAIN)
+    if not odd.any():
+        return text
+    figures = text[odd].str.replace(r"(\d)[¹²³⁰-⁹]+[)⁾]?$", r"\1", regex=True).str.normalize("NFKC")
+    figures = figures.str.replace("[−–]", "-", regex=True).str.replace(FLAG, r"\1", regex=True)
+    grouped = figures.str.fullmatch(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?")
+    figures = figures.mask(grouped, figures.str.replace("[ '’]", "", regex=True))
+    figures = figures.str.replace(r"^\(([\d.,]+)\)$", r"-\1", regex=True).str.replace(
+        r"^([\d.,]+)-$", r"-\1", regex=True
+    )
+    return text.mask(odd, figures)
+
+
+def marks_shown(figures: pd.Series) -> dict[str, pd.Series]:
+    """For each decimal mark, the figures that can be read with that mark alone."""
+    point, comma = (figures.str.fullmatch(_written_with(mark)) for mark in ".,")
+    shown = {".": figures[point & ~comma], ",": figures[comma & ~point]}
+    return {mark: found for mark, found in shown.items() if len(found)}
+
+
+def parse_numbers(text: pd.Series, decimal: str | None = None) -> pd.Series:
+    """Text as floats, with NaN for missing marks. `decimal` is used only where the column cannot say."""
+    figures = tidy(text)
+    mark = _decimal_mark(text, figures, decimal)
+    readable = figures.str.fullmatch(_written_with(mark))
+    if not readable.all():
+        raise CellError(text[readable.idxmin()], "is not a number. Correct it, or leave the cell empty.")
+    plain = figures.str.replace("," if mark == "." else ".", "").str.replace(",", ".")
+    return without_sentinels(plain.astype("float64[pyarrow]").astype(float).reindex(text.index))
+
+
+def _decimal_mark(text: pd.Series, figures: pd.Series, decimal: str | None) -> str:
+    shown = marks_shown(figures)
+    if len(shown) == 2:
+        rare, usual = sorted(shown.values(), key=len)
+        problem = f"has another decimal mark than '{usual.iloc[0]}' in the same column. Use one mark throughout."
+        raise CellError(text[rare.index[0]], problem)
+    if shown:
+        return next(iter(shown))
+    doubtful = figures[figures.str.fullmatch(TWO_WAYS)]
+    if len(doubtful) and decimal is None:
+        figure = doubtful.iloc[0]
+        readings = f"{figure[:-4]}{figure[-3:]} or about {round(float(figure.replace(',', '.')), 1)}"
+        raise Ambiguous(text[doubtful.index[0]], f"could be {readings}. Choose the decimal mark (--decimal).")
+    return decimal or "."
+
+
+def without_sentinels(values: pd.Series) -> pd.Series:
+    infinite = np.isinf(values)
+    if infinite.any():
+        raise CellError(values[infinite].iloc[0], "is not a finite number. Correct it, or leave the cell empty.")
+    return values.mask(values.isin(SENTINELS))

@@ -1,0 +1,187 @@
+"""A table with its headings found, and its columns as numbers, dates, years or text."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf
+from typing import Literal, Self
+
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from ...errors import DataError
+from ...runs.analysis import Options
+from ..variables import describe
+from .cells import Ambiguous, CellError, as_text, is_missing, key, text_of
+from .dates import DAY, parse_dates, parse_years
+from .numbers import PLAIN, marks_shown, parse_numbers, tidy, without_sentinels
+
+SAMPLE_ROWS = 2000
+LEFT_OUT = ["file", "row", "reason"]
+
+
+class TableOptions(Options):
+    """Answers for what a file may leave open. None lets the file speak."""
+
+    sheet: str | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    """The file, with its sheet if it has several."""
+    cells: pd.DataFrame
+    """The cells under the file's own headings, indexed by the row number that a spreadsheet shows."""
+    titles: tuple[str, ...] = ()
+    footnotes: tuple[str, ...] = ()
+    separator: str = ""
+    options: TableOptions = field(default_factory=TableOptions)
+    left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=LEFT_OUT))
+    """Rows among the data that were set aside, such as totals."""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells.columns)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def rows(self, keep: pd.Series) -> Self:
+        return replace(self, cells=self.cells[keep])
+
+    def without(self, drop: pd.Series, reason: str | pd.Series) -> Self:
+        """The table less some rows, which join `left_out` with their reason."""
+        if not drop.any():
+            return self
+        reasons = reason if isinstance(reason, str) else reason[drop].to_numpy()
+        listed = pd.DataFrame({"file": self.name, "row": self.cells.index[drop], "reason": reasons})
+        return replace(self, cells=self.cells[~drop], left_out=pd.concat([self.left_out, listed], ignore_index=True))
+
+    def find(self, *aliases: str) -> str | None:
+        """The column with the first of these names, ignoring case, accents, punctuation and a bracketed ending."""
+        for names in (self.columns, [re.sub(r"\s*[(\[].*[)\]]$", "", column) for column in self.columns]):
+            keys = [key(name).replace("_", "") for name in names]
+            for alias in aliases:
+                if (wanted := key(alias).replace("_", "")) in keys:
+                    return self.columns[keys.index(wanted)]
+        return None
+
+    def require(self, *aliases: str) -> str:
+        column = self.find(*aliases)
+        if column is None:
+            raise self.lacks(f"'{aliases[0]}' column", f"Add one headed '{aliases[0]}'.")
+        return column
+
+    def lacks(self, what: str, fix: str) -> DataError:
+        shown = ", ".join(self.columns[:15]) + (", …" if len(self.columns) > 15 else "")
+        return DataError(f"{self.name} has no {what}. Its columns are: {shown}. {fix}")
+
+    def error(self, row: int, column: str | None, problem: str) -> DataError:
+        place = f"{self.name}, row {row}" + (f", column '{column}'" if column else "")
+        return DataError(f"{place}: {problem}")
+
+    def text(self, column: str, *, required: bool = False) -> pd.Series:
+        """Trimmed text, leading zeros kept, with "" for an empty cell."""
+        text = text_of(self.cells[column])
+        self._check_filled(column, text == "", required)
+        return text
+
+    def numbers(
+        self, column: str, plausible: tuple[float, float] | None = None, *, required: bool = False
+    ) -> pd.Series:
+        """Floats, with NaN for missing marks. The `plausible` range only helps to settle a figure such as 1.234."""
+        cells = self.cells[column]
+        limits = plausible or describe(key(column)).plausible
+        if is_numeric_dtype(cells):
+            values = self._parse(column, cells.astype(float), without_sentinels)
+        else:
+            stored = _stored_numbers(cells)
+            typed = text_of(cells).mask(stored.notna(), "") if cells.dtype == object else text_of(cells)
+            values = self._parse(column, typed, lambda text: self._figures(_less_unit(text, column), limits))
+            values = values.fillna(without_sentinels(stored)) if cells.dtype == object else values
+        self._check_filled(column, values.isna(), required)
+        return values
+
+    def dates(self, column: str, *, required: bool = False) -> pd.Series:
+        """Days as datetime64[us], with NaT for missing marks."""
+        cells = self.cells[column]
+        if is_datetime64_any_dtype(cells):
+            days = cells.dt.tz_localize(None).dt.normalize().astype(DAY)
+        else:
+            days = self._parse(column, text_of(cells), self._days)
+        self._check_filled(column, days.isna(), required)
+        return days
+
+    def years(self, column: str) -> pd.Series:
+        """Harvest years as integers. The season 1969/70 is 1970."""
+        years = self._parse(column, self.text(column), parse_years)
+        self._check_filled(column, years.isna(), True)
+        return years.astype(int)
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether most of what is written in a column is numbers, so that other text in it is a slip."""
+        cells = self.cells[column]
+        if is_numeric_dtype(cells):
+            return True
+        text = text_of(cells.iloc[:: max(1, len(cells) // SAMPLE_ROWS)])
+        figures = tidy(_less_unit(text, column))
+        return bool(figures.empty or figures.str.replace("[.,]", "", regex=True).str.fullmatch(PLAIN).mean() > 0.5)
+
+    def _parse(self, column: str, cells: pd.Series, parser: Callable[[pd.Series], pd.Series]) -> pd.Series:
+        """Parses each distinct value once, which is what makes long weather tables quick."""
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        try:
+            parsed = parser(pd.Series(distinct))
+        except CellError as error:
+            row = (cells == error.value).idxmax()
+            raise self.error(row, column, f"'{as_text(error.value)[:60]}' {error}") from None
+        return pd.Series(parsed.to_numpy()[codes], index=cells.index, name=column)
+
+    def _figures(self, text: pd.Series, limits: tuple[float, float]) -> pd.Series:
+        try:
+            return parse_numbers(text, self.options.decimal)
+        except Ambiguous as doubt:
+            readings = [parse_numbers(text, mark) for mark in ".,"]
+            possible = [values for values in readings if values.dropna().between(*limits).mean() > 0.5]
+            if len(possible) == 1 and limits != (-inf, inf):
+                return possible[0]
+            if self._decimal_elsewhere:
+                return readings[".,".index(self._decimal_elsewhere)]
+            if self.separator == "," and "." in str(doubt.value):
+                return readings[0]
+            raise
+
+    @cached_property
+    def _decimal_elsewhere(self) -> str | None:
+        """The decimal mark of the table's other columns, if they agree."""
+        sample = self.cells.iloc[:: max(1, len(self) // SAMPLE_ROWS)]
+        written = [text_of(cells)[_stored_numbers(cells).isna()] for _, cells in sample.items()]
+        shown = marks_shown(tidy(pd.Series(pd.concat(written).unique())))
+        return next(iter(shown)) if len(shown) == 1 else None
+
+    def _days(self, text: pd.Series) -> pd.Series:
+        return parse_dates(text, self.options.day_first)
+
+    def _check_filled(self, column: str, empty: pd.Series, required: bool) -> None:
+        if required and empty.any():
+            raise self.error(empty.idxmax(), column, "a value is missing. Fill it in, or delete the row.")
+
+
+def _stored_numbers(cells: pd.Series) -> pd.Series:
+    """The cells that a workbook holds as numbers, which no decimal mark can change."""
+    if cells.dtype != object:
+        return pd.Series(float("nan"), index=cells.index)
+    return cells.where(cells.map(lambda cell: isinstance(cell, int | float))).astype(float)
+
+
+def _less_unit(text: pd.Series, column: str) -> pd.Series:
+    """ "3.2 t/ha" as "3.2", where the heading names that same unit."""
+    units = text[~is_missing(text)].str.extract(r"\d\s*([^\d\s.,+-][^.,]*)$")[0].dropna().unique()
+    if len(units) == 1 and key(units[0]) and f"_{key(column)}".endswith(f"_{key(units[0])}"):
+        return text.str.removesuffix(units[0]).str.strip()
+    return text
