@@ -1,0 +1,45 @@
+"""What is known about each feature: its name for people, its group, and whether it is used unless asked for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Group = Literal["weather", "soil", "management", "place", "trend", "product", "crop", "other"]
+
+GROUPS: dict[Group, str] = {
+    "weather": "Weather",
+    "soil": "Soil",
+    "management": "Management",
+    "place": "Place",
+    "trend": "Trend",
+    "product": "Products",
+    "crop": "Crop model",
+    "other": "Other columns",
+}
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    label: str
+    unit: str
+    group: Group
+    withheld: str = ""
+    """Why the feature is used only when it is asked for by name."""
+
+
+Columns = dict[Feature, np.ndarray]
+"""Features with their values, one for each row of the table."""
+
+TREND = Feature("trend", "Yield trend", "t/ha", "trend")
+REGION_ENCODING = Feature("region_encoding", "County's usual yield", "t/ha", "place")
+LEARNT = (TREND.name, REGION_ENCODING.name)
+"""The features that are made from yields, and so only ever inside a training fold."""
+
+SIMULATED_YIELD = Feature("crop_yield_t_ha", "Simulated yield", "t/ha", "crop")
+
+
+def titled(label: str, unit: str) -> str:
+    """A label with its unit, for an axis or a column heading."""
+    return f"{label} ({unit})" if unit else label

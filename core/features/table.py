@@ -1,0 +1,173 @@
+"""From a dataset to one row of features for each region and year.
+
+No feature here is made from a yield. The two that are, trend and region encoding, are only listed in the catalogue:
+`learnt.LearntFeatures` adds them inside each training fold.
+"""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from ..crop.engine import CropRuns
+from ..crop.regional import CropSettings, regional_runs, season_windows
+from ..data.dataset import YIELD, Dataset
+from ..errors import DataError
+from ..runs.analysis import Options
+from ..runs.fingerprint import Fingerprinted
+from .catalogue import GROUPS, LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND, Columns, Feature, Group, titled
+from .columns import user_features
+from .products import product_features
+from .simulated import crop_features
+from .weather import weather_features
+
+KEYS = ["region", "year"]
+
+
+class FeatureSettings(Options):
+    groups: tuple[Group, ...] = tuple(GROUPS)
+    include: tuple[str, ...] = ()
+    """Added by name, even if their group is off or they are left out by default."""
+    exclude: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    """An adopted subset, which takes the place of the three settings above."""
+    products: tuple[tuple[str, str], ...] = ()
+    published_products: bool = True
+    crop: CropSettings = CropSettings()
+    moisture: float = Field(default=0.13, ge=0, le=0.3)
+    """The share of water in grain as the statistics weigh it."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FeatureTable(Fingerprinted):
+    rows: pd.DataFrame
+    """`region`, `year`, `yield_t_ha` (NaN in a row to forecast), then the features in use."""
+    catalogue: pd.DataFrame
+    """Every feature on offer: `feature`, `label`, `unit`, `group`, `used`, `default`, and the `reason` if left out."""
+    simulated_t_ha: pd.Series | None
+    """The crop model's yield for each row, at trade moisture, whether or not it is used as a feature."""
+    engine: str
+    family_labels: dict[str, str]
+    notes: tuple[str, ...]
+
+    def features(self, crop: bool = True) -> list[str]:
+        """The feature columns of `rows`, with or without those that come from the crop model."""
+        used = self.catalogue[self.catalogue["used"] & (crop | (self.catalogue["group"] != "crop"))]
+        return [name for name in used["feature"] if name not in LEARNT]
+
+    @property
+    def learnt(self) -> tuple[str, ...]:
+        """The features in use that are learnt inside a training fold."""
+        return tuple(name for name in self.catalogue["feature"][self.catalogue["used"]] if name in LEARNT)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(zip(self.catalogue["feature"], self.catalogue["label"], strict=True))
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {name: titled(label, unit) for name, label, unit in self.catalogue[["feature", "label", "unit"]].values}
+
+
+def build_features(dataset: Dataset, settings: FeatureSettings = FeatureSettings()) -> FeatureTable:
+    """Features from whichever parts the dataset has: weather, its own columns, and a crop model's runs."""
+    has_weather = dataset.weather is not None or dataset.monthly_weather is not None
+    windows = season_windows(dataset, settings.crop) if has_weather else None
+    return assemble_features(dataset, settings, windows, regional_runs(dataset, settings.crop))
+
+
+def assemble_features(
+    dataset: Dataset, settings: FeatureSettings, windows: pd.DataFrame | None, runs: CropRuns | None
+) -> FeatureTable:
+    """`build_features` for a caller that already has the season windows and the crop runs."""
+    keys = dataset.yields[[*KEYS, YIELD]].reset_index(drop=True)
+    weather = _weather(dataset, windows)
+    crop = crop_features(runs, keys, settings.moisture) if runs else {}
+    columns = weather | crop
+    columns |= user_features(dataset, taken={*LEARNT, *(feature.name for feature in columns)})
+    columns |= product_features(columns, settings.products, published=settings.published_products)
+    catalogue = _catalogue(columns, settings)
+    used = set(catalogue["feature"][catalogue["used"]])
+    values = {feature.name: column for feature, column in columns.items() if feature.name in used}
+    return FeatureTable(
+        rows=pd.concat([keys, pd.DataFrame(values, index=keys.index, dtype=float)], axis=1),
+        catalogue=catalogue,
+        simulated_t_ha=pd.Series(crop[SIMULATED_YIELD]) if runs else None,
+        engine=runs.engine if runs else "",
+        family_labels=_family_labels(runs),
+        notes=_notes(keys, weather, crop),
+    )
+
+
+def _weather(dataset: Dataset, windows: pd.DataFrame | None) -> Columns:
+    record = dataset.weather if dataset.weather is not None else dataset.monthly_weather
+    if record is None or windows is None or windows.empty:
+        return {}
+    seasons = windows.assign(lat=windows["region"].map(dataset.regions.set_index("region")["lat"]))
+    season = pd.MultiIndex.from_frame(seasons[KEYS]).get_indexer(pd.MultiIndex.from_frame(dataset.yields[KEYS]))
+    columns = weather_features(record, seasons, monthly=dataset.weather is None)
+    return {feature: np.append(values, np.nan)[season] for feature, values in columns.items()}
+
+
+def _catalogue(columns: Columns, settings: FeatureSettings) -> pd.DataFrame:
+    reasons = {feature: feature.withheld or _why_useless(values) for feature, values in columns.items()}
+    reasons = {TREND: "", REGION_ENCODING: ""} | reasons
+    _check_names([feature.name for feature in reasons], settings)
+    entries = []
+    for feature in sorted(reasons, key=lambda feature: list(GROUPS).index(feature.group)):
+        default = not reasons[feature]
+        used = _is_used(feature, default, settings)
+        reason = "" if used else reasons[feature] or "It is switched off."
+        entries.append((feature.name, feature.label, feature.unit, feature.group, used, default, reason))
+    return pd.DataFrame(entries, columns=["feature", "label", "unit", "group", "used", "default", "reason"])
+
+
+def _is_used(feature: Feature, default: bool, settings: FeatureSettings) -> bool:
+    if settings.only:
+        return feature.name in settings.only
+    chosen = feature.name in settings.include or (default and feature.group in settings.groups)
+    return chosen and feature.name not in settings.exclude
+
+
+def _why_useless(values: np.ndarray) -> str:
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return "It has no values."
+    return "It is the same in every row." if known.min() == known.max() else ""
+
+
+def _check_names(names: list[str], settings: FeatureSettings) -> None:
+    for name in settings.only or (*settings.include, *settings.exclude):
+        if name not in names:
+            near = get_close_matches(name, names, n=1)
+            fix = f"Did you mean '{near[0]}'?" if near else "Choose the features again."
+            raise DataError(f"This dataset has no feature called '{name}'. {fix}")
+
+
+def _family_labels(runs: CropRuns | None) -> dict[str, str]:
+    if runs is None:
+        return {"ml": "ML"}
+    calibrated = ", calibrated" if runs.calibrated else ""
+    hybrid = "APSIM-ML" if runs.is_apsim else "Crop model + ML"
+    return {"apsim": runs.engine + calibrated, "ml": "ML", "hybrid": hybrid + calibrated}
+
+
+def _notes(keys: pd.DataFrame, weather: Columns, crop: Columns) -> tuple[str, ...]:
+    named = {feature.name: values for feature, values in (weather | crop).items()}
+    no_rain = np.isnan(named.get("season_rain_mm", np.zeros(len(keys))))
+    lacking = {
+        "incomplete weather, so the features that need those days are missing": no_rain,
+        "no latitude, so evapotranspiration and the water balance are missing": (
+            np.isnan(named.get("season_evapotranspiration_mm", 0)) & ~no_rain
+        ),
+        "no finished crop model run, so the simulated features are missing": np.isnan(
+            named.get(SIMULATED_YIELD.name, np.zeros(len(keys)))
+        ),
+    }
+    return tuple(
+        f"{rows.sum():,} of {len(keys):,} seasons have {what} (the first is {' '.join(map(str, first))})."
+        for what, rows in lacking.items()
+        for first in keys.loc[rows, KEYS].head(1).to_numpy()
+    )
