@@ -1,5 +1,7 @@
 """Errors whose message is written for the user."""
 
+import logging
+
 from pydantic import ValidationError
 
 
@@ -22,3 +24,14 @@ def user_message(error: BaseException) -> str | None:
     if isinstance(error, MemoryError):
         return "This computer ran out of memory. Try fewer models, or a smaller dataset."
     return None
+
+
+def reported(error: BaseException) -> str:
+    """What a page says about any error. The details of a fault of Tiller's own go to the log, not to the visitor."""
+    if (message := user_message(error)) is not None:
+        return message
+    logging.error("Unexpected fault", exc_info=error)
+    return (
+        f"Tiller met a fault of its own ({type(error).__name__}). Your data and saved runs are unharmed. "
+        "The details are in the terminal that runs Tiller."
+    )

@@ -55,3 +55,12 @@ def sweep_drafts(folder: Path) -> None:
     for draft in folder.glob(f"{DRAFT}*"):
         if not psutil.pid_exists(int(draft.name.split("-")[1])):
             shutil.rmtree(draft, ignore_errors=True)
+
+
+def storage_limit_bytes() -> int:
+    """The room for recent runs, and again for each user's own saved work: `TILLER_STORAGE_MB`, or 2,000 MB."""
+    return int(float(os.environ.get("TILLER_STORAGE_MB") or 2000) * 1e6)
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

@@ -1,0 +1,92 @@
+"""Every finished analysis, found again by its data, settings and code, so that no work is done twice.
+
+One server's visitors share this store. Only someone who holds the same data can work out a run's key.
+"""
+
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic
+
+from .analysis import Analysis, Progress, R, Settings, quiet, result_type
+from .fingerprint import code_fingerprint, fingerprint
+from .folders import folder_bytes, home, storage_limit_bytes, sweep_drafts
+from .saved import DamagedRun, open_run, save_run
+
+
+def recent_folder() -> Path:
+    return home() / "recent"
+
+
+@dataclass(frozen=True)
+class Request(Generic[R]):
+    """One call of an analysis."""
+
+    analysis: Analysis[R]
+    data: Any
+    settings: Settings
+
+    @cached_property
+    def data_fingerprint(self) -> str:
+        return fingerprint(self.data)
+
+    @cached_property
+    def key(self) -> str:
+        digest = fingerprint([self.data_fingerprint, self.settings, code_fingerprint()])
+        return f"{self.analysis.__name__}-{digest}"
+
+    @property
+    def folder(self) -> Path:
+        return recent_folder() / self.key
+
+    def saved(self) -> R | None:
+        """The result, if it has been computed before. A damaged one is thrown away, then reported."""
+        if not self.folder.is_dir():
+            return None
+        try:
+            result = open_run(self.folder).result(result_type(self.analysis))
+        except DamagedRun:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise
+        os.utime(self.folder)
+        return result
+
+    def compute(self, progress: Progress = quiet) -> R:
+        """Run the analysis and save its result."""
+        result = self.analysis(self.data, self.settings, progress)
+        _make_room()
+        first = self.data[0] if isinstance(self.data, tuple) else self.data
+        try:
+            save_run(
+                self.folder,
+                result,
+                self.settings,
+                analysis=self.analysis.__name__,
+                data_name=str(getattr(first, "name", "")),
+                data_fingerprint=self.data_fingerprint,
+            )
+        except OSError:
+            if not self.folder.is_dir():  # otherwise another process has just saved the same run
+                raise
+        return result
+
+
+def compute_and_save(request: Request[R], progress: Progress) -> None:
+    """A job's form of `compute`: the result stays on disk, where the page reads it."""
+    if not request.folder.is_dir():
+        request.compute(progress)
+
+
+def _make_room() -> None:
+    """Drop the runs unused for longest once the store is past its limit. Runs that a user kept are elsewhere."""
+    sweep_drafts(recent_folder())
+    with suppress(FileNotFoundError):  # another process is making room too
+        runs = sorted(recent_folder().glob("[!.]*"), key=lambda run: run.stat().st_mtime, reverse=True)
+        room = storage_limit_bytes()
+        for run in runs:
+            room -= folder_bytes(run)
+            if room < 0:
+                shutil.rmtree(run, ignore_errors=True)

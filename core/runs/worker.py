@@ -1,0 +1,133 @@
+"""A process that runs one job after another, keeps its imports warm, and can be stopped at any moment.
+
+It talks to the process that started it over its standard streams, and ends when they close, so that even a killed
+server leaves nothing running.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, cast
+
+import pandas as pd
+import psutil
+
+from ..errors import DataError, reported
+from .analysis import Progress
+from .parallel import cluster
+
+Task = Callable[[Progress], Any]
+
+REPORT_EVERY_SECONDS = 0.1
+
+
+class Worker:
+    """The starting process's handle on a worker."""
+
+    def __init__(self, scheduler: str | None = None) -> None:
+        import_root = Path(__file__).parents[__name__.count(".")]
+        paths = [str(import_root), *filter(None, [os.environ.get("PYTHONPATH")])]
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", scheduler or ""],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
+        )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies = cast(IO[bytes], self._process.stdout)
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def run(self, task: Task, progress: Progress) -> Any:
+        """What the task returns. Whatever goes wrong is raised as a message for the user."""
+        request = pickle.dumps(task, protocol=pickle.HIGHEST_PROTOCOL)
+        try:
+            _send(self._requests, request)
+            kind, content = pickle.load(self._replies)
+            while kind == "progress":
+                progress(*content)
+                kind, content = pickle.load(self._replies)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            self.stop()
+            raise DataError(
+                "The job's process was stopped before it finished, perhaps because memory ran out. Run it again."
+            ) from error
+        if kind == "failed":
+            raise DataError(content)
+        return content
+
+    def stop(self) -> None:
+        if self.alive:
+            with suppress(psutil.NoSuchProcess):
+                _kill_tree(psutil.Process(self._process.pid))
+        self._process.wait()
+        with suppress(OSError):
+            self._requests.close()
+
+
+def _kill_tree(root: psutil.Process) -> None:
+    for process in [*root.children(recursive=True), root]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def _send(stream: IO[bytes], message: object) -> None:
+    stream.write(pickle.dumps(message, protocol=pickle.HIGHEST_PROTOCOL))
+    stream.flush()
+
+
+def serve() -> None:
+    """The worker's own main loop."""
+    # Take the streams for ourselves, so that what libraries and child programs print cannot corrupt a message.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
+    reporter = _Reporter(replies)
+    with suppress(KeyboardInterrupt):
+        while True:
+            reporter.send(*_outcome(inbox.get(), reporter, scheduler=sys.argv[1]))
+
+
+def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            inbox.put(pickle.load(requests))
+    _kill_tree(psutil.Process())
+
+
+def _outcome(request: bytes, progress: Progress, scheduler: str) -> tuple[str, Any]:
+    try:
+        with cluster(scheduler):
+            return "done", pickle.loads(request)(progress)
+    except Exception as error:
+        return "failed", reported(error)
+
+
+class _Reporter:
+    """Progress that is passed back to the starting process, a few times a second at most."""
+
+    def __init__(self, replies: IO[bytes]) -> None:
+        self._replies = replies
+        self._lock = threading.Lock()
+        self._last = (0.0, "")
+
+    def send(self, kind: str, content: Any) -> None:
+        with self._lock:
+            _send(self._replies, (kind, content))
+
+    def __call__(self, fraction: float, message: str, preview: pd.DataFrame | None = None) -> None:
+        when, said = self._last
+        if message != said or preview is not None or time.monotonic() - when > REPORT_EVERY_SECONDS:
+            self._last = (time.monotonic(), message)
+            self.send("progress", (fraction, message, preview))

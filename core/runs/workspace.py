@@ -1,0 +1,74 @@
+"""One user's own things: datasets, kept runs, the list of their recent runs and their choices."""
+
+import json
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import DataError
+from .folders import atomic_folder, folder_bytes, home, storage_limit_bytes, sweep_drafts, write_atomically
+from .recent import recent_folder
+from .saved import SavedRun, write_record
+
+RECENT_RUNS_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """By default the local user's. Each visitor of a shared server has a folder of their own."""
+
+    folder: Path = field(default_factory=home)
+
+    @property
+    def datasets(self) -> Path:
+        return self.folder / "datasets"
+
+    @property
+    def runs(self) -> Path:
+        return self.folder / "runs"
+
+    def check_room(self, new_bytes: int = 0) -> None:
+        """Refuse to save more once the limit is reached. Nothing here is ever deleted to make room."""
+        used = folder_bytes(self.datasets) + folder_bytes(self.runs)
+        if used + new_bytes > storage_limit_bytes():
+            raise DataError(
+                f"Your datasets and kept runs take {used / 1e6:,.0f} MB of the {storage_limit_bytes() / 1e6:,.0f} MB "
+                "allowed, which leaves no room for this. Delete some on the Data or Runs page, or raise "
+                "TILLER_STORAGE_MB."
+            )
+
+    def keep(self, run: SavedRun, name: str) -> None:
+        """Copy a run to where it stays until its owner deletes it."""
+        sweep_drafts(self.runs)
+        self.check_room(folder_bytes(run.folder))
+        with atomic_folder(self.runs / run.folder.name) as draft:
+            shutil.copytree(run.folder, draft, dirs_exist_ok=True)
+            write_record(draft, run.record.model_copy(update={"name": name}))
+
+    def delete(self, key: str) -> None:
+        shutil.rmtree(self.runs / key)
+
+    def kept_runs(self) -> list[Path]:
+        return sorted(self.runs.glob("[!.]*"), key=lambda run: run.stat().st_mtime, reverse=True)
+
+    def recent_runs(self) -> list[Path]:
+        """The runs that this user has seen and that are still stored, newest first."""
+        folders = (recent_folder() / key for key in self.read("history").get("keys", []))
+        return [folder for folder in folders if folder.is_dir()]
+
+    def note_run(self, key: str) -> None:
+        keys = self.read("history").get("keys", [])
+        if key not in keys:
+            self.write("history", {"keys": [key, *keys][:RECENT_RUNS_LISTED]})
+
+    def read(self, name: str) -> dict[str, Any]:
+        """A small note such as the user's choices. One that is missing or damaged starts again empty."""
+        try:
+            note = json.loads((self.folder / f"{name}.json").read_bytes())
+        except (OSError, ValueError):
+            return {}
+        return note if isinstance(note, dict) else {}
+
+    def write(self, name: str, note: dict[str, Any]) -> None:
+        write_atomically(self.folder / f"{name}.json", json.dumps(note).encode())
