@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -43,3 +44,18 @@ def loess():
     from core.data.examples import load_example
 
     return load_example("loess")
+
+
+@pytest.fixture
+def tiller(monkeypatch, capsys):
+    """Run the `tiller` command in this process."""
+    from core.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["tiller", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        printed = capsys.readouterr()
+        return SimpleNamespace(code=ended.value.code, out=printed.out, err=printed.err)
+
+    return run

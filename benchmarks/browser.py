@@ -1,0 +1,134 @@
+"""A real Tiller server and a real Chromium, for the page benchmarks and the browser tests."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.sync_api import Browser, FrameLocator, Route, expect, sync_playwright
+
+from .harness import ROOT
+
+QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PATIENCE_MS = 180_000
+
+
+def chromium_path() -> str | None:
+    found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
+    return os.environ.get("TILLER_CHROMIUM") or next(filter(None, found), None)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: subprocess.Popen[bytes]
+    home: Path
+
+
+@contextmanager
+def server(home: Path, *options: object) -> Iterator[Server]:
+    """`tiller OPTIONS` on a free port of this machine. Its log is `server.log` in its home."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    home.mkdir(parents=True, exist_ok=True)
+    line = [sys.executable, "-m", "core.cli", "--no-browser", "--port", str(port), *map(str, options)]
+    with (home / "server.log").open("wb") as log:
+        process = subprocess.Popen(line, cwd=ROOT, env={**os.environ, "TILLER_HOME": str(home)}, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not _listening(port):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError((home / "server.log").read_text(encoding="utf-8"))
+            time.sleep(0.1)
+        yield Server(f"http://127.0.0.1:{port}", process, home)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET_FLAGS)
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One person at the dashboard. Requests to any other host are blocked, and listed in `outside`."""
+
+    def __init__(self, browser: Browser, url: str, width: int = 1440, height: int = 900, **context: Any) -> None:
+        self.url = url
+        self.outside: list[str] = []
+        self.page = browser.new_context(viewport={"width": width, "height": height}, **context).new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.page.context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", self._block)
+        self.main = self.page.get_by_test_id("stMain")
+
+    def _block(self, route: Route) -> None:
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def open(self, path: str = "") -> None:
+        self.page.goto(f"{self.url}/{path}")
+        self.main.locator("h1").wait_for()
+        self.settle()
+
+    def go(self, title: str) -> None:
+        """Click a page in the menu."""
+        self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+        expect(self.page).to_have_title(f"{title} · Tiller", timeout=PATIENCE_MS)
+        self.settle()
+
+    def settle(self) -> None:
+        """Wait until the page has stopped running and shows no job."""
+        self.page.wait_for_function(
+            """() => {
+                const busy = document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
+                    || document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton], [data-stale=true]');
+                window.calm = busy ? 0 : (window.calm || 0) + 1;
+                return window.calm > 6 && !(window.calm = 0);
+            }""",
+            polling=50,
+        )
+
+    def click(self, name: str) -> None:
+        self.main.get_by_role("button", name=name).first.click()
+        self.settle()
+
+    def choose(self, label: str, option: str) -> None:
+        """Pick from a select box."""
+        box = self.page.get_by_test_id("stSelectbox").filter(has=self.page.get_by_text(label, exact=True))
+        box.get_by_role("combobox").click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def map(self, number: int = 0) -> FrameLocator:
+        return self.main.locator("iframe").nth(number).content_frame
+
+    def errors(self) -> list[str]:
+        shown = self.page.locator("[data-testid=stAlertContentError], [data-testid=stException]")
+        return [words.replace("\u2060", "") for words in shown.all_inner_texts()]
+
+    def screenshot(self, path: Path | str) -> None:
+        """The whole page, however long."""
+        size = self.page.viewport_size or {"width": 1440, "height": 900}
+        height = self.page.get_by_test_id("stMainBlockContainer").evaluate("box => box.scrollHeight")
+        self.page.set_viewport_size({"width": size["width"], "height": max(size["height"], height)})
+        self.page.wait_for_timeout(1500)
+        self.page.screenshot(path=path)
+        self.page.set_viewport_size(size)

@@ -1,0 +1,91 @@
+"""Colour scales for maps, each with its legend."""
+
+import html
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from .theme import DIVERGING, SEQUENTIAL
+
+NO_VALUE = "#B9BDBA"
+# The ends of a scale leave out the most extreme values, so that one odd county does not wash out the rest.
+TAIL = 0.02
+
+
+def escaped(words: object) -> str:
+    """Users' words for a map. Folium passes its output through Jinja again, so braces are escaped as well."""
+    return html.escape(str(words)).replace("{", "&#123;").replace("}", "&#125;")
+
+
+@dataclass(frozen=True)
+class Gradient:
+    title: str
+    low: float
+    high: float
+    stops: tuple[str, ...] = SEQUENTIAL
+
+    @classmethod
+    def over(cls, values: ArrayLike, title: str) -> Self:
+        low, high = np.quantile(_finite(values), [TAIL, 1 - TAIL])
+        return cls(title, float(low), float(high if high > low else low + 1))
+
+    @classmethod
+    def around_zero(cls, values: ArrayLike, title: str) -> Self:
+        reach = float(np.quantile(np.abs(_finite(values)), 1 - TAIL)) or 1.0
+        return cls(title, -reach, reach, DIVERGING)
+
+    def rgba(self, values: ArrayLike) -> np.ndarray:
+        """Bytes of red, green, blue and opacity along a new last axis. A missing value is transparent."""
+        numbers = np.asarray(values, dtype=float)
+        places = np.linspace(self.low, self.high, len(self.stops))
+        channels = np.array([list(bytes.fromhex(stop[1:])) for stop in self.stops]).T
+        rgb = [np.interp(np.nan_to_num(numbers), places, channel) for channel in channels]
+        return np.stack([*rgb, 255 * ~np.isnan(numbers)], axis=-1).round().astype(np.uint8)
+
+    def colours(self, values: pd.Series) -> list[str]:
+        return [f"#{bytes(pixel[:3]).hex()}" if pixel[3] else NO_VALUE for pixel in self.rgba(values)]
+
+    def label(self, value: Any) -> str:
+        decimals = max(0, 2 - int(np.floor(np.log10(self.high - self.low))))
+        return f"{value:z,.{decimals}f}".replace("-", "−")
+
+    def legend(self) -> str:
+        ticks = "".join(f"<span>{self.label(tick)}</span>" for tick in np.linspace(self.low, self.high, 3))
+        return (
+            f"<b>{escaped(self.title)}</b>"
+            f'<div style="height:10px;min-width:170px;margin:3px 0;'
+            f'background:linear-gradient(to right,{",".join(self.stops)})"></div>'
+            f'<div style="display:flex;justify-content:space-between">{ticks}</div>'
+        )
+
+
+@dataclass(frozen=True)
+class Classes:
+    title: str
+    palette: Mapping[str, str]
+    """The colour of each class, by its name."""
+
+    def colours(self, values: pd.Series) -> list[str]:
+        return [self.palette.get(value, NO_VALUE) for value in values]
+
+    def label(self, value: Any) -> str:
+        return str(value)
+
+    def legend(self) -> str:
+        return f"<b>{escaped(self.title)}</b>" + "".join(
+            f'<div><span style="display:inline-block;width:11px;height:11px;border:1px solid #777;'
+            f'background:{colour}"></span> {escaped(name)}</div>'
+            for name, colour in self.palette.items()
+        )
+
+
+Scale = Gradient | Classes
+
+
+def _finite(values: ArrayLike) -> np.ndarray:
+    numbers = np.asarray(values, dtype=float)
+    return numbers[np.isfinite(numbers)] if np.isfinite(numbers).any() else np.zeros(1)

@@ -1,0 +1,66 @@
+"""The look that all Plotly figures share. Colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+import html
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PURPLE, YELLOW, GREY = "#56B4E9", "#CC79A7", "#D9C91E", "#8A8F8C"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, YELLOW, GREY)
+
+FAMILY_COLOURS = {"baseline": GREY, "apsim": ORANGE, "ml": BLUE, "hybrid": GREEN}
+OBSERVED = PURPLE
+
+SEQUENTIAL = ("#FDF6C9", "#C7E3A0", "#78C39A", "#35969B", "#27619A", "#1F3170")
+DIVERGING = ("#8C4A0A", "#D9A24E", "#F4F1E8", "#63B0C4", "#0B5484")
+"""Brown for less than expected, blue for more."""
+
+
+def figure(x_title: str | None = None, y_title: str | None = None, height: int = 380) -> go.Figure:
+    return styled(go.Figure(), x_title, y_title, height)
+
+
+def styled(chart: go.Figure, x_title: str | None = None, y_title: str | None = None, height: int = 380) -> go.Figure:
+    """Text and grid colours are left to the page, so that a figure reads in both light and dark."""
+    return chart.update_layout(
+        template="none",
+        height=height,
+        colorway=PALETTE,
+        font={"size": 14},
+        margin={"l": 10, "r": 10, "t": 36, "b": 10},
+        legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": None, "font": {"size": 14}},
+        xaxis={"title": x_title, "automargin": True, "tickfont": {"size": 13}},
+        yaxis={"title": y_title, "automargin": True, "tickfont": {"size": 13}},
+    )
+
+
+def text(words: object) -> str:
+    """Users' words for a label or a hover box, where Plotly would otherwise read tags and %{...}."""
+    return html.escape(str(words), quote=False).replace("%{", "%&#123;")
+
+
+def translucent(colour: str, opacity: float = 0.2) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike, colour: str, name: str) -> go.Scatter:
+    """A shaded range, such as a prediction interval."""
+    x, lower, upper = np.asarray(x), np.asarray(lower, dtype=float), np.asarray(upper, dtype=float)
+    known = ~(np.isnan(lower) | np.isnan(upper))
+    return go.Scatter(
+        x=np.concatenate([x[known], x[known][::-1]]),
+        y=np.concatenate([upper[known], lower[known][::-1]]),
+        mode="none",
+        fill="toself",
+        fillcolor=translucent(colour),
+        name=name,
+        hoverinfo="skip",
+    )
+
+
+def guide(x: ArrayLike, y: ArrayLike, name: str) -> go.Scatter:
+    """A dashed reference line, such as 1:1."""
+    return go.Scatter(x=x, y=y, mode="lines", line={"color": GREY, "dash": "dash", "width": 1.5}, name=name)

@@ -1,0 +1,38 @@
+"""The evaluation of the current dataset, which most pages show some side of."""
+
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
+
+from . import choices, running, show
+from .choices import Choices
+
+Key = tuple[str, str]
+
+
+def settings_for(dataset: Dataset) -> Choices[EvaluationSettings]:
+    return Choices(EvaluationSettings, dataset.fingerprint)
+
+
+def require(dataset: Dataset) -> Evaluation:
+    """The result for the user's settings. Until there is one, the page stops at its button or progress bar."""
+    show.simulated(dataset.simulated)
+    evaluation = running.result(evaluate, dataset, settings_for(dataset).settings, "Test the models with my settings")
+    if evaluation is None:
+        st.stop()
+    return evaluation
+
+
+def model_labels(evaluation: Evaluation) -> dict[str, str]:
+    """Labels by `family/model`, most accurate first."""
+    metrics = evaluation.metrics
+    return dict(zip(metrics["family"] + "/" + metrics["model"], metrics["label"], strict=True))
+
+
+def pick_model(evaluation: Evaluation, label: str = "Model", name: str = "model", default: Key | None = None) -> Key:
+    """A family and model. The choice follows the user from page to page."""
+    labels = model_labels(evaluation)
+    first = "/".join(default or evaluation.recommended)
+    family, model = choices.ask(st.selectbox, label, name, first, options=labels, format_func=labels.get).split("/")
+    return family, model

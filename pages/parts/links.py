@@ -1,0 +1,35 @@
+"""Links that reproduce a dataset and its evaluation settings, for a class to follow."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from core.errors import DataError
+from core.evaluation.settings import EvaluationSettings
+
+from . import datasets
+from .choices import Choices
+
+
+def link_to(settings: EvaluationSettings) -> str | None:
+    """None for the user's own data, which nobody else can see."""
+    key = datasets.current_key()
+    if key.startswith("saved:"):
+        return None
+    return (
+        f"{st.context.url}?{urlencode({'dataset': key, 'settings': settings.model_dump_json(exclude_defaults=True)})}"
+    )
+
+
+def follow() -> None:
+    """Adopt what the address asks for, once."""
+    if "dataset" not in st.query_params:
+        return
+    key, settings = st.query_params.pop("dataset"), st.query_params.pop("settings", None)
+    if key not in datasets.sources():
+        raise DataError(f"The link asks for the dataset '{key}', which is not here. Download it on the Data page.")
+    datasets.choose(key)
+    if settings is not None:
+        Choices(EvaluationSettings, datasets.current().fingerprint).replace(
+            EvaluationSettings.model_validate_json(settings)
+        )

@@ -1,0 +1,109 @@
+"""How pages put things on the screen."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NoReturn
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.data.variables import describe
+from core.errors import reported
+from core.runs.export import to_csv
+from core.scoring.metrics import METRICS
+
+MOST_ROWS_SHOWN = 20_000
+
+
+def plain(words: object) -> str:
+    """Text for anything that Streamlit reads as Markdown (captions, alerts, labels), shown just as it is."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", str(words))
+    # Streamlit makes links and icons out of text even after its escapes are read; a word joiner stops that.
+    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
+
+
+def heading(title: str, purpose: str) -> None:
+    st.title(title, anchor=False)
+    st.caption(purpose)
+
+
+def section(title: str) -> None:
+    st.subheader(plain(title), anchor=False)
+
+
+def finding(sentence: str) -> None:
+    """The sentence that opens a result."""
+    with st.container(border=True):
+        st.markdown(f"#### {plain(sentence)}", anchors=False)
+
+
+def simulated(caveat: str) -> None:
+    """The label that goes with every result on simulated data. Real data has no caveat, and nothing is drawn."""
+    if caveat:
+        st.caption(f":orange-badge[:material/science: Simulated] {plain(caveat)}")
+
+
+def how_to_read(markdown: str) -> None:
+    with st.expander("How to read this", icon=":material/school:"):
+        st.markdown(markdown)
+
+
+def needs(what: str, page: str = "data", link: str = "Go to Data") -> NoReturn:
+    """Say which input the page lacks, link to where it is given, and stop."""
+    st.info(plain(what), icon=":material/info:")
+    st.page_link(f"pages/{page}.py", label=link, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def problem(error: Exception) -> bool:
+    st.error(plain(reported(error)), icon=":material/error:")
+    return True
+
+
+@contextmanager
+def problems() -> Iterator[None]:
+    """Turn an error inside the block into a message, and carry on with the rest of the page."""
+    try:
+        yield
+    except Exception as error:
+        problem(error)
+
+
+def chart(figure: go.Figure, name: str, **options: Any) -> Any:
+    """A Plotly figure, whose toolbar saves it as `name`.png. `name` must be unique on the page."""
+    config = {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
+        "toImageButtonOptions": {"filename": name, "scale": 3},
+    }
+    return st.plotly_chart(figure, key=f"chart-{name}", config=config, **options)
+
+
+def download(label: str, content: Any, file_name: str, **options: Any) -> None:
+    """A download that does not rerun the page. Give a function as `content` to make the file only on demand."""
+    options = {"type": "tertiary", "icon": ":material/download:", "key": f"download-{file_name}", **options}
+    st.download_button(label, content, file_name, on_click="ignore", **options)
+
+
+def table(rows: pd.DataFrame, name: str, labels: Mapping[str, str] | None = None, **options: Any) -> Any:
+    """A sortable table with readable headings, which downloads as `name`.csv. `options` go to `st.dataframe`."""
+    config = {column: _column(rows[column], (labels or {}).get(column)) for column in rows.columns}
+    config |= options.pop("column_config", {})
+    shown = rows.head(MOST_ROWS_SHOWN)
+    event = st.dataframe(shown, hide_index=True, column_config=config, placeholder="–", key=f"table-{name}", **options)
+    more = f" with all {len(rows):,} rows" if len(rows) > len(shown) else ""
+    download(f"Download table{more}", lambda: to_csv(rows), f"{name}.csv")
+    return event
+
+
+def _column(values: pd.Series, label: str | None) -> Any:
+    name = str(values.name)
+    label = label or (METRICS[name].label if name in METRICS else describe(name).title)
+    if not pd.api.types.is_float_dtype(values):
+        return st.column_config.Column(label)
+    typical = values.abs().median()
+    return st.column_config.NumberColumn(
+        label, format="%.0f" if typical >= 100 else "%.1f" if typical >= 10 else "%.3f"
+    )
