@@ -33,11 +33,22 @@ class FeatureSettings(Options):
     exclude: tuple[str, ...] = ()
     only: tuple[str, ...] = ()
     """An adopted subset, which takes the place of the three settings above."""
+    searched_to: int | None = None
+    """The last year whose yields helped to choose `only`."""
     products: tuple[tuple[str, str], ...] = ()
     published_products: bool = True
     crop: CropSettings = CropSettings()
     moisture: float = Field(default=0.13, ge=0, le=0.3)
     """The share of water in grain as the statistics weigh it."""
+
+    def check_unseen(self, earliest_test_year: int) -> None:
+        """Refuses to test an adopted subset on years that helped to choose it."""
+        if self.only and self.searched_to is not None and earliest_test_year <= self.searched_to:
+            raise DataError(
+                f"The adopted features were chosen on yields up to {self.searched_to}, so testing them on "
+                f"{earliest_test_year} would flatter them. Test only on later years, or on the Features page search "
+                "again or go back to all features."
+            )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
