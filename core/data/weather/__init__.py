@@ -1,0 +1,1 @@
+"""Daily and monthly weather: reading, checking, estimating what is absent, and fetching."""

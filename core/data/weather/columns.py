@@ -1,0 +1,126 @@
+"""Which column of a table is which weather variable, and its values in our units."""
+
+import re
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ..tables import Table, key
+from ..tables.cells import text_of
+from ..variables import describe
+from .checks import MISSING_CODES
+from .record import MEAN, RADIATION
+
+_AIR = r"(air)?(t|te?mp|temperatur[ae]?|tas)(air|at)?(2m)?"
+_MEAN = r"(mean|avg|ave|average|med|media)"
+
+
+def _extreme(word: str) -> str:
+    return rf"{_AIR}({word})(avg)?|({word})(daily)?{_AIR}"
+
+
+# Patterns of headings in lower case, without punctuation.
+NAMES = {
+    "tmin_c": rf"{_MEAN}?({_extreme('min|minimum|minima|minimale|mn|low')}|tnk?|最低气温)",
+    "tmax_c": rf"{_MEAN}?({_extreme('max|maximum|maxima|maximale|mx|high')}|txk?|最高气温)",
+    "rain_mm": r"(total)?(precipitation|precip|prectot(corr)?|prec|prcp|pcp|ppt|pre?|rrr?|rsk|niederschlag|pluie|lluvia"
+    r"|precipitacion|precipitacao|chuva|pioggia|降水量|rain(fall)?)(sum|total|amount)?",
+    RADIATION: r"(global|solar|shortwave)*(radiation|radn?|srad|solar|irradiance|rs|rsds|allskysfcswdwn)(sum)?",
+    MEAN: rf"{_MEAN}?{_AIR}{_MEAN}?|tg|tmk|平均气温",
+}
+_DEGREES = r"(o|deg|degrees?)?"
+_A_DAY = r"((per)?(d|day)1?)?"
+_A_SQUARE_METRE = rf"((per)?(m2?|mm|sqm))?{_A_DAY}"
+# Patterns of units, each with the factor and then the offset that give ours.
+TEMPERATURE_UNITS = {
+    rf"{_DEGREES}(c|celsius)?": (1.0, 0.0),
+    rf"{_DEGREES}(f|fahrenheit)": (5 / 9, -32 * 5 / 9),
+    rf"{_DEGREES}(k|kelvin)": (1.0, -273.15),
+    rf"(01|tenths(of)?){_DEGREES}c": (0.1, 0.0),
+}
+UNITS = {
+    "rain_mm": {
+        rf"(mm|millimet(re|er)s?|lm2|kgm2)?({_A_DAY}|(per)?month)": (1.0, 0.0),
+        rf"(in|inch|inches){_A_DAY}": (25.4, 0.0),
+        "cm": (10.0, 0.0),
+        "m": (1000.0, 0.0),
+        "(01|tenths(of)?)mm": (0.1, 0.0),
+        "kgm2s1?": (86_400.0, 0.0),
+    },
+    RADIATION: {
+        rf"(mj{_A_SQUARE_METRE})?": (1.0, 0.0),
+        rf"kwhr?{_A_SQUARE_METRE}": (3.6, 0.0),
+        rf"wh{_A_SQUARE_METRE}": (0.0036, 0.0),
+        rf"kj{_A_SQUARE_METRE}": (0.001, 0.0),
+        rf"jcm2{_A_DAY}": (0.01, 0.0),
+        rf"j{_A_SQUARE_METRE}": (1e-6, 0.0),
+        "wm2": (0.0864, 0.0),
+        rf"(ly|langleys?|calcm2){_A_DAY}": (0.04184, 0.0),
+    },
+}
+TRACE = ("T", "t", "Tr", "tr", "TR", "Trace", "trace", "Ip")
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    unit: str
+    """As written, without punctuation. Empty if the file gives none."""
+    factor: float = 1.0
+    offset: float = 0.0
+    known: bool = True
+
+
+def find_columns(table: Table) -> dict[str, Column]:
+    """The column of each variable that the table has. Where it has both, precipitation wins over rain without snow."""
+    found: dict[str, Column] = {}
+    for variable, name in NAMES.items():
+        columns = [column for heading in table.columns if (column := _as_variable(table, heading, variable, name))]
+        taken = {column.heading for column in found.values()}
+        if columns := [column for column in columns if column.heading not in taken]:
+            found[variable] = min(columns, key=lambda column: _rank(column, variable))
+    return found
+
+
+def _rank(column: Column, variable: str) -> tuple[bool, ...]:
+    name = key(column.heading)
+    return not column.known, name != variable, not name.startswith(("prec", "total")), "avg" not in name
+
+
+def _compact(text: str) -> str:
+    return key(text).replace("_", "")
+
+
+def _as_variable(table: Table, heading: str, variable: str, name: str) -> Column | None:
+    written = _compact(heading + _unit_in_titles(table, heading))
+    for unit, (factor, offset) in UNITS.get(variable, TEMPERATURE_UNITS).items():
+        if match := re.fullmatch(rf"(daily|monthly)?({name})(?P<unit>{unit})", written):
+            return Column(heading, match["unit"], factor, offset)
+    bracketed = re.fullmatch(r"(.+?)[(\[](.+)[)\]]", heading)
+    if bracketed and variable != MEAN and re.fullmatch(name, _compact(bracketed[1])):
+        return Column(heading, bracketed[2], known=False)
+    return None
+
+
+def _unit_in_titles(table: Table, heading: str) -> str:
+    """NASA POWER's header has a line for each column, which ends with its unit."""
+    lines = (re.match(rf"\W*{re.escape(heading)}\s.*(\(.+\))\W*$", title) for title in table.titles)
+    return next((line[1] for line in lines if line), "")
+
+
+def values_of(table: Table, variable: str, column: Column) -> pd.Series:
+    """A column in our unit. Missing-value codes stay as they are, for the checks to name."""
+    ours = describe("tmax_c" if variable == MEAN else variable)
+    if not column.known:
+        raise table.lacks(f"known unit in '{column.heading}'", f"Give it in {ours.unit}, and say so in its heading.")
+    cells = table.cells[column.heading]
+    if variable == "rain_mm" and not pd.api.types.is_numeric_dtype(cells) and (trace := cells.isin(TRACE)).any():
+        table = replace(table, cells=table.cells.assign(**{column.heading: cells.mask(trace, "0")}))
+    values = table.numbers(column.heading, ours.plausible if column.factor == 1 else None)
+    written = pd.to_numeric(text_of(cells[values.isna()]).str.replace(",", "."), errors="coerce")
+    values = values.fillna(written[written.isin(MISSING_CODES)].astype(float))
+    if (column.factor, column.offset) == (1, 0):
+        return values
+    converted = (values * column.factor + column.offset).round(3)
+    could_be_real = converted.between(*ours.plausible) & (values > 0) & (column.factor < 0.5)
+    return converted.mask(values.isin(MISSING_CODES) & ~could_be_real, values)

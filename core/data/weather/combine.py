@@ -1,0 +1,123 @@
+"""From one or many weather files to the weather of a dataset's regions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from ...errors import DataError
+from ..matching import RegionIndex, some
+from .checks import check_weather
+from .record import Weather
+from .splice import spliced
+
+FARTHEST_KM = 75
+EARTH_RADIUS_KM = 6371
+
+
+def weather_for_regions(parts: Sequence[Weather], regions: pd.DataFrame) -> Weather:
+    """The files' weather under the regions' codes.
+
+    A place in a file belongs to the region that its label, its station or the file's name matches. A region left
+    without weather takes the nearest place that no name has claimed.
+    """
+    parts = [part.complete() for part in parts]
+    if len({part.monthly for part in parts}) > 1:
+        monthly = some(part.name for part in parts if part.monthly)
+        raise DataError(f"{monthly}: monthly weather cannot be mixed with daily. Load one kind or the other.")
+    index = RegionIndex(regions)
+    stations = pd.concat([_stations(number, part, index) for number, part in enumerate(parts)], ignore_index=True)
+    links, notes = _linked(stations, regions)
+    if links.empty:
+        raise DataError(
+            f"{some(part.name for part in parts)}: no weather matches a region. The weather is for"
+            f" {some(stations['title'].unique())}, while the yields have {some(index.names.values())}. Add a region"
+            " column with the yields' codes or names, or name each file after its region."
+        )
+    by_source: dict[str, list[Weather]] = {}
+    for number, own in links.groupby("part"):
+        by_source.setdefault(parts[number].source, []).append(_relabelled(parts[number], own))
+    weather, *others = sorted(map(_merged, by_source.values()), key=lambda merged: -len(merged.table))
+    for other in others:
+        weather = spliced(weather, other)
+
+    if len(unused := stations[~stations["station"].isin(links["station"])]):
+        notes.append(f"The weather of {some(unused['title'].unique())} matches no region, and is not used.")
+    served = set(links["region"])
+    if lacking := [name for region, name in index.names.items() if region not in served]:
+        notes.append(f"There is no weather for {len(lacking):,} of {len(index.names):,} regions: {some(lacking)}.")
+    places = links.dropna(subset="lat").drop_duplicates("region")[["region", "lat", "lon"]].reset_index(drop=True)
+    return replace(weather, places=places, notes=(*weather.notes, *notes))
+
+
+def _stations(number: int, part: Weather, index: RegionIndex) -> pd.DataFrame:
+    """A row for each place in a file, with the region that it names."""
+    labels = list(part.table["region"].unique()) if "region" in part.table else [""]
+    stem = PurePosixPath(part.name.removesuffix(".gz")).stem
+    words = stem.replace("-", "_").replace(" ", "_").split("_")
+    shortened = ["_".join(words[:end]) for end in range(len(words) - 1, 0, -1)] + ["_".join(words[1:])]
+    other_names = [stem, part.station, *(name for name in shortened if not name.isdigit() or len(name) > 4)]
+    by_file = next(filter(None, map(index.find, other_names)), None) if len(labels) == 1 else None
+    stations = pd.DataFrame({"part": number, "label": labels, "station": [f"{number} {label}" for label in labels]})
+    stations["region"] = pd.Series([index.find(label) or by_file for label in labels], dtype="str")
+    stations["title"] = [label or part.station or part.name for label in labels]
+    points = part.places.set_index("region")[["lat", "lon"]].astype(float)
+    return stations.join(points, on="label")
+
+
+def _linked(stations: pd.DataFrame, regions: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The stations that serve each region, and a note of those that were chosen by distance."""
+    named, spare = stations[stations["region"].notna()], stations[stations["region"].isna()]
+    waiting = regions[~regions["region"].isin(named["region"])].reindex(columns=["region", "lat", "lon"])
+    located = spare.dropna(subset=["lat", "lon"])
+    if (
+        len(regions) == len(waiting) == 1
+        and spare["label"].nunique() == 1
+        and waiting["lat"].isna().all() | located.empty
+    ):
+        if len(spare[["lat", "lon"]].round(1).drop_duplicates()) == 1:
+            return spare.assign(region=waiting["region"].iloc[0]), []
+    links, chosen = [named], []
+    for region, lat, lon in waiting.dropna().itertuples(index=False) if len(located) else ():
+        distance = distance_km(lat, lon, located["lat"].to_numpy(), located["lon"].to_numpy())
+        if distance.min() <= FARTHEST_KM:
+            links.append(located[distance <= distance.min() + 0.5].assign(region=region))
+            chosen.append(f"{links[-1]['title'].iloc[0]} for {region} ({distance.min():.0f} km)")
+    return pd.concat(links), [f"The nearest weather is used: {some(chosen)}."] if chosen else []
+
+
+def distance_km(lat: float, lon: float, lats: np.ndarray, lons: np.ndarray) -> np.ndarray:
+    """Along the Earth's surface (the haversine formula)."""
+    north, east = np.radians(lats - lat), np.radians(lons - lon)
+    chord = np.sin(north / 2) ** 2 + np.cos(np.radians(lat)) * np.cos(np.radians(lats)) * np.sin(east / 2) ** 2
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(chord))
+
+
+def _relabelled(part: Weather, links: pd.DataFrame) -> Weather:
+    table = part.table
+    if "region" in table and links["label"].equals(links["region"]) and len(links) == table["region"].nunique():
+        return part
+    labelled = table.rename(columns={"region": "label"}) if "region" in table else table.assign(label="")
+    table = links[["label", "region"]].merge(labelled, on="label").drop(columns="label")
+    renamed = replace(part, table=table.sort_values(["region", "date"], ignore_index=True))
+    return _rechecked([renamed]) if links["region"].duplicated().any() else renamed
+
+
+def _merged(parts: list[Weather]) -> Weather:
+    return parts[0] if len(parts) == 1 else _rechecked(parts)
+
+
+def _rechecked(parts: list[Weather]) -> Weather:
+    """Files of one source as one record, checked for overlaps and for gaps between the files."""
+    table = pd.concat([part.table for part in parts])
+    table.index = pd.Index(np.full(len(table), -1))
+    whole = check_weather(table, some((part.name for part in parts), 3), monthly=parts[0].monthly)
+    return replace(
+        whole,
+        source=parts[0].source,
+        notes=tuple(dict.fromkeys(note for part in (*parts, whole) for note in part.notes)),
+        repairs=pd.concat([part.repairs for part in (*parts, whole)], ignore_index=True),
+        left_out=pd.concat([part.left_out for part in parts], ignore_index=True),
+    )

@@ -1,0 +1,167 @@
+"""From a weather file of any format to checked `Weather`."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ..files import File
+from ..tables import Table, TableOptions, key
+from ..tables.dates import month_number
+from ..variables import describe
+from .checks import MISSING_CODES, check_weather
+from .columns import Column, find_columns, values_of
+from .days import YEAR, has_dates, has_hours, is_monthly, row_dates
+from .formats import is_weather_format, weather_table
+from .header import POWER, constants_of, location_label, open_meteo_places, source_of, station_of
+from .record import MEAN, RADIATION, Weather
+
+__all__ = ["is_weather_format", "is_weather_table", "read_weather", "weather_from_table", "weather_table"]
+
+PLACES = (
+    "region", "region_id", "region_code", "adm_id", "nuts_id", "nuts", "fips", "geoid", "county", "district",
+    "province", "prefecture", "site", "site_id", "location", "station", "station_id", "station_name", "place", "state",
+    "country", "name", "id",
+)  # fmt: skip
+MOSTLY_BLANK = 0.3
+
+
+def read_weather(file: File, options: TableOptions | None = None, *, key: str = "region") -> Weather:
+    """Daily or monthly weather. `key` is what the column of places is called in the result, if the file has one."""
+    return weather_from_table(weather_table(file, options), key=key)
+
+
+def is_weather_table(table: Table) -> bool:
+    return (has_dates(table) and len(find_columns(table)) >= 2) or _months_across(table) is not None
+
+
+def weather_from_table(table: Table, *, key: str = "region") -> Weather:
+    table = _one_row_a_month(table)
+    columns = find_columns(table)
+    if not columns:
+        raise table.lacks("weather", "Head its columns 'date', 'tmin_c', 'tmax_c' and 'rain_mm'.")
+    _check_rain_unit(table, columns)
+    if "tmin_c" in columns and "tmax_c" in columns:
+        columns.pop(MEAN, None)
+    rows = pd.DataFrame({variable: values_of(table, variable, column) for variable, column in columns.items()})
+    rows["date"] = row_dates(table)
+    labels = _labels(table, key)
+    if labels is not None:
+        rows[key] = labels
+    notes = [
+        f"{table.name}: '{column.heading}' was converted to {describe(variable).unit or '°C'}."
+        for variable, column in columns.items()
+        if (column.factor, column.offset) != (1, 0)
+    ]
+    monthly = is_monthly(rows["date"])
+    if monthly:
+        rows = _as_monthly(table, rows, columns, notes)
+    elif has_hours(table):
+        rows = _days_from_hours(table, rows, key, notes)
+    _blanks_as_dry(table.name, rows, notes)
+
+    weather = check_weather(rows, table.name, key=key, monthly=monthly)
+    if RADIATION not in weather.table and not monthly:
+        notes.append(f"{table.name} has no radiation. Where it is needed, it is estimated from the temperature range.")
+    constants = constants_of(table)
+    return replace(
+        weather,
+        source=source_of(table),
+        station=station_of(table),
+        constants=constants,
+        places=_places(table, labels, constants),
+        notes=(*notes, *weather.notes),
+        left_out=pd.concat([table.left_out, weather.left_out], ignore_index=True),
+    )
+
+
+def _check_rain_unit(table: Table, columns: dict[str, Column]) -> None:
+    """Beside Fahrenheit or tenths of a degree, rain with no unit is unlikely to be in mm, and no range can tell."""
+    rain, heat = columns.get("rain_mm"), columns.get("tmax_c") or columns.get(MEAN)
+    if rain and heat and not rain.unit and heat.factor != 1:
+        raise table.lacks("unit for rain", f"Head it '{rain.heading} (in)', '(mm)' or '(0.1 mm)'.")
+
+
+def _labels(table: Table, key: str) -> pd.Series | None:
+    if column := table.find(key, *PLACES):
+        return table.text(column, required=True)
+    if column := table.find("location_id"):
+        return table.text(column, required=True).map(location_label)
+    lat, lon = table.find("lat", "latitude"), table.find("lon", "longitude")
+    if lat and lon and (points := table.text(lat) + "° N " + table.text(lon) + "° E").nunique() > 1:
+        return points
+    return None
+
+
+def _places(table: Table, labels: pd.Series | None, constants: dict[str, float]) -> pd.DataFrame:
+    """Where each label's weather was taken. A file with no labels has the one label ""."""
+    labels = pd.Series("", table.cells.index[:1]) if labels is None else labels.drop_duplicates()
+    lat, lon = table.find("lat", "latitude"), table.find("lon", "longitude", "long")
+    if lat and lon:
+        first = replace(table, cells=table.cells.loc[labels.index])
+        points = {"lat": first.numbers(lat, (-90, 90)), "lon": first.numbers(lon, (-180, 180))}
+        return pd.DataFrame({"region": labels, **points}).reset_index(drop=True)
+    if len(labels) > 1:
+        return open_meteo_places(table)[["region", "lat", "lon"]]
+    return pd.DataFrame([{"region": labels.iloc[0], **constants}]).reindex(columns=["region", "lat", "lon"])
+
+
+def _months_across(table: Table) -> list[str] | None:
+    """The twelve month columns of a table that has a row for each variable and year, as NASA POWER's monthly one."""
+    months = [column for column in table.columns if len(key(column)) == 3 and month_number(column)]
+    return months if len(months) == 12 and table.find("parameter") and table.find(*YEAR) else None
+
+
+def _one_row_a_month(table: Table) -> Table:
+    months = _months_across(table)
+    if months is None:
+        return table
+    parameter, year = table.require("parameter"), table.require(*YEAR)
+    places = [column for column in (table.find(*PLACES), table.find("lat"), table.find("lon")) if column]
+    if (repeated := table.cells.duplicated([*places, year, parameter])).any():
+        raise table.error(repeated.idxmax(), None, "this variable and year appear twice. Keep one of the rows.")
+    cells = table.cells.melt([*places, year, parameter], months, "month")
+    cells = cells.pivot(index=[*places, year, "month"], columns=parameter, values="value").reset_index()
+    first_rows = table.cells.index.to_series().groupby(table.cells[year]).first()
+    return replace(table, cells=cells.set_axis(pd.RangeIndex(len(cells)) + first_rows.min()))
+
+
+def _as_monthly(table: Table, rows: pd.DataFrame, columns: dict[str, Column], notes: list[str]) -> pd.DataFrame:
+    """Mean temperatures, total rain and the mean day's radiation."""
+    days = rows["date"].dt.days_in_month
+    coded = rows.drop(columns="date").isin(MISSING_CODES)
+    rain, sun = columns.get("rain_mm"), columns.get(RADIATION)
+    if rain and rain.unit.endswith(("d", "day", "1", "s")) and "sum" not in key(rain.heading):
+        rows["rain_mm"] = rows["rain_mm"].where(coded["rain_mm"], (rows["rain_mm"] * days).round(2))
+        notes.append(f"{table.name}: rain in mm a day was multiplied by the days of each month.")
+    if sun and sun.unit and rows[RADIATION].median() > describe(RADIATION).plausible[1]:
+        rows[RADIATION] = rows[RADIATION].where(coded[RADIATION], (rows[RADIATION] / days).round(2))
+        notes.append(f"{table.name}: each month's total radiation was divided by its days.")
+    if source_of(table) == POWER and "tmax_c" in columns and "avg" not in key(columns["tmax_c"].heading):
+        raise table.lacks(
+            "mean daily minimum and maximum: a month's T2M_MAX and T2M_MIN are its extremes",
+            "Download daily values instead.",
+        )
+    return rows
+
+
+def _days_from_hours(table: Table, rows: pd.DataFrame, key: str, notes: list[str]) -> pd.DataFrame:
+    """Days from readings through the day. A day that lacks any of its readings is missing."""
+    by = [column for column in (key, "date") if column in rows]
+    readings = rows.drop(columns=by)
+    readings = readings.mask(readings.isin(MISSING_CODES))
+    if MEAN in readings:
+        readings = readings.assign(tmin_c=readings[MEAN], tmax_c=readings[MEAN]).drop(columns=MEAN)
+    days = readings.groupby([rows[column] for column in by])
+    in_watts = RADIATION in readings and find_columns(table)[RADIATION].unit == "wm2"
+    summary = {"tmin_c": "min", "tmax_c": "max", "rain_mm": "sum", RADIATION: "mean" if in_watts else "sum"}
+    daily = days.agg({column: summary[column] for column in readings}).where(days.count() >= days.size().median() - 1)
+    notes.append(f"{table.name}: {days.size().median():.0f} readings a day were turned into daily values.")
+    first_rows = rows.index.to_series().groupby([rows[column] for column in by]).first()
+    return daily.round(3).reset_index().set_axis(first_rows.to_numpy())
+
+
+def _blanks_as_dry(name: str, rows: pd.DataFrame, notes: list[str]) -> None:
+    """Observers often write rain only when it falls. Such a column is mostly blank, and never 0."""
+    if "rain_mm" in rows and MOSTLY_BLANK < rows["rain_mm"].isna().mean() < 1 and not (rows["rain_mm"] == 0).any():
+        notes.append(f"{name}: rain is never 0, so its {rows['rain_mm'].isna().sum():,} empty cells are dry days.")
+        rows["rain_mm"] = rows["rain_mm"].fillna(0)
