@@ -1,0 +1,72 @@
+"""What an evaluation found: all that the pages draw, as plain tables."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..models.registry import MODELS
+from ..runs.analysis import Result
+
+Key = tuple[str, str]
+"""A family and a model."""
+
+
+def model_label(family_labels: dict[str, str], family: str, model: str) -> str:
+    label = MODELS[model].label
+    return label if family == "baseline" else f"{family_labels[family]}: {label}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Evaluation(Result):
+    predictions: pd.DataFrame
+    """Held-out rows: `region, year, family, model, observed, predicted, lower, upper`, the best `baseline`'s and the
+    `trend`'s prediction, whether the region was `seen` in training, and the `split`."""
+    metrics: pd.DataFrame
+    """One row a model, lowest RMSE first. `_lower` and `_upper` bound a score at 90%, by resampling years."""
+    years: pd.DataFrame
+    regions: pd.DataFrame
+    weights: pd.DataFrame
+    splits: pd.DataFrame
+    features: pd.DataFrame
+    catalogue: pd.DataFrame
+    failures: pd.DataFrame
+    selected: pd.DataFrame
+    tuned: pd.DataFrame
+    importance: pd.DataFrame
+    family_labels: dict[str, str]
+    engine: str
+    best_baseline: str
+    protocol: str
+    level: float
+    simulated: str
+    """Where the yields are not real, the caveat to show beside every result."""
+    notes: tuple[str, ...]
+
+    @property
+    def test_years(self) -> list[int]:
+        return sorted(self.years["year"].unique().tolist())
+
+    @property
+    def representatives(self) -> dict[str, str]:
+        """The model that stands for each family. It is fixed beforehand where it can be, so that it is no lucky pick."""
+        chosen = {}
+        for family in self.family_labels:
+            ranked = self.metrics.loc[self.metrics["family"] == family, "model"].tolist()
+            chosen[family] = next((name for name in ("auto", "corrected") if name in ranked), ranked[0])
+        return chosen
+
+    @property
+    def recommended(self) -> Key:
+        """The model that stands for the richest family that ran."""
+        return list(self.representatives.items())[-1]
+
+    def label(self, family: str, model: str) -> str:
+        return model_label(self.family_labels, family, model)
+
+    def of(self, family: str, model: str) -> pd.DataFrame:
+        """One model's held-out rows. Every model has the same rows in the same order."""
+        rows = self.predictions
+        return rows[(rows["family"] == family) & (rows["model"] == model)].reset_index(drop=True)
+
+    def score(self, family: str, model: str) -> pd.Series:
+        return self.metrics.set_index(["family", "model"], drop=False).loc[(family, model)]

@@ -1,0 +1,104 @@
+"""What every model has to beat: three rules that use past yields alone, and the crop model by itself."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+
+from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
+from ..features.learnt import LearntFeatures
+from .parts import Linear, Part, SumOfParts
+
+RECENT_YEARS = 5
+
+
+class RegionMean(SumOfParts, RegressorMixin, BaseEstimator):
+    """The mean of each region's yields, or of its `latest` few. A region never seen gets the mean of them all."""
+
+    def __init__(self, latest: int | None = None) -> None:
+        self.latest = latest
+
+    def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
+        history = rows[["region", "year"]].assign(observed=np.asarray(yields_t_ha))
+        if self.latest:
+            history = history.sort_values("year").groupby("region").tail(self.latest)
+        self.means_, self.overall_ = history.groupby("region")["observed"].mean(), history["observed"].mean()
+        return self
+
+    def _inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
+        means = self.means_.reindex(rows["region"], fill_value=self.overall_)
+        return pd.DataFrame({REGION_ENCODING.name: means.to_numpy()}, rows.index)
+
+    def parts(self) -> list[Part]:
+        return [Part(1.0, self._inputs, Linear(np.ones(1)))]
+
+
+class RegionTrend(SumOfParts, RegressorMixin, BaseEstimator):
+    """Each region's mean plus one straight line that all regions share; `learnt` can switch either off."""
+
+    def __init__(self, learnt: tuple[str, ...] = (TREND.name, REGION_ENCODING.name)) -> None:
+        self.learnt = learnt
+
+    def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
+        self.features_ = LearntFeatures(self.learnt).fit(rows, yields_t_ha)
+        return self
+
+    def _inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
+        values = self.features_.transform(rows[["region", "year"]])
+        return values.reindex(columns=[TREND.name, REGION_ENCODING.name], fill_value=self.features_.mean_t_ha_)
+
+    def parts(self) -> list[Part]:
+        return [Part(1.0, self._inputs, Linear(np.ones(2), -self.features_.mean_t_ha_))]
+
+
+class Simulated(SumOfParts, RegressorMixin, BaseEstimator):
+    """The simulated yield as it is."""
+
+    def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
+        self.usual_ = RegionMean().fit(rows, rows[SIMULATED_YIELD.name])
+        return self
+
+    def simulated(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A season with no finished run gets its region's usual simulated yield."""
+        values = rows[SIMULATED_YIELD.name]
+        return values.where(values.notna(), self.usual_.predict(rows)).to_frame()
+
+    def parts(self) -> list[Part]:
+        return [Part(1.0, self.simulated, Linear(np.ones(1)))]
+
+
+class Corrected(SumOfParts, RegressorMixin, BaseEstimator):
+    """The least-squares fit of yield on the simulated yield, a bias for each region and a shared trend."""
+
+    def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
+        self.raw_ = Simulated().fit(rows, yields_t_ha)
+        observed, simulated = np.asarray(yields_t_ha), self.raw_.predict(rows)
+        swing = simulated - RegionTrend().fit(rows, simulated).predict(rows)
+        self.scale_ = max(swing @ observed / (swing @ swing), 0.0) if swing @ swing > 1e-12 else 0.0
+        self.bias_ = RegionTrend().fit(rows, observed - self.scale_ * simulated)
+        return self
+
+    def parts(self) -> list[Part]:
+        return [Part(self.scale_, self.raw_.simulated, Linear(np.ones(1))), *self.bias_.parts()]
+
+
+def region_mean(seed: int) -> RegionMean:
+    return RegionMean()
+
+
+def recent_mean(seed: int) -> RegionMean:
+    return RegionMean(RECENT_YEARS)
+
+
+def trend(seed: int) -> RegionTrend:
+    return RegionTrend()
+
+
+def raw(seed: int) -> Simulated:
+    return Simulated()
+
+
+def corrected(seed: int) -> Corrected:
+    return Corrected()

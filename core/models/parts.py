@@ -1,0 +1,51 @@
+"""A fitted model as a weighted sum of plain estimators, which is what makes it cheap to explain exactly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+KEYS = ["region", "year"]
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """A linear model with given coefficients."""
+
+    coef_: np.ndarray
+    intercept_: float = 0.0
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        return inputs @ self.coef_ + self.intercept_
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    weight: float
+    inputs: Callable[[pd.DataFrame], pd.DataFrame]
+    """Rows of the feature table to the estimator's columns, each named after the feature that it comes from."""
+    estimator: Any
+
+    def predict(self, rows: pd.DataFrame) -> np.ndarray:
+        return self.weight * np.asarray(self.estimator.predict(self.inputs(rows).to_numpy()), dtype=float)
+
+
+def total(effects_t_ha: Callable[[pd.DataFrame], pd.DataFrame], count: int) -> Part:
+    """The part that adds up `count` columns which are already in t/ha."""
+    return Part(1.0, effects_t_ha, Linear(np.ones(count)))
+
+
+class SumOfParts:
+    """Predicts through its parts, so that an explanation can never drift from the prediction."""
+
+    def parts(self) -> list[Part]:
+        raise NotImplementedError
+
+    def predict(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.sum([part.predict(rows) for part in self.parts()], axis=0)
+
+
+def feature_names(rows: pd.DataFrame) -> list[str]:
+    return [name for name in rows.columns if name not in KEYS]

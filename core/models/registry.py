@@ -1,0 +1,95 @@
+"""Every model, in the one table that menus, commands and tests loop over. No learner is imported until it is built."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Literal
+
+Kind = Literal["baseline", "simulator", "panel", "network", "learner", "ensemble"]
+
+
+@dataclass(frozen=True)
+class Model:
+    label: str
+    kind: Kind
+    """A learner is a plain regressor that gets prepared columns, and an ensemble weights the run's learners. The other
+    kinds take the feature table as it is: `region`, `year` and the features."""
+    factory: str
+    """A function of the seed, as "module.function" in this package."""
+    summary: str
+    grid: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """The values that grid tuning tries. Bayesian tuning searches between the smallest and the largest."""
+
+    def build(self, seed: int = 0) -> Any:
+        module, _, function = self.factory.rpartition(".")
+        return getattr(import_module(f".{module}", __package__), function)(seed)
+
+
+_FOREST = {"min_samples_leaf": (1, 4, 12), "max_features": (0.15, 0.6)}
+_BOOSTING = {"learning_rate": (0.01, 0.04, 0.15), "max_depth": (2, 5)}
+
+# fmt: off
+MODELS = {
+    "region_mean": Model("County average", "baseline", "baselines.region_mean", "Each county's mean yield so far."),
+    "trend": Model(
+        "County average + trend", "baseline", "baselines.trend", "Each county's mean plus one shared straight line."),
+    "recent_mean": Model(
+        "Five-year average", "baseline", "baselines.recent_mean", "The mean of each county's last five yields."),
+    "raw": Model("Raw yield", "simulator", "baselines.raw", "The simulated yield at trade moisture, as it is."),
+    "corrected": Model(
+        "Corrected yield", "simulator", "baselines.corrected",
+        "The simulated yield, rescaled and corrected for each county's bias and for the trend."),
+    "auto": Model(
+        "Auto", "panel", "auto.auto",
+        "Recommended. A mixed model and extra trees, which fall back on the county's level when there is no signal."),
+    "linear": Model("Linear regression", "learner", "learners.linear", "Least squares, with no penalty."),
+    "lasso": Model(
+        "Lasso", "learner", "learners.lasso", "A linear model that drops weak features.",
+        {"alpha": (0.0005, 0.003, 0.02, 0.1)}),
+    "ridge": Model(
+        "Ridge", "learner", "learners.ridge", "A linear model that shrinks every effect.",
+        {"alpha": (0.1, 1.0, 10.0, 100.0, 1000.0)}),
+    "mixed": Model("Mixed model", "learner", "mixed.mixed", "A linear model with a random effect for each county."),
+    "svr": Model(
+        "Support vectors", "learner", "learners.svr", "Support vector regression with a Gaussian kernel.",
+        {"C": (0.1, 1.0, 10.0), "epsilon": (0.05, 0.3)}),
+    "tree": Model(
+        "Decision tree", "learner", "learners.tree", "One tree of yes-or-no questions.",
+        {"max_depth": (2, 4, 10), "min_samples_leaf": (2, 15)}),
+    "forest": Model("Random forest", "learner", "learners.forest", "Many trees, each on resampled rows.", _FOREST),
+    "extra_trees": Model("Extra trees", "learner", "learners.extra_trees", "Many trees with random cuts.", _FOREST),
+    "boosting": Model(
+        "Gradient boosting", "learner", "learners.boosting", "Small trees, each mending the last.", _BOOSTING),
+    "xgboost": Model("XGBoost", "learner", "learners.xgboost", "Penalised gradient boosting.", _BOOSTING),
+    "lightgbm": Model("LightGBM", "learner", "learners.lightgbm", "Gradient boosting on binned features.", _BOOSTING),
+    "stack": Model(
+        "LightGBM + network stack", "learner", "stack.stack",
+        "A small neural network that sees the features and LightGBM's prediction.", {"l2": (0.01, 0.05)}),
+    "equal_weights": Model(
+        "Equal-weight ensemble", "ensemble", "ensembles.equal", "The mean of the chosen learners."),
+    "optimal_weights": Model(
+        "Optimised ensemble", "ensemble", "ensembles.least_squares",
+        "The chosen learners, weighted for the least squared error in earlier predictions."),
+    "mae_weights": Model(
+        "Optimised ensemble (MAE)", "ensemble", "ensembles.least_absolute",
+        "The chosen learners, weighted for the least absolute error in earlier predictions."),
+    "rnn": Model("RNN", "network", "sequence.estimators.rnn", "A plain recurrent network over three-year windows."),
+    "lstm": Model("LSTM", "network", "sequence.estimators.lstm", "A recurrent network with a gated memory."),
+    "lstm_attention": Model(
+        "LSTM with attention", "network", "sequence.estimators.lstm_attention", "An LSTM that weights the years."),
+    "pcla": Model(
+        "PCLA", "network", "sequence.estimators.pcla", "Convolutions beside an LSTM, joined by attention."),
+    "tpcla": Model(
+        "TPCLA", "network", "sequence.estimators.tpcla", "PCLA trained on other regions first, then fine-tuned."),
+}
+# fmt: on
+
+DEFAULT_MODELS = ("auto", "lasso", "ridge", "extra_trees", "lightgbm")
+
+
+def of_kind(*kinds: Kind) -> tuple[str, ...]:
+    return tuple(name for name, model in MODELS.items() if model.kind in kinds)
+
+
+CHOOSABLE = of_kind("panel", "learner", "ensemble", "network")
+"""The models that a user picks. The baselines and the crop model by itself always run."""
+ALL_BUT_NETWORKS = of_kind("panel", "learner", "ensemble")
