@@ -1,0 +1,75 @@
+"""The result in plain sentences, for the page and the command alike."""
+
+import pandas as pd
+
+from .labels import in_sentence
+from .result import FieldResult
+from .settings import MODELS, RANKING_MODELS
+from .survey import YIELD
+
+ASSOCIATION = (
+    "These are associations, not causes and not fertiliser advice: a property can stand in for another that varies "
+    "with it. Try any change on a strip first."
+)
+STABLE_SHARE = 0.8
+TWINS = 0.8
+
+
+def finding(result: FieldResult) -> str:
+    if result.scores.empty:
+        return "Yield is mapped, but there is nothing to rank: add soil samples or terrain to see what goes with it."
+    scores = result.scores.set_index("model").loc[list(RANKING_MODELS)]
+    if result.lead is None:
+        best = scores["heldout_r2"].max()
+        if best > 0:
+            return (
+                "The evidence is too thin to rank these properties: on parts of the field that the models never saw "
+                f"they explain at most {best:.0%} of the variation in yield, which could be chance."
+            )
+        return (
+            "These properties explain none of the variation in yield on parts of the field that the models never "
+            "saw, so they are not ranked."
+        )
+    score, first = scores.loc[result.lead], [in_sentence(name) for name in ranking(result)["property"][:2]]
+    ties = f"; it is tied most closely to {', then '.join(first)}" if first else ""
+    return (
+        f"The measured properties explain {score['heldout_r2']:.0%} of the variation in yield on parts of the field "
+        f"that the model never saw (90% interval {score['heldout_r2_lower']:.0%} to {score['heldout_r2_upper']:.0%})"
+        f"{ties}."
+    )
+
+
+def ranking(result: FieldResult) -> pd.DataFrame:
+    """The properties that the lead model ranks, first to last."""
+    rows = result.contributions
+    return rows[(rows["model"] == result.lead) & rows["rank"].notna()].sort_values("rank", ignore_index=True)
+
+
+def side_by_side(result: FieldResult) -> pd.DataFrame:
+    """`property` and each model's contribution in per cent, in the lead model's order and then the forest's."""
+    table = result.contributions.pivot(index="property", columns="model", values="contribution_pct")
+    order = list(dict.fromkeys([result.lead or "forest", "forest"]))
+    return table[list(RANKING_MODELS)].sort_values(order, ascending=False).rename_axis(columns=None).reset_index()
+
+
+def trust(result: FieldResult) -> str:
+    """How far the ranking holds: under resampling, across the models, and against look-alike properties."""
+    if result.lead is None or ranking(result).empty:
+        return ""
+    first = ranking(result).iloc[0]
+    name, sentences = in_sentence(first["property"]), []
+    if pd.notna(first["first_share"]):
+        verdict = "stable" if first["first_share"] >= STABLE_SHARE else "uncertain"
+        sentences.append(f"First place is {verdict}: {name} takes it in {first['first_share']:.0%} of resamples.")
+    leaders = result.contributions.query("rank == 1").drop_duplicates("model").set_index("model")["property"]
+    if others := [f"{MODELS[m]} puts {in_sentence(p)} first" for m, p in leaders.items() if p != first["property"]]:
+        sentences.append(f"{', and '.join(others)}.")
+    elif len(leaders) == len(RANKING_MODELS):
+        sentences.append("All three models put the same property first.")
+    alike = result.correlations.set_index("layer")[first["property"]].drop([first["property"], YIELD])
+    if (alike.abs() >= TWINS).any():
+        twin = alike.abs().idxmax()
+        sentences.append(
+            f"It is hard to tell {name} from {in_sentence(twin)}, as they vary together (r = {alike[twin]:.2f})."
+        )
+    return " ".join(sentences)
