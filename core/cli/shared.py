@@ -64,7 +64,7 @@ def run(analysis: Analysis[R], data: Any, settings: Settings, scheduler: str | N
 
 
 def write(out: Path, files: Mapping[str, pd.DataFrame | bytes]) -> None:
-    """Write each table (as .csv or .parquet, by its name) or ready content into the folder, each whole or not at all."""
+    """Write each table (as .csv or .parquet, by its name) or ready content into the folder, whole or not at all."""
     for name, content in files.items():
         if isinstance(content, pd.DataFrame):
             content = content.to_parquet(index=False) if name.endswith(".parquet") else to_csv(content)

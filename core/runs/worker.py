@@ -42,6 +42,7 @@ class Worker:
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
+        self._children: list[psutil.Process] = []
 
     @property
     def alive(self) -> bool:
@@ -54,6 +55,7 @@ class Worker:
             _send(self._requests, request)
             kind, content = pickle.load(self._replies)
             while kind == "progress":
+                self._note_children()
                 progress(*content)
                 kind, content = pickle.load(self._replies)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
@@ -66,16 +68,23 @@ class Worker:
         return content
 
     def stop(self) -> None:
-        if self.alive:
-            with suppress(psutil.NoSuchProcess):
-                _kill_tree(psutil.Process(self._process.pid))
+        self._note_children()
+        self._process.kill()
+        _kill(self._children)
         self._process.wait()
         with suppress(OSError):
             self._requests.close()
 
+    def _note_children(self) -> None:
+        """Once the worker has died, the programs that it started can no longer be traced to it."""
+        if self.alive:
+            with suppress(psutil.NoSuchProcess):
+                found = psutil.Process(self._process.pid).children(recursive=True)
+                self._children = found + [old for old in self._children if old not in found and old.is_running()]
 
-def _kill_tree(root: psutil.Process) -> None:
-    for process in [*root.children(recursive=True), root]:
+
+def _kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
 
@@ -103,7 +112,7 @@ def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             inbox.put(pickle.load(requests))
-    _kill_tree(psutil.Process())
+    _kill([*psutil.Process().children(recursive=True), psutil.Process()])
 
 
 def _outcome(request: bytes, progress: Progress, scheduler: str) -> tuple[str, Any]:

@@ -1,0 +1,116 @@
+import errno
+import io
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import DataError, user_message
+from core.runs.export import to_csv, to_xlsx
+from core.runs.folders import DRAFT, atomic_folder, sweep_drafts
+from core.runs.recent import Request, recent_folder
+from core.runs.saved import open_run
+from core.runs.workspace import Workspace
+from tests.toy import Scaled, ScaleSettings, scale
+
+DATA = pd.DataFrame({"region": ["01001", "=A"], "value": [1.0, 2.5]})
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TILLER_HOME", str(tmp_path))
+
+
+def computed(data=DATA, **settings):
+    request = Request(scale, data, ScaleSettings(**settings))
+    request.compute()
+    return request
+
+
+def test_the_same_data_and_settings_find_the_saved_run():
+    computed()
+    again = Request(scale, DATA.copy(), ScaleSettings()).saved()
+    assert again.rows.to_dict("list") == {"region": ["01001", "=A"], "value": [2.0, 5.0]}
+    assert (again.total, again.labels) == (7.0, ("a", "b"))
+
+
+def test_other_data_settings_or_code_do_not(monkeypatch):
+    computed()
+    assert Request(scale, DATA.assign(value=[1.0, 2.6]), ScaleSettings()).saved() is None
+    assert Request(scale, DATA, ScaleSettings(seed=1)).saved() is None
+    monkeypatch.setattr("core.runs.recent.code_fingerprint", lambda: "edited")
+    assert Request(scale, DATA, ScaleSettings()).saved() is None
+
+
+def test_a_missing_number_survives_saving():
+    assert np.isnan(computed(DATA.assign(value=np.nan)).saved().total)
+
+
+@pytest.mark.parametrize("file", ["run.json", "rows.parquet"])
+def test_a_damaged_run_is_named_and_others_still_open(file):
+    good, bad = computed(), computed(factor=3)
+    (bad.folder / file).write_bytes((bad.folder / file).read_bytes()[:-9])
+    with pytest.raises(DataError, match=f"damaged: its {file}"):
+        bad.saved()
+    assert bad.saved() is None
+    assert good.saved().total == 7
+
+
+def test_a_run_from_a_newer_format_is_refused():
+    folder = computed().folder
+    (folder / "run.json").write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(DataError, match="newer Tiller"):
+        open_run(folder)
+
+
+def test_a_full_disk_leaves_no_half_written_run(monkeypatch):
+    finished = computed()
+
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", full)
+    with pytest.raises(OSError) as caught:
+        computed(factor=3)
+    assert "No space left" in user_message(caught.value)
+    assert list(recent_folder().iterdir()) == [finished.folder]
+    assert finished.saved().total == 7
+
+
+def test_a_failed_replacement_keeps_the_old_folder(tmp_path):
+    with atomic_folder(tmp_path / "kept") as draft:
+        (draft / "a").write_text("old")
+    with pytest.raises(RuntimeError), atomic_folder(tmp_path / "kept") as draft:
+        (draft / "a").write_text("new")
+        raise RuntimeError
+    assert (tmp_path / "kept" / "a").read_text() == "old"
+
+
+def test_only_the_drafts_of_dead_processes_are_swept(tmp_path):
+    dead, live = tmp_path / f"{DRAFT}99999999-x", tmp_path / f"{DRAFT}{os.getpid()}-x"
+    dead.mkdir()
+    live.mkdir()
+    sweep_drafts(tmp_path)
+    assert (dead.exists(), live.exists()) == (False, True)
+
+
+def test_the_size_limit_clears_old_runs_but_never_kept_ones(monkeypatch):
+    workspace, first = Workspace(), computed()
+    workspace.keep(open_run(first.folder), "My run")
+    monkeypatch.setenv("TILLER_STORAGE_MB", "0.001")
+    second = computed(factor=3)
+    assert first.saved() is None
+    with pytest.raises(DataError, match="no room"):
+        workspace.keep(open_run(second.folder), "One too many")
+    (kept,) = map(open_run, workspace.kept_runs())
+    assert (kept.record.name, kept.result(Scaled).total) == ("My run", 7)
+
+
+def test_downloads_keep_text_as_text():
+    table = pd.DataFrame({"=name": ["=1+1", "@x", "-2", None], "value": [-1.5, 2, 3, 4]})
+    assert to_csv(table).decode().splitlines() == ["'=name,value", "'=1+1,-1.5", "'@x,2.0", "-2,3.0", ",4.0"]
+    sheet = pd.read_excel(io.BytesIO(to_xlsx({"Table": table})), engine="calamine")
+    assert sheet["=name"][0] == "=1+1"
