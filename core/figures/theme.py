@@ -64,3 +64,8 @@ def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike, colour: str, name: st
 def guide(x: ArrayLike, y: ArrayLike, name: str) -> go.Scatter:
     """A dashed reference line, such as 1:1."""
     return go.Scatter(x=x, y=y, mode="lines", line={"color": GREY, "dash": "dash", "width": 1.5}, name=name)
+
+
+def rows_height(rows: int, row_px: int = 28) -> int:
+    """The height of a figure that lists one thing on each row."""
+    return max(240, 130 + row_px * rows)

@@ -93,3 +93,8 @@ class Choices(Generic[S]):
 def _with(settings: S, path: list[str], value: Any) -> S:
     name, *deeper = path
     return settings.changed(**{name: _with(getattr(settings, name), deeper, value) if deeper else value})
+
+
+def view(name: str, views: list[str]) -> str:
+    """Which part of a long page to draw. Tabs would draw every part on each run, and leave hidden maps blank."""
+    return ask(st.segmented_control, "View", name, views[0], options=views, required=True, label_visibility="collapsed")

@@ -1,7 +1,7 @@
 """How pages put things on the screen."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
@@ -107,3 +107,14 @@ def _column(values: pd.Series, label: str | None) -> Any:
     return st.column_config.NumberColumn(
         label, format="%.0f" if typical >= 100 else "%.1f" if typical >= 10 else "%.3f"
     )
+
+
+def cards(*figures: tuple[str, str, str]) -> None:
+    """A row of headline numbers, each a label, a value and a remark."""
+    for column, (label, value, remark) in zip(st.columns(len(figures)), figures, strict=True):
+        column.metric(label, value, border=True, height="stretch", delta_description=remark or None)
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -1,0 +1,96 @@
+"""What is left over after a prediction: its shape, what it goes with, and its pattern in space."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..evaluation.moran import ALL_YEARS, CLUSTERS, NO_CLUSTER, Moran
+from ..evaluation.residuals import Residuals
+from ..models.registry import MODELS
+from .scales import Classes
+from .theme import BLUE, DIVERGING, FAMILY_COLOURS, GREY, VERMILION, figure, guide, rows_height, text
+
+MOST_FEATURES = 20
+
+CLUSTER_COLOURS = Classes(
+    "Local clusters",
+    {
+        CLUSTERS[True, True]: DIVERGING[4],
+        CLUSTERS[True, False]: DIVERGING[3],
+        NO_CLUSTER: DIVERGING[2],
+        CLUSTERS[False, True]: DIVERGING[1],
+        CLUSTERS[False, False]: DIVERGING[0],
+    },
+)
+
+
+def normal_quantiles(result: Residuals, key: tuple[str, str]) -> go.Figure:
+    rows = result.quantiles[(result.quantiles["family"] == key[0]) & (result.quantiles["model"] == key[1])]
+    ends = [rows["expected"].min(), rows["expected"].max()]
+    chart = figure("Residual expected of a bell curve (t/ha)", "Residual (t/ha)", 400)
+    chart.add_scatter(
+        x=rows["expected"], y=rows["observed"], mode="markers", marker_color=FAMILY_COLOURS[key[0]], name="Residuals"
+    )
+    return chart.add_trace(guide(ends, ends, "Bell curve"))
+
+
+def error_correlations(result: Residuals, family: str, against: str) -> go.Figure:
+    """The features that go most closely with the errors of a family's learners."""
+    rows = result.correlations[result.correlations["family"] == family]
+    grid = rows.pivot_table(index="label", columns="model", values=against, sort=False)
+    grid = grid.loc[grid.abs().mean(axis=1).nlargest(MOST_FEATURES).index[::-1]]
+    reach = max(0.3, float(np.abs(grid.fillna(0).to_numpy()).max(initial=0)))
+    return figure(height=rows_height(len(grid))).add_heatmap(
+        z=grid.to_numpy(),
+        x=[MODELS[model].label for model in grid.columns],
+        y=grid.index.map(text),
+        colorscale=list(DIVERGING),
+        zmin=-reach,
+        zmax=reach,
+        texttemplate="%{z:.2f}",
+        colorbar={"title": "Correlation", "thickness": 12},
+        hovertemplate="%{y}<br>%{x}<br>r = %{z:.2f}<extra></extra>",
+    )
+
+
+def moran_scatter(result: Moran, year: str) -> go.Figure:
+    rows = result.of(year).dropna(subset="lag")
+    chart = figure("County's residual (standard deviations)", "Mean of its neighbours (standard deviations)", 400)
+    for cluster, group in rows.groupby("cluster"):
+        colour = GREY if cluster == NO_CLUSTER else CLUSTER_COLOURS.palette[str(cluster)]
+        chart.add_scatter(
+            x=group["standardised"],
+            y=group["lag"],
+            mode="markers",
+            marker={"color": colour, "size": 9 if len(rows) < 200 else 4},
+            name=cluster,
+            text=group["name"].map(text),
+            hovertemplate="%{text}<extra></extra>",
+        )
+    ends = np.array([rows["standardised"].min(), rows["standardised"].max()])
+    slope = result.period(year)["moran_i"]
+    line = rows["lag"].mean() + slope * ends
+    return chart.add_scatter(
+        x=ends, y=line, mode="lines", line_color=VERMILION, name=f"Slope = Moran's I = {slope:.2f}"
+    )
+
+
+def _years(result: Moran) -> pd.DataFrame:
+    rows = result.periods[result.periods["year"] != ALL_YEARS]
+    return rows.assign(year=rows["year"].astype(int))
+
+
+def moran_by_year(result: Moran) -> go.Figure:
+    rows = _years(result)
+    chart = figure("Harvest year", "Moran's I", 320)
+    clear = rows["p"] <= result.alpha
+    for chosen, name, colour in ((clear, f"Clear pattern (p ≤ {result.alpha:g})", BLUE), (~clear, "Not clear", GREY)):
+        chart.add_bar(x=rows["year"][chosen], y=rows["moran_i"][chosen], name=name, marker_color=colour)
+    return chart.update_layout(barmode="overlay", showlegend=True).update_xaxes(tickformat="d")
+
+
+def mean_error_by_year(result: Moran) -> go.Figure:
+    rows = _years(result)
+    colours = np.where(rows["mean_residual"] > 0, DIVERGING[3], DIVERGING[1])
+    chart = figure("Harvest year", "Mean residual (t/ha)", 320)
+    return chart.add_bar(x=rows["year"], y=rows["mean_residual"], marker_color=colours).update_xaxes(tickformat="d")

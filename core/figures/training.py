@@ -1,0 +1,53 @@
+"""How the models of an evaluation were trained: the splits, the ensembles' weights and the features relied on."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..evaluation.evaluate import Evaluation
+from ..models.registry import MODELS
+from .theme import FAMILY_COLOURS, PURPLE, SKY, VERMILION, YELLOW, figure, rows_height, text
+
+ROLES = {
+    "train": ("Trained on", SKY),
+    "validation": ("Sets weights and ranges", YELLOW),
+    "test": ("Tested on", VERMILION),
+    "both": ("Some rows of each", PURPLE),
+}
+MOST_SPLITS = 40
+MOST_REGIONS = 60
+
+
+def splits(evaluation: Evaluation, axis: str, names: pd.Series) -> go.Figure:
+    """One row for each split, and one square for each year or county."""
+    rows = evaluation.splits[evaluation.splits["axis"] == axis]
+    rows = rows[rows["split"].isin(rows["split"].unique()[:MOST_SPLITS])]
+    if axis == "region":
+        rows = rows[rows["value"].isin(rows["value"].unique()[:MOST_REGIONS])]
+    places = rows["value"].astype(int) if axis == "year" else rows["value"].map(names).map(text)
+    roles = rows["role"].mask(rows["warm_up"] & (rows["role"] == "test"), "validation")
+    labels = rows["label"].map(text)
+    chart = figure("Harvest year" if axis == "year" else None, height=rows_height(labels.nunique(), 24))
+    for role, (name, colour) in ROLES.items():
+        chosen = roles == role
+        if chosen.any():
+            marker = {"symbol": "square", "size": 15, "color": colour}
+            chart.add_scatter(x=places[chosen], y=labels[chosen], mode="markers", marker=marker, name=name)
+    chart.update_yaxes(type="category", categoryarray=labels.unique()[::-1], dtick=1, showgrid=False)
+    return chart.update_layout(showlegend=True)
+
+
+def ensemble_weights(evaluation: Evaluation, key: tuple[str, str]) -> go.Figure:
+    weights = evaluation.weights
+    rows = weights[(weights["family"] == key[0]) & (weights["model"] == key[1])]
+    chart = figure("First test year", "Weight in the ensemble", 340)
+    for member, shares in rows.groupby(["member", "year"], sort=False)["weight"].mean().groupby("member", sort=False):
+        chart.add_bar(x=shares.index.get_level_values("year"), y=shares, name=MODELS[str(member)].label)
+    return chart.update_layout(barmode="stack").update_xaxes(tickformat="d").update_yaxes(tickformat=".0%")
+
+
+def importance(rows: pd.DataFrame, family: str) -> go.Figure:
+    top = rows.nlargest(15, "rmse_increase")[::-1]
+    chart = figure("Rise in RMSE when the feature is shuffled (t/ha)", height=rows_height(len(top)))
+    return chart.add_bar(
+        x=top["rmse_increase"], y=top["label"].map(text), orientation="h", marker_color=FAMILY_COLOURS[family]
+    )

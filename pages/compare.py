@@ -1,0 +1,67 @@
+"""The crop model, machine learning and their hybrid, side by side."""
+
+import streamlit as st
+
+from core.evaluation.findings import difference, family_finding, hybrid_gain
+from core.figures import scores
+from pages.parts import datasets, evaluation, scorecards, show
+
+show.heading("Compare", "A crop simulator, machine learning and the two together, tested on the same harvests.")
+dataset = datasets.current()
+result = evaluation.require(dataset)
+show.finding(family_finding(result))
+
+families = {family: model for family, model in result.representatives.items() if family != "baseline"}
+if not result.engine:
+    st.info("The crop model and the hybrid need daily weather or APSIM output.", icon=":material/info:")
+    st.page_link("pages/data.py", label="Add weather under Data", icon=":material/arrow_forward:")
+for column, key in zip(st.columns(3, border=len(families) == 3), families.items(), strict=False):
+    row = result.score(*key)
+    with column:
+        skill = f"skill {scorecards.number(row['skill'])}, {scorecards.span(row, 'skill')}"
+        st.metric(row["label"], scorecards.number(row["rmse"], unit="t/ha RMSE"), delta_description=skill)
+        show.chart(scores.one_to_one(result, key, dataset.names, height=330), f"one-to-one-{key[0]}")
+
+left, right = st.columns(2, gap="large")
+with left:
+    show.section("Yield in each test year")
+    show.chart(scores.mean_yields(result), "mean-yields")
+with right:
+    show.section("Error in each test year")
+    show.chart(scores.yearly_error(result), "yearly-error")
+with st.expander("Every model's scores in each year"):
+    labels = result.metrics[["family", "model", "label"]]
+    show.table(labels.merge(result.years).drop(columns=["family", "model"]), "yearly-scores", scorecards.LABELS)
+
+gain = hybrid_gain(result)
+if len(gain):
+    show.section("What the crop model adds to each learner")
+    left, right = st.columns(2, gap="large", vertical_alignment="center")
+    with left:
+        show.chart(scores.gain_by_learner(result, gain), "gain-by-learner")
+    with right:
+        headings = {f"{family}_rmse": result.family_labels[family] for family in ("ml", "hybrid")} | {
+            "label": "RMSE (t/ha) of",
+            "change_pct": "Change (%)",
+            "rrmse_change": "Change in RRMSE (points)",
+            "lower": "Change (t/ha), from",
+            "upper": "Change (t/ha), to",
+        }
+        show.table(gain.drop(columns="model"), "hybrid-gain", headings)
+
+show.section("Is one model really better than another?")
+with st.container(horizontal=True):
+    first = evaluation.pick_model(result)
+    second = evaluation.pick_model(result, "Against", "rival", ("baseline", result.best_baseline))
+st.write("Choose two different models." if first == second else show.plain(difference(result, first, second).sentence))
+
+show.how_to_read(
+    """
+- The **crop model** grows a wheat crop day by day from the weather. Here its yield is corrected for bias and trend,
+  using training years only. The Models page has its raw yield too.
+- **ML** learns from weather, soil, management and the trend, with no knowledge of how wheat grows.
+- The **hybrid** gives the same learners the crop model's outputs as well, such as water stress in each growth stage.
+- All three predict the same held-out harvests, so a difference between them is not luck of the draw in the rows.
+  It can still be luck of the draw in the years, which is what each range shows.
+"""
+)

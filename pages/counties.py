@@ -1,0 +1,108 @@
+"""Where a model is right and wrong: scores for each county, the residual map and Moran's I."""
+
+import streamlit as st
+
+from core.evaluation.moran import ALL_YEARS, WEIGHTS, MoranSettings, moran, moran_finding
+from core.figures import errors, scores
+from pages.parts import choices, counties_maps, datasets, evaluation, running, scorecards, show
+from pages.parts.choices import Choices
+
+show.heading("Counties", "Where the model is right, where it errs, and whether neighbours err together.")
+dataset = datasets.current()
+result = evaluation.require(dataset)
+chosen = Choices(MoranSettings, dataset.fingerprint)
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    key = evaluation.pick_model(result)
+    year = choices.ask(
+        st.selectbox,
+        "Year",
+        "counties-year",
+        ALL_YEARS,
+        options=[ALL_YEARS, *map(str, result.test_years)],
+        format_func=lambda year: "All test years" if year == ALL_YEARS else year,
+    )
+    kinds = [kind for kind in WEIGHTS if kind != "contiguity" or dataset.boundaries is not None]
+    weights = chosen.ask(st.selectbox, "Neighbours", "weights", options=kinds, format_func=WEIGHTS.get)
+    if weights == "distance":
+        chosen.ask(
+            st.number_input, "Cut-off (km)", "cutoff_km", min_value=1.0, step=50.0, value=None, placeholder="None"
+        )
+    elif weights == "nearest":
+        chosen.ask(st.number_input, "How many", "neighbours", min_value=1, max_value=50)
+
+with st.container():
+    pattern = running.result(moran, (dataset, result), chosen.settings.changed(model=key), start=True)
+    if pattern is not None:
+        show.finding(moran_finding(pattern, year))
+
+left, right = st.columns([5, 4], gap="large")
+clicked = None
+with left:
+    layers = {"residual": "Residuals", "cluster": "Local clusters"} | counties_maps.SCORES
+    if not dataset.has_places:
+        st.info("A map needs boundaries, or a latitude and longitude for each county.", icon=":material/info:")
+        st.page_link("pages/data.py", label="Add them under Data", icon=":material/arrow_forward:")
+    else:
+        layer = choices.ask(st.selectbox, "Map", "counties-layer", "residual", options=layers, format_func=layers.get)
+        if layer in counties_maps.SCORES:
+            clicked = counties_maps.score(dataset, result, key, layer, "score-map")
+            st.caption("Scores cover all test years. R², d and KGE need more than ten of them.")
+        elif pattern is not None:
+            clicked = counties_maps.residuals(dataset, pattern.of(year), layer == "cluster")
+if clicked is not None and clicked != st.session_state.get("clicked-county"):
+    choices.remember("county", clicked)
+st.session_state["clicked-county"] = clicked
+
+table = counties_maps.scores_of(result, key)
+with right:
+    names = dataset.names[table["region"]].sort_values().to_dict()
+    hint = "Or click a county on the map."
+    county = choices.ask(
+        st.selectbox, "County", "county", next(iter(names)), options=names, format_func=names.get, help=hint
+    )
+    show.chart(scores.county_history(dataset, result, key, county), "county-history")
+
+show.section("Held-out scores of each county")
+rows = table.drop(columns=["family", "model"]).sort_values("skill", ascending=False)
+show.table(rows, "county-scores", scorecards.LABELS, column_order=["name", "n", *counties_maps.SCORES])
+if table["r2"].isna().all():
+    st.caption("R², d and KGE need more than ten test years for a county. Choose an earlier first test year on Models.")
+
+if pattern is not None and not pattern.period(year)["note"]:
+    show.section("Do neighbours err together?")
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.chart(errors.moran_scatter(pattern, year), "moran-scatter")
+        untested = pattern.of(year).loc[lambda rows: rows["lag"].isna()]
+        for reason, group in untested.groupby("cluster"):
+            st.caption(show.plain(f"Left out ({str(reason).lower()}): {show.listed(group['name'])}."))
+    with right:
+        show.chart(errors.moran_by_year(pattern), "moran-by-year")
+        show.chart(errors.mean_error_by_year(pattern), "mean-error-by-year")
+        st.caption(
+            f"{pattern.shared_error:.0%} of the squared error is shared by all counties in a year. "
+            "Moran's I cannot see that part."
+        )
+    with st.expander("Moran's I as tables"):
+        labels = {"year": "Year", "n": "Counties", "moran_i": "Moran's I", "mean_residual": "Mean residual (t/ha)"}
+        show.table(pattern.periods.drop(columns=["family", "model"]), "moran", labels | {"z": "z", "p": "p"})
+        labels = {
+            "residual": "Residual (t/ha)",
+            "lag": "Spatial lag",
+            "local_i": "Local I",
+            "p": "p",
+            "q": "Corrected p",
+        }
+        show.table(pattern.of(year).drop(columns="year"), "local-moran", labels)
+
+show.how_to_read(
+    """
+- A **residual** is the observed yield minus the predicted one. Blue counties yielded more than predicted, brown less.
+- **Moran's I** asks whether neighbours have similar residuals. Near 0 they are scattered by chance. Clearly above 0,
+  the model lacks something that varies smoothly over the map, such as irrigation or a regional storm.
+- **p** is how often shuffling the residuals over the map gives a pattern as strong, in either direction.
+- A **local cluster** is a county that errs together with its neighbours. Testing every county would turn up some
+  by chance, so the tests are corrected to keep false discoveries to 5%.
+"""
+)

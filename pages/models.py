@@ -1,0 +1,28 @@
+"""Choose models, and see how each does on harvests that it never saw."""
+
+import streamlit as st
+
+from core.evaluation.findings import finding
+from pages.parts import choices, datasets, evaluation, models_settings, models_views, scorecards, show
+
+VIEWS = {
+    "Leaderboard": models_views.leaderboard,
+    "One model": models_views.one_model,
+    "Features against errors": models_views.features_against_errors,
+    "Splits": models_views.splits,
+}
+
+show.heading("Models", "Choose models, and see how each does on harvests that it never saw.")
+dataset = datasets.current()
+models_settings.draw(dataset)
+
+result = evaluation.require(dataset)
+show.finding(finding(result))
+for failure in result.failures.itertuples():
+    st.warning(show.plain(f"{failure.label} could not be tested. {failure.reason}"), icon=":material/warning:")
+
+VIEWS[choices.view("models-view", list(VIEWS))](dataset, result)
+
+for note in result.notes:
+    st.caption(show.plain(note))
+show.how_to_read(scorecards.GLOSSARY)

@@ -1,0 +1,44 @@
+"""The headline result for the current dataset, and where to go next."""
+
+import streamlit as st
+
+from core.evaluation.findings import finding
+from core.figures import scores
+from pages.parts import counties_maps, datasets, evaluation, overview_tour, scorecards, show
+
+dataset = datasets.current()
+years = dataset.observed["year"]
+st.title(f"Wheat yield: {show.plain(dataset.name)}", anchor=False)
+st.caption(
+    f"{len(dataset.observed):,} harvests from {len(dataset.regions):,} "
+    f"{'county' if len(dataset.regions) == 1 else 'counties'}, {years.min()} to {years.max()}. "
+    "Tiller tests each model on harvests that it has never seen, and shows where and why it errs."
+)
+overview_tour.offer(dataset)
+
+result = evaluation.require(dataset)
+show.finding(finding(result))
+scorecards.headline(result, result.recommended)
+
+left, right = st.columns([5, 4], gap="large") if dataset.has_places else (st.container(), None)
+with left:
+    show.section("Observed and predicted, year by year")
+    show.chart(scores.mean_yields(result), "mean-yields")
+if right is not None:
+    with right:
+        show.section("Where it beats the baseline")
+        counties_maps.score(dataset, result, result.recommended, "skill", "skill-map", height=400)
+
+NEXT = (
+    ("data", "Use your own data", "upload", "A spreadsheet of yields is enough to start."),
+    ("compare", "Compare the families", "compare_arrows", "Does a crop model help machine learning?"),
+    ("explain", "See what drives yield", "lightbulb", "Weather, soil, place and trend, in t/ha."),
+    ("forecast", "Forecast a harvest", "partly_cloudy_day", "With a range, and a briefing to hand over."),
+)
+for column, (page, label, icon, hint) in zip(st.columns(len(NEXT), border=True), NEXT, strict=True):
+    column.page_link(f"pages/{page}.py", label=f"**{label}**", icon=f":material/{icon}:")
+    column.caption(hint)
+
+show.how_to_read(scorecards.GLOSSARY)
+if dataset.credit:
+    st.caption(f"Data: {show.plain(dataset.credit)}")

@@ -1,0 +1,88 @@
+"""The parts of the Models page."""
+
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.evaluation.evaluate import Evaluation
+from core.evaluation.findings import coverage_finding, finding
+from core.evaluation.residuals import normality_finding, residuals
+from core.figures import errors, scores, training
+from core.models.registry import MODELS
+from core.runs.analysis import Settings
+from core.scoring.splits import PROTOCOLS
+
+from . import choices, evaluation, running, scorecards, show
+
+MAIN_SCORES = ["label", "skill", "has_skill", "rmse", "mae", "bias", "r2", "r2_departures", "coverage", "years_won"]
+AGAINST = {"size": "the size of the error", "residual": "the residual, with its sign"}
+
+
+def leaderboard(dataset: Dataset, result: Evaluation) -> None:
+    show.chart(scores.leaderboard(result), "leaderboard")
+    everything = choices.ask(st.toggle, "Show every score", "models-every-score", False)
+    rows = result.metrics.drop(columns=["family", "model"])
+    show.table(
+        rows, "leaderboard", scorecards.LABELS, column_order=None if everything else MAIN_SCORES, height="content"
+    )
+
+
+def one_model(dataset: Dataset, result: Evaluation) -> None:
+    key = evaluation.pick_model(result)
+    st.caption(MODELS[key[1]].summary)
+    st.write(show.plain(f"{finding(result, key)} {coverage_finding(result, key)}"))
+    scorecards.headline(result, key)
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.section("Predicted against observed")
+        show.chart(scores.one_to_one(result, key, dataset.names), "one-to-one")
+    with right:
+        show.section("Shape of the errors")
+        if (shape := running.result(residuals, result, Settings(), start=True)) is not None:
+            show.chart(errors.normal_quantiles(shape, key), "normal-quantiles")
+            st.caption(show.plain(normality_finding(shape, key)))
+    if key in set(zip(result.weights["family"], result.weights["model"], strict=True)):
+        show.section("Weights of the learners")
+        show.chart(training.ensemble_weights(result, key), "ensemble-weights")
+    relied_on = result.importance[(result.importance["family"] == key[0]) & (result.importance["model"] == key[1])]
+    if len(relied_on):
+        show.section("Features that it relies on")
+        show.chart(training.importance(relied_on, key[0]), "importance")
+    with st.expander("Its predictions"):
+        rows = result.of(*key)[["region", "year", "observed", "predicted", "lower", "upper"]]
+        rows.insert(1, "name", rows["region"].map(dataset.names))
+        show.table(rows, "predictions", {name: f"{name.title()} (t/ha)" for name in rows.columns[3:]})
+
+
+def features_against_errors(dataset: Dataset, result: Evaluation) -> None:
+    families = {family: label for family, label in result.family_labels.items() if family in ("ml", "hybrid")}
+    shape = running.result(residuals, result, Settings(), start=True)
+    if shape is None:
+        return
+    if shape.correlations.empty or not families:
+        st.info("This view needs features and a model that learns from them.", icon=":material/info:")
+        return
+    with st.container(horizontal=True):
+        family = choices.ask(
+            st.selectbox, "Family", "family", [*families][-1], options=families, format_func=families.get
+        )
+        against = choices.ask(
+            st.selectbox, "Correlate with", "against", "size", options=AGAINST, format_func=AGAINST.get
+        )
+    show.chart(errors.error_correlations(shape, family, against), "error-correlations")
+    st.caption("A strong correlation marks conditions in which a learner errs. With few test years, many are chance.")
+
+
+def splits(dataset: Dataset, result: Evaluation) -> None:
+    st.write(PROTOCOLS[result.protocol].summary)
+    for axis in result.splits["axis"].unique():
+        show.chart(training.splits(result, axis, dataset.names), f"splits-{axis}")
+    if len(result.selected):
+        show.section("Features that selection kept")
+        titles = result.catalogue.set_index("feature")["label"]
+        kept = result.selected.groupby(["family", "feature"], as_index=False).size()
+        kept = kept.assign(family=kept["family"].map(result.family_labels), feature=kept["feature"].map(titles))
+        show.table(kept, "selected", {"size": "Splits that kept it"})
+    if len(result.tuned):
+        show.section("Values that tuning chose")
+        tuned = result.metrics[["family", "model", "label"]].merge(result.tuned).drop(columns=["family", "model"])
+        show.table(tuned, "tuned", scorecards.LABELS)
