@@ -20,6 +20,7 @@ MAX_FILE_MB = 1000
 MAX_UNPACKED_MB = 2000
 MAX_FILES = 5000
 MB = 1_000_000
+GZIP = b"\x1f\x8b"
 
 # What Windows, spreadsheets and statistics offices write.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253",
@@ -59,9 +60,8 @@ class File:
 
     def unpacked(self) -> bytes:
         """The content, out of its gzip wrapping if it has one."""
-        if not self.content.startswith(b"\x1f\x8b"):
+        if not self.content.startswith(GZIP):
             return self.content
-        _check_size(f"{self.name}, unpacked,", int.from_bytes(self.content[-4:], "little"))
         try:
             with gzip.open(io.BytesIO(self.content)) as stream:
                 content = stream.read(MAX_FILE_MB * MB + 1)

@@ -1,52 +1,174 @@
-"""From a folder, a zip or one table to a Dataset."""
+"""From a user's files to a Dataset. Only the yields are required; each other part adds what it has."""
 
-import json
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-import shapely
 
+from ..errors import DataError
+from ..scoring.years import FEWEST_TRAINING_YEARS
+from .about import About
+from .boundaries import Joined, join_boundaries, read_shapes
 from .dataset import YIELD, Dataset
-from .files import files_at
-from .tables import Table, read_table
+from .files import File, files_at
+from .joins import read_apsim, read_features
+from .matching import some
+from .sources import ABOUT, Role, Source, recognise
+from .tables import read_table
+from .tables.table import LEFT_OUT
+from .variables import describe
+from .weather.combine import weather_for_regions
+from .weather.read import weather_from_table
+from .weather.record import Weather
+from .yields.read import Yields, read_yields
+
+PLACE = ["lat", "lon"]
 
 
 def load_dataset(path: str | Path) -> Dataset:
-    files = {file.stem + (file.suffix if "json" in file.suffix else ""): file for file in files_at(path)}
-    table = read_table(files.get("yields") or next(iter(files.values())))
-    yields = _typed(table).rename(columns={"country": "region", "wheat_yield_t_ha": YIELD})
-    regions = yields.groupby("region").first().filter(["name", "state"]).reset_index()
-    yields = yields.drop(columns=["name", "state"], errors="ignore").sort_values(["region", "year"], ignore_index=True)
-    if "regions" in files:
-        regions = regions[["region"]].merge(_typed(read_table(files["regions"])), how="left")
-    if "state" in regions:
-        regions["name"] += ", " + regions.pop("state")
-    regions = regions.assign(name=regions.get("name", regions["region"]))
-    boundaries = None
-    if "regions.geojson" in files:
-        features = json.loads(files["regions.geojson"].content)["features"]
-        shapes = {item["properties"]["region"]: shapely.geometry.shape(item["geometry"]) for item in features}
-        boundaries = pd.Series(shapes).rename_axis("region")
-        boundaries = boundaries[boundaries.index.isin(regions["region"])]
-    if "lat" not in regions:
-        points = {} if boundaries is None else boundaries.map(shapely.point_on_surface).to_dict()
-        regions["lat"] = regions["region"].map({region: point.y for region, point in points.items()}).astype(float)
-        regions["lon"] = regions["region"].map({region: point.x for region, point in points.items()}).astype(float)
-    parts = {name: _typed(read_table(files[name])) for name in ("weather", "apsim") if name in files}
-    about = json.loads(files["dataset.json"].content) if "dataset.json" in files else {}
-    return Dataset(
-        name=about.get("name", Path(path).stem.title()),
-        yields=yields,
-        regions=regions,
-        boundaries=boundaries,
-        simulated=about.get("simulated", ""),
-        credit=about.get("credit", ""),
-        notes=tuple(about.get("notes", ())),
-        **parts,
+    """The dataset in a folder, a zip or one table."""
+    return build_dataset(recognise(files_at(path)), name_from(Path(path).resolve().name))
+
+
+def name_from(file_name: str) -> str:
+    words = File(file_name, b"").stem.replace("_", " ").strip()
+    return words.upper() if len(words) < 3 else words[:1].upper() + words[1:]
+
+
+def build_dataset(sources: Sequence[Source], name: str, *, keep_doubtful: bool = False) -> Dataset:
+    def having(role: Role) -> list[Source]:
+        return [source for source in sources if source.role == role]
+
+    about = next((About.read(s.file) for s in having("about") if s.label.endswith(ABOUT)), About())
+    yields = yields_of(sources, keep_doubtful=keep_doubtful or about.keep_doubtful)
+    _check_years(yields, having("yields"))
+    dataset = _from_yields(yields, about.name or name)
+    for source in having("regions"):
+        dataset = _with_region_facts(dataset, source)
+    for source in having("yearly"):
+        dataset = _with_yearly_features(dataset, source)
+    for source in having("boundaries"):
+        dataset = _with_boundaries(dataset, join_layer(source, dataset.regions))
+    if having("weather"):
+        parts = [weather_from_table(source.readable()) for source in having("weather")]
+        dataset = with_weather(dataset, weather_for_regions(parts, dataset.regions))
+    if having("apsim"):
+        dataset = _with_apsim(dataset, having("apsim"))
+    unused = [source.problem for source in having("unused") if source.problem and source.file.suffix]
+    earlier = [_earlier_left_out(source.file) for source in having("about") if not source.label.endswith(ABOUT)]
+    dataset = _amended(dataset, unused, earlier, credit=about.credit, simulated=about.simulated)
+    # A saved dataset already carries the notes of its first reading, under the first files' names.
+    told = {note.partition(" ")[2] for note in about.notes}
+    return replace(
+        dataset, notes=(*about.notes, *(note for note in dataset.notes if note.partition(" ")[2] not in told))
     )
 
 
-def _typed(table: Table) -> pd.DataFrame:
-    readers = dict.fromkeys(("region", "country", "name", "state"), table.text)
-    readers |= {"year": table.years, "date": table.dates}
-    return pd.DataFrame({c: readers.get(c, table.numbers)(c) for c in table.columns}).reset_index(drop=True)
+def yields_of(sources: Sequence[Source], *, keep_doubtful: bool = False) -> Yields:
+    tables = [source for source in sources if source.role == "yields"]
+    if not tables:
+        # The likeliest table is read as yields all the same, for the message that says what it lacks.
+        order = {"yearly": 0, "regions": 1, "unused": 2}
+        tables = sorted((s for s in sources if s.role in order and not s.answer.role), key=lambda s: order[s.role])[:1]
+    if not tables:
+        found = some(source.label for source in sources) or "no files"
+        raise DataError(f"There is no table of yields (found: {found}). Add one with a region, a year and a yield.")
+    return read_yields([source.plan() for source in tables], keep_doubtful=keep_doubtful)
+
+
+def _check_years(yields: Yields, sources: list[Source]) -> None:
+    years = sorted(yields.rows.dropna(subset=YIELD)["year"].unique())
+    if len(years) <= FEWEST_TRAINING_YEARS:
+        raise DataError(
+            f"{some(source.label for source in sources)} has too few years: its yields cover only {some(years)}. Models "
+            f"learn from earlier years and are tested on later ones, so give at least {FEWEST_TRAINING_YEARS + 1}, and "
+            "ten or more if you can."
+        )
+
+
+def _from_yields(yields: Yields, name: str) -> Dataset:
+    """Place and soil columns that never change within a region are facts about the region."""
+    by_region = yields.rows.groupby("region")
+    candidates = [column for column in yields.rows if describe(column).group in ("place", "soil")]
+    fixed = [column for column in candidates if column in PLACE or by_region[column].nunique().max() == 1]
+    regions = yields.names.to_frame("name").join(by_region[fixed].median()).reset_index()
+    regions = regions.reindex(columns=list(dict.fromkeys(["region", "name", *PLACE, *fixed])))
+    rows = yields.rows.drop(columns=fixed)
+    return Dataset(name=name, yields=rows, regions=regions, notes=yields.notes, left_out=yields.left_out)
+
+
+def _amended(dataset: Dataset, notes: Sequence[str], left_out: Sequence[pd.DataFrame] = (), **parts: Any) -> Dataset:
+    listed = pd.concat([dataset.left_out, *left_out], ignore_index=True)
+    typed = listed.astype({"file": "str", "row": "int64", "reason": "str"})
+    return replace(dataset, notes=(*dataset.notes, *notes), left_out=typed, **parts)
+
+
+def _filled(regions: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    """The regions with what they lack taken from `facts`, which is indexed by region. A code is not yet a name."""
+    known = regions.set_index("region")
+    codes = known.index.to_series()
+    known["name"] = known["name"].mask(known["name"] == codes)
+    for column, values in facts.reindex(known.index).items():
+        known[column] = known[column].fillna(values) if column in known else values
+    names = known["name"].fillna(codes).astype("str")
+    known["name"] = names.mask(names.duplicated(keep=False), names + " (" + codes + ")")
+    return known.astype(dict.fromkeys(PLACE, float)).reset_index()
+
+
+def _with_region_facts(dataset: Dataset, source: Source) -> Dataset:
+    facts = read_features(source.plan(), dataset.regions)
+    notes = list(facts.notes)
+    if lacking := list(dataset.names.drop(facts.rows["region"])):
+        notes.append(f"{source.label} has no row for {len(lacking):,} region(s): {some(lacking)}.")
+    rows = facts.rows.set_index("region")
+    if twice := [column for column in rows if column in dataset.yields and describe(column).group != "management"]:
+        notes.append(f"{source.label}: {some(twice)} is not used, because the yields give it for each year.")
+    return _amended(dataset, notes, [facts.left_out], regions=_filled(dataset.regions, rows.drop(columns=twice)))
+
+
+def _with_yearly_features(dataset: Dataset, source: Source) -> Dataset:
+    features = read_features(source.plan(), dataset.regions, yearly=True)
+    twice = [column for column in features.rows.columns[2:] if column in (*dataset.yields, *dataset.regions)]
+    rows = dataset.yields.merge(features.rows.drop(columns=twice), on=["region", "year"], how="left", indicator=True)
+    matched = int((rows.pop("_merge") == "both").sum())
+    notes = [*features.notes, f"{source.label} adds features to {matched:,} of {len(rows):,} seasons."]
+    if twice:
+        notes.append(f"{source.label}: {some(twice)} is not used, because an earlier table gives it.")
+    return _amended(dataset, notes, [features.left_out], yields=rows)
+
+
+def join_layer(source: Source, regions: pd.DataFrame) -> Joined:
+    answer = source.answer
+    return join_boundaries(read_shapes(source.file), regions, column=answer.region, confirmed=dict(answer.confirmed))
+
+
+def _with_boundaries(dataset: Dataset, joined: Joined) -> Dataset:
+    layers = [layer for layer in (dataset.boundaries, joined.boundaries) if layer is not None]
+    boundaries = pd.concat(layers).loc[lambda shapes: ~shapes.index.duplicated()] if layers else None
+    return _amended(dataset, joined.notes, regions=_filled(dataset.regions, joined.places), boundaries=boundaries)
+
+
+def with_weather(dataset: Dataset, weather: Weather) -> Dataset:
+    """The dataset with this weather in place of any that it had."""
+    tables = (None, weather.table) if weather.monthly else (weather.table, None)
+    regions = _filled(dataset.regions, weather.places.set_index("region")[PLACE])
+    parts = {"regions": regions, "weather": tables[0], "monthly_weather": tables[1]}
+    return _amended(dataset, weather.notes, [weather.left_out], **parts)
+
+
+def _with_apsim(dataset: Dataset, sources: list[Source]) -> Dataset:
+    if len(sources) > 1:
+        raise DataError(f"{some(source.label for source in sources)} are all APSIM output. Use only one of them.")
+    runs = read_apsim(sources[0].readable(), dataset.regions)
+    return _amended(dataset, runs.notes, [runs.left_out], apsim=runs.rows)
+
+
+def _earlier_left_out(file: File) -> pd.DataFrame:
+    """The list that a saved dataset carries from the day it was first read."""
+    table = read_table(file)
+    name, row, reason = map(table.require, LEFT_OUT)
+    return pd.DataFrame(
+        {"file": table.text(name), "row": table.numbers(row, required=True), "reason": table.text(reason)}
+    )

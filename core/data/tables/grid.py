@@ -113,7 +113,7 @@ def open_workbook(file: File) -> CalamineWorkbook:
     if file.content.startswith(b"PK"):
         open_zip(file).close()
     try:
-        return CalamineWorkbook.from_filelike(io.BytesIO(file.content), load_merged_cells=False)
+        return CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     except CalamineError as error:
         raise _unreadable_workbook(file) from error
 
@@ -130,7 +130,7 @@ def visible_sheets(workbook: CalamineWorkbook) -> list[str]:
 def sheet_grid(file: File, workbook: CalamineWorkbook, sheet_name: str) -> pd.DataFrame:
     """Cells as the workbook holds them (text, numbers, dates), indexed by row number."""
     try:
-        sheet = workbook.get_sheet_by_name(sheet_name)
+        sheet = workbook.get_sheet_by_name(sheet_name, load_merged_cells=False)
     except CalamineError as error:
         raise _unreadable_workbook(file) from error
     check_shape(file.name, sheet.height, sheet.width, MAX_SHEET_CELLS)

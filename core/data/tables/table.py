@@ -14,7 +14,7 @@ from ...errors import DataError
 from ...runs.analysis import Options
 from ..variables import describe
 from .cells import Ambiguous, CellError, as_text, is_missing, key, text_of
-from .dates import DAY, parse_dates, parse_years
+from .dates import DAY, harvest_year, parse_dates, parse_years
 from .numbers import PLAIN, marks_shown, parse_numbers, tidy, without_sentinels
 
 SAMPLE_ROWS = 2000
@@ -131,6 +131,11 @@ class Table:
         text = text_of(cells.iloc[:: max(1, len(cells) // SAMPLE_ROWS)])
         figures = tidy(_less_unit(text, column))
         return bool(figures.empty or figures.str.replace("[.,]", "", regex=True).str.fullmatch(PLAIN).mean() > 0.5)
+
+    def is_year(self, column: str) -> bool:
+        """Whether nearly all that is written in a column is years or seasons."""
+        labels = [label for label in self.text(column).unique()[:200] if label]
+        return sum(harvest_year(label) is not None for label in labels) > 0.8 * len(labels)
 
     def _parse(self, column: str, cells: pd.Series, parser: Callable[[pd.Series], pd.Series]) -> pd.Series:
         """Parses each distinct value once, which is what makes long weather tables quick."""

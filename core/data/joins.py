@@ -1,0 +1,107 @@
+"""Tables about regions, seasons or APSIM's days, keyed by the regions of the yields."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ..errors import DataError
+from .attributes import day_of_year_dates, read_attributes
+from .matching import RegionIndex, some
+from .tables import Table, key
+from .yields.plan import Plan
+
+CYBENCH_SEASON_DAYS = (120, 330)  # from a short spring wheat to a long winter wheat
+
+
+@dataclass(frozen=True, eq=False)
+class Keyed:
+    rows: pd.DataFrame
+    notes: tuple[str, ...]
+    left_out: pd.DataFrame
+
+
+def read_features(plan: Plan, regions: pd.DataFrame | None = None, *, yearly: bool = False) -> Keyed:
+    """One row for each region, or each region and year. Given `regions`, rows are matched to them."""
+    table, notes = _cybench(plan.table) if plan.office == "CY-Bench" else (plan.table, [])
+    if plan.places.region is None:
+        raise table.lacks("region column", "Head one 'region', or choose it (--region).")
+    if yearly and plan.year is None:
+        raise table.lacks("year column", "Head one 'year', or choose it (--year).")
+    labels = plan.places.labels(table)
+    rows = pd.DataFrame({"region": labels["region"] if regions is None else _matched(table, labels, regions)})
+    table = table.without(rows["region"].isna(), "'" + labels["region"] + "' has no yields")
+    rows = rows.dropna()
+    if yearly and plan.year:
+        rows["year"] = table.years(plan.year)
+    keys = list(rows.columns)
+    attributes = read_attributes(table, plan.label_columns)
+    rows = rows.join(attributes.values)
+    if plan.places.name and not yearly:
+        rows.insert(1, "name", labels["name"].mask(labels["name"] == ""))
+    repeated = rows.duplicated()
+    table, rows = table.without(repeated, "repeats an earlier row"), rows[~repeated]
+    _check_once(table, rows, keys)
+    return Keyed(rows.reset_index(drop=True), (*notes, *attributes.notes), table.left_out)
+
+
+def _matched(table: Table, labels: pd.DataFrame, regions: pd.DataFrame) -> pd.Series:
+    """Each row's region, by its code, its code within its province, or its name."""
+    index = RegionIndex(regions)
+    found = pd.Series(None, index=labels.index, dtype="str")
+    for spelling in (labels["region"], labels["region"] + ", " + labels["parent"], labels["name"]):
+        unclaimed = {label: region for label, region in index.match(spelling.unique()).items() if label}
+        found = found.fillna(spelling.map(unclaimed).astype("str").where(lambda match, taken=found: ~match.isin(taken)))
+    if found.isna().all():
+        raise DataError(
+            f"{table.name}: no row matches a region. It has {some(labels['region'].unique())}, while the yields have "
+            f"{some(regions['region'])}. Give both the same codes or names."
+        )
+    return found
+
+
+def _check_once(table: Table, rows: pd.DataFrame, keys: list[str]) -> None:
+    twice = rows.duplicated(keys)
+    if twice.any():
+        second = rows.loc[twice.idxmax(), keys]
+        first = (rows[keys] == second).all(axis=1).idxmax()
+        problem = f"{', '.join(map(str, second))} is also in row {first}. Delete or correct one of them."
+        raise table.error(twice.idxmax(), None, problem)
+
+
+def _cybench(table: Table) -> tuple[Table, list[str]]:
+    """CY-Bench gives water capacity in cm/m, and the season's start and end as days of the year."""
+    cells, notes = table.cells.copy(), []
+    for alias, name, factor in (("awc", "awc_mm_m", 10), ("bulk_density", "bulk_density_g_cm3", 1)):
+        if column := table.find(alias):
+            cells = cells.drop(columns=column).assign(**{name: table.numbers(column) * factor})
+    start, end = table.find("sos"), table.find("eos")
+    if start and end:
+        length = (table.numbers(end) - table.numbers(start)) % 365
+        plausible = length.between(*CYBENCH_SEASON_DAYS)
+        sown = day_of_year_dates(table.numbers(start).where(plausible))
+        cells = cells.drop(columns=[start, end]).assign(sowing_date=sown)
+        notes.append(f"{table.name}: the start of each season is taken as its sowing date.")
+        if not plausible.all():
+            notes.append(
+                f"{table.name}: the start is implausible, and not used, in row(s) {some(cells.index[~plausible], 20)}. "
+                f"It gives a season outside {CYBENCH_SEASON_DAYS[0]} to {CYBENCH_SEASON_DAYS[1]} days."
+            )
+    return replace(table, cells=cells), notes
+
+
+def read_apsim(table: Table, regions: pd.DataFrame) -> Keyed:
+    """The contract's table of daily simulator output."""
+    region, year, date, grain = (table.require(name) for name in ("region", "year", "date", "yield_kg_ha"))
+    labels = pd.DataFrame({"region": table.text(region, required=True), "parent": "", "name": ""})
+    places = labels.drop_duplicates()
+    found = labels["region"].map(dict(zip(places["region"], _matched(table, places, regions), strict=True)))
+    unknown = labels["region"][found.isna()].unique()
+    table = table.rows(found.notna())
+    rows = pd.DataFrame({"region": found.dropna().astype("str"), "year": table.years(year)})
+    rows["date"] = table.dates(date, required=True)
+    for column in table.columns:
+        if column == grain or (column not in (region, year, date) and table.is_numeric(column)):
+            rows[key(column)] = table.numbers(column)
+    _check_once(table, rows, ["region", "year", "date"])
+    notes = [f"{table.name}: the runs of {some(unknown)} match no region, and are not used."] if len(unknown) else []
+    return Keyed(rows.sort_values(["region", "year", "date"], ignore_index=True), tuple(notes), table.left_out)

@@ -1,0 +1,182 @@
+"""What each of a user's files is for, recognised by its name in the contract or else by its content."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Literal
+
+from ..errors import DataError
+from .boundaries import is_layer
+from .files import MAX_UNPACKED_MB, MB, File, to_zip, unzip
+from .tables import TABLE_SUFFIXES, Table, key, sheet_names
+from .weather.read import is_weather_format, is_weather_table, weather_table
+from .yields.plan import Plan, YieldOptions, make_plan
+from .yields.wording import is_wheat, wording
+
+Role = Literal["yields", "regions", "yearly", "weather", "boundaries", "apsim", "about", "unused"]
+ROLES: dict[Role, str] = {
+    "yields": "Yields, area or production",
+    "regions": "Facts about regions",
+    "yearly": "Yearly features",
+    "weather": "Weather",
+    "boundaries": "Boundaries",
+    "apsim": "Daily APSIM output",
+    "unused": "Not used",
+}
+CONTRACT: dict[str, Role] = {"yields": "yields", "regions": "regions", "weather": "weather", "apsim": "apsim"}
+ABOUT = "dataset.json"
+LEFT_OUT_FILE = "left_out.csv"
+SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg", ".sbn", ".sbx", ".qix")
+MOST_SHEETS = 300
+
+
+class Answer(YieldOptions):
+    """What the user says of one file or sheet, where Tiller could not tell or told wrong."""
+
+    role: Role | None = None
+    confirmed: tuple[tuple[str, str], ...] = ()
+    """Regions, each with the similar name in a layer of boundaries that is the same place."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file, or one sheet of a workbook."""
+
+    label: str
+    file: File
+    answer: Answer
+    role: Role = "unused"
+    table: Table | None = None
+    problem: str = ""
+    """Why it cannot be read, or is not used."""
+
+    def readable(self) -> Table:
+        if self.table is None:
+            raise DataError(self.problem or f"{self.label} is not a table. Choose another use for it.")
+        return self.table
+
+    def plan(self) -> Plan:
+        return make_plan(self.readable(), self.answer)
+
+
+def unpack(files: Iterable[File]) -> list[File]:
+    """The files with zips opened, and the parts of each shapefile bound together as one."""
+    opened, size = [], 0
+    for file in (member for packed in files for member in _opened(packed)):
+        opened.append(File(file.name, file.unpacked()))
+        size += len(opened[-1].content)
+        if size > MAX_UNPACKED_MB * MB:
+            raise DataError(f"With {file.name}, the files unpack to more than the limit of {MAX_UNPACKED_MB:,} MB.")
+    shapefiles: dict[str, list[File]] = {}
+    for file in opened:
+        if file.suffix in SHAPEFILE_PARTS:
+            shapefiles.setdefault(str(PurePosixPath(file.name).with_suffix(".zip")), []).append(file)
+    bound = [File(name, to_zip(parts)) for name, parts in shapefiles.items()]
+    return _named_apart([file for file in opened if file.suffix not in SHAPEFILE_PARTS] + bound)
+
+
+def _opened(file: File) -> list[File]:
+    """A zipped shapefile stays whole, unless tables came in the same zip."""
+    if file.suffix != ".zip":
+        return [file]
+    members = unzip(file)
+    has_tables = any(member.suffix in (".csv", ".xlsx", ".parquet") for member in members)
+    return [file] if is_layer(file) and not has_tables else members
+
+
+def _named_apart(files: list[File]) -> list[File]:
+    named: dict[str, File] = {}
+    for file in dict.fromkeys(files):
+        name = f"{len(named) + 1}/{file.name}" if file.name in named else file.name
+        named[name] = replace(file, name=name)
+    return list(named.values())
+
+
+def recognise(
+    files: Iterable[File], answers: Mapping[str, Answer] | None = None, otherwise: Answer | None = None
+) -> list[Source]:
+    """A source for each file and sheet. `answers` go by label; `otherwise` serves the sources that have none."""
+    sources = [source for file in unpack(files) for source in _sources_in(file, answers or {}, otherwise or Answer())]
+    if any(source.role == "yields" and _contract_role(source) for source in sources):
+        return [_superseded(source) for source in sources]
+    return sources
+
+
+def _superseded(source: Source) -> Source:
+    guessed = source.role == "yields" and not (source.answer.role or _contract_role(source) or source.problem)
+    if guessed and any(figure.measure in ("yield", "") for figure in source.plan().figures):
+        return replace(source, role="unused", problem=f"{source.label} is not used: the table named 'yields' is.")
+    return source
+
+
+def _sources_in(file: File, answers: Mapping[str, Answer], otherwise: Answer) -> Iterator[Source]:
+    whole = Source(file.name, file, answers.get(file.name, otherwise))
+    if PurePosixPath(file.name).name in (ABOUT, LEFT_OUT_FILE):
+        yield replace(whole, role="about")
+    elif is_layer(file):
+        yield replace(whole, role=whole.answer.role or "boundaries")
+    elif file.suffix not in TABLE_SUFFIXES and not is_weather_format(file):
+        yield replace(whole, problem=f"{file.name} is not a table, weather file or map layer that Tiller reads.")
+    elif len(sheets := _sheets(whole)) > 1:
+        for sheet in sheets:
+            label = f"{file.name}, sheet '{sheet}'"
+            yield _read(Source(label, file, answers.get(label, otherwise).changed(sheet=sheet)), is_one_of_several=True)
+    else:
+        yield _read(whole, is_one_of_several=False)
+
+
+def _sheets(source: Source) -> list[str]:
+    try:
+        sheets = [] if source.answer.sheet else sheet_names(source.file)
+    except DataError:
+        return []  # reading it as one table reports the same fault
+    if len(sheets) > MOST_SHEETS:
+        raise DataError(
+            f"{source.label} has {len(sheets)} sheets, and the limit is {MOST_SHEETS}. Choose one (--sheet)."
+        )
+    return sheets
+
+
+def _read(source: Source, *, is_one_of_several: bool) -> Source:
+    named = source.answer.role or _contract_role(source, by_sheet=is_one_of_several)
+    try:
+        source = replace(source, table=weather_table(source.file, source.answer))
+        role = named or _role_by_content(source, is_one_of_several)
+    except DataError as error:
+        may_be_prose = is_one_of_several or source.file.suffix in (".txt", ".dat")
+        return replace(source, role=named or ("unused" if may_be_prose else "yields"), problem=str(error))
+    problem = f"{source.label} is not used: it has no wheat yields, weather or features of regions."
+    return replace(source, role=role, problem=problem if role == "unused" and not named else "")
+
+
+def _contract_role(source: Source, *, by_sheet: bool = True) -> Role | None:
+    """The role of a table that has one of the contract's names. A workbook's name says nothing of several sheets."""
+    has_sheets = by_sheet and source.label != source.file.name
+    return CONTRACT.get(key(source.answer.sheet if has_sheets else source.file.stem))
+
+
+def _role_by_content(source: Source, is_one_of_several: bool) -> Role:
+    table = source.readable()
+    if all(table.find(column) for column in ("region", "year", "date", "yield_kg_ha")):
+        return "apsim"
+    if is_weather_format(source.file) or is_weather_table(table):
+        return "weather"
+    plan = source.plan()
+    crop = wording(source.answer.sheet or "").crop if is_one_of_several else ""
+    if crop and not (key(source.answer.crop) in key(crop) if source.answer.crop else is_wheat(crop)):
+        return "unused"
+    if plan.places.region is None and not plan.figures:
+        return "unused"
+    if not plan.year and _describes_regions(plan):
+        return "regions"
+    if plan.figures:
+        return "yields"
+    return "yearly" if plan.year and not plan.table.find("date") else "unused"
+
+
+def _describes_regions(plan: Plan) -> bool:
+    """One row for each place, with something known of it that is not a yield."""
+    if plan.places.region is None or any(figure.year or figure.measure != "area" for figure in plan.figures):
+        return False
+    has_facts = plan.places.name or any(plan.table.is_numeric(c) for c in set(plan.table.columns) - plan.label_columns)
+    return bool(has_facts) and not plan.places.labels(plan.table).duplicated().any()

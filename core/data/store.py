@@ -1,0 +1,91 @@
+"""A dataset as files in the contract's layout: a folder written whole or not at all, or a zip."""
+
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import shapely
+
+from ..errors import DataError
+from ..runs.export import to_csv
+from ..runs.folders import atomic_folder, sweep_drafts
+from ..runs.workspace import Workspace
+from .about import About
+from .dataset import YIELD, Dataset
+from .files import to_zip
+from .sources import ABOUT, LEFT_OUT_FILE
+from .yields.read import HIGHEST_WHEAT_T_HA
+
+LONGEST_FOLDER_NAME = 60
+RESERVED_ON_WINDOWS = r"con|prn|aux|nul|com\d|lpt\d"
+
+
+def dataset_files(dataset: Dataset) -> dict[str, bytes]:
+    yields = dataset.yields[YIELD]
+    doubtful = (yields > HIGHEST_WHEAT_T_HA) | ((yields == 0) & ~(dataset.yields.get("area_ha", yields) > 0))
+    about = About(
+        name=dataset.name,
+        credit=dataset.credit,
+        simulated=dataset.simulated,
+        notes=dataset.notes,
+        keep_doubtful=bool(doubtful.any()),
+    )
+    files = {
+        ABOUT: about.model_dump_json(indent=2).encode(),
+        "yields.csv": to_csv(dataset.yields),
+        "regions.csv": to_csv(dataset.regions),
+    }
+    weather = dataset.weather if dataset.weather is not None else dataset.monthly_weather
+    for name, table in (("weather", weather), ("apsim", dataset.apsim)):
+        if table is not None:
+            files[f"{name}.parquet"] = table.to_parquet(index=False, compression="zstd")
+    if dataset.boundaries is not None:
+        files["regions.geojson"] = _geojson(dataset.boundaries)
+    if len(dataset.left_out):
+        files[LEFT_OUT_FILE] = to_csv(dataset.left_out)
+    return files
+
+
+def _geojson(boundaries: pd.Series) -> bytes:
+    features = (
+        f'{{"type": "Feature", "properties": {json.dumps({"region": region})}, "geometry": {geometry}}}'
+        for region, geometry in zip(boundaries.index, shapely.to_geojson(boundaries.to_numpy()), strict=True)
+    )
+    return ('{"type": "FeatureCollection", "features": [\n' + ",\n".join(features) + "\n]}\n").encode()
+
+
+def dataset_zip(dataset: Dataset) -> bytes:
+    return to_zip(dataset_files(dataset))
+
+
+def save_dataset(dataset: Dataset, folder: Path) -> None:
+    """Write a new folder. One that holds anything already is never replaced."""
+    _write(dataset_files(dataset), folder)
+
+
+def _write(files: dict[str, bytes], folder: Path) -> None:
+    if folder.is_file() or any(folder.glob("*")):
+        raise DataError(f"{folder} is there already, and Tiller does not write over it. Choose a new folder.")
+    with atomic_folder(folder) as draft:
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+
+
+def keep_dataset(dataset: Dataset, workspace: Workspace) -> Path:
+    """Save a dataset among the user's own, beside any earlier one of the same name."""
+    files = dataset_files(dataset)
+    sweep_drafts(workspace.datasets)
+    workspace.check_room(sum(map(len, files.values())))
+    name = folder_name(dataset.name)
+    taken = {folder.name.casefold() for folder in workspace.datasets.glob("*")}
+    choices = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
+    folder = workspace.datasets / next(choice for choice in choices if choice.casefold() not in taken)
+    _write(files, folder)
+    return folder
+
+
+def folder_name(name: str) -> str:
+    """A name that is safe as one folder or file on any system."""
+    plain = " ".join(re.sub(r"[^\w-]+", " ", name)[:LONGEST_FOLDER_NAME].split())
+    return f"Dataset {plain}".strip() if not plain or re.fullmatch(RESERVED_ON_WINDOWS, plain.lower()) else plain

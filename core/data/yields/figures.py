@@ -1,0 +1,129 @@
+"""Every figure of one crop in a table, as one long list in t/ha, ha and t."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...errors import DataError
+from ..tables import Table
+from .plan import FigureColumn, Plan
+from .units import YIELD_UNITS, Unit
+from .wording import Wording, wording, year_in
+
+WHOLE_AREA = "Whole area"
+USUAL_T_HA = (0.05, 20.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    plan: Plan
+    crop: str
+    rows: pd.DataFrame
+    """`file`, `row`, `heading`, `region`, `name`, `parent`, `year`, `measure`, `sown`, `unit`, the figure as `written`
+    and its `value`. Where the file gives no unit, `unit` is "" and the value is as written."""
+    notes: tuple[str, ...]
+
+
+def read_figures(plan: Plan) -> Figures:
+    if not plan.figures:
+        raise plan.table.lacks(
+            "yield column", "Head one like 'Yield (t/ha)', choose it (--yield), or give both production and area."
+        )
+    crop = plan.crop()
+    of_crop = plan.row_crops.isin([crop, ""]) if plan.row_crops.isin([crop]).any() else plan.row_crops == ""
+    parts = [
+        _part(plan, plan.table.rows(rows), column, label, crop)
+        for label in plan.row_measures[of_crop].unique()
+        for rows in [of_crop & (plan.row_measures == label)]
+        for column in _columns_of(plan, crop)
+        if _measure(plan, column, label)
+    ]
+    if not parts:
+        raise DataError(f"{plan.table.name} has no yield, production or area for {crop or 'its crop'}. Add a yield.")
+    rows = pd.concat(parts, ignore_index=True)
+    return Figures(plan, crop, rows, tuple(_notes(plan, crop, of_crop, rows)))
+
+
+def _columns_of(plan: Plan, crop: str) -> list[FigureColumn]:
+    own = {column.measure for column in plan.figures if crop and column.crop == crop}
+    return [c for c in plan.figures if (c.crop == crop and crop) or (not c.crop and c.measure not in own)]
+
+
+def _measure(plan: Plan, column: FigureColumn, label: str) -> str:
+    """What a figure measures, by its heading, its row or the titles. A figure that nothing explains may be a yield."""
+    if plan.measure_column and not (column.measure and not plan.options.value):
+        said = wording(label)
+        is_other = label.startswith("other:") or (said.units and not said.unit_of(said.measure))
+        return "" if is_other or _is_derived(said) else said.measure
+    around = (words.measure for words in (wording(label), wording(column.heading), *plan.context))
+    return column.measure or next(filter(None, around), "yield")
+
+
+def _is_derived(said: Wording) -> bool:
+    return bool({"pct", "index", "change", "price", "usd", "eur", "dollars", "share"} & set(said.other_words))
+
+
+def _unit(plan: Plan, column: FigureColumn, label: str, measure: str) -> Unit | None:
+    if measure == "yield" and plan.options.unit:
+        return chosen_unit(plan.options.unit)
+    places = (wording(label), wording(column.heading), *plan.context)
+    return next(filter(None, (words.unit_of(measure) for words in places)), None)
+
+
+def chosen_unit(label: str) -> Unit:
+    unit = wording(label).unit_of("yield")
+    if unit is None:
+        raise DataError(f"'{label}' is not a unit of yield. Choose one of {', '.join(YIELD_UNITS)}.")
+    return unit
+
+
+def _part(plan: Plan, table: Table, column: FigureColumn, label: str, crop: str) -> pd.DataFrame:
+    measure = _measure(plan, column, label)
+    unit = _unit(plan, column, label, measure)
+    size = unit.size_for(crop) if unit else 1.0
+    plausible = (USUAL_T_HA[0] / size, USUAL_T_HA[1] / size) if unit and measure == "yield" else None
+    written = table.numbers(column.heading, plausible)
+    labels = plan.places.labels(table)
+    if plan.places.region is None:
+        labels["region"] = column.region or _sheet_region(table)
+    elif (unplaced := (labels["region"] == "") & written.notna()).any():
+        raise table.error(
+            unplaced.idxmax(), plan.places.region, "the region is missing. Fill it in, or delete the row."
+        )
+    placed = labels["region"] != ""
+    figures = labels[placed].assign(
+        year=column.year or _years(plan, table.rows(placed)), written=written, value=written * size
+    )
+    sown = wording(label).sown or wording(column.heading).sown
+    about = {"file": table.name, "heading": column.heading, "measure": measure, "unit": unit.label if unit else ""}
+    return figures.assign(sown=sown and measure == "area", **about).rename_axis("row").reset_index()
+
+
+def _years(plan: Plan, table: Table) -> pd.Series | int:
+    if plan.year:
+        return table.years(plan.year)
+    year = year_in(table.options.sheet or "")
+    if year is None:
+        raise table.lacks("year column", "Head one 'year', choose it (--year), or put the years across the columns.")
+    return year
+
+
+def _sheet_region(table: Table) -> str:
+    """In a workbook with a sheet for each region, the sheet's name."""
+    sheet = table.options.sheet or ""
+    is_place = table.name.endswith(f"'{sheet}'") and not (wording(sheet).measure or wording(sheet).crop)
+    return sheet if is_place else WHOLE_AREA
+
+
+def _notes(plan: Plan, crop: str, of_crop: pd.Series, rows: pd.DataFrame) -> Iterator[str]:
+    name = plan.table.name
+    if plan.office:
+        yield f"{name} is read as an export of {plan.office}."
+    if len(plan.crops) > 1:
+        unused = f" ({(~of_crop).sum():,} rows)" if not of_crop.all() else ""
+        yield f"{name}: the crop is '{crop}'. Its {len(plan.crops) - 1} other crop(s){unused} are not used."
+    if unused_rows := int(of_crop.sum()) - len(set(rows["row"])) if plan.measure_column else 0:
+        yield f"{name}: {unused_rows:,} rows of other measures than yield, harvested area and production are not used."
+    if set(rows["region"]) == {WHOLE_AREA}:
+        yield f"{name} has no region column, so it is read as one region."

@@ -1,0 +1,168 @@
+"""Which columns say where and when, and which "regions" are really totals."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..tables import Table, key
+from ..tables.cells import TOTAL
+from .wording import words_of, year_in
+
+YEAR_HEADINGS = ("year", "harvest_year", "crop_year", "yr", "jahr", "erntejahr", "ano", "annee", "anno", "ev", "rok",
+                 "jaar", "yil", "год", "рік", "年份", "年")  # fmt: skip
+TIME_HEADINGS = (
+    "season",
+    "marketing_year",
+    "campaign",
+    "campagne",
+    "time_period",
+    "time",
+    "period",
+    "ref_date",
+    "date",
+)
+PLACE = re.compile(
+    r"\b(regions?|regione|county|counties|districts?|provinces?|provincia|prefecture|state|country|entity|geo|geoid|"
+    r"nuts\d?|adm\d?|admin\d?|fips|ags|iso\d?|location|site|place|zone|municipality|municipio|city|town|village|farm|"
+    r"field|territory|department|departement|oblast|governorate|\w*kreis|stadt|bundesland|megye|varmegye|pays|pais|"
+    r"регион|область|раион|地区|省份?|县|市)\b"
+)
+CODE = re.compile(r"\b(id|code|codigo|cod|key|fips|geoid|ags|iso\d?|ansi|nuts\d?|schlussel)\b")
+WORLD_TOTAL = re.compile(
+    r"world|eu\d*(_\d+)*|ea\d+|efta|euro_area.*|european_union.*|oecd|.*_countries|.*_developing_states|.*_fao|"
+    r"(north|south|central|latin|northern)_america|americas|caribbean|oceania|melanesia|polynesia|"
+    r"australia_and_new_zealand|((north|south|east|west)ern_|south_eastern_|middle_|central_)?(africa|asia|europe)|"
+    r"national|nationwide|全国"
+)
+NUTS = r"[A-Z]{2}([0-9A-Z]{1,3})?"
+
+
+@dataclass(frozen=True)
+class Places:
+    region: str | None = None
+    name: str | None = None
+    parent: str | None = None
+    """The province or state, which tells namesakes apart."""
+
+    def labels(self, table: Table) -> pd.DataFrame:
+        columns = {"region": self.region, "name": self.name, "parent": self.parent}
+        text = {role: table.text(column) if column else "" for role, column in columns.items()}
+        return pd.DataFrame(text, index=table.cells.index)
+
+
+def find_year(table: Table) -> str | None:
+    if column := table.find(*YEAR_HEADINGS):
+        return column
+    timed = [column for name in TIME_HEADINGS if (column := table.find(name))]
+    worded = [column for column in table.columns if set(words_of(column).split()) & set(YEAR_HEADINGS)]
+    first = [] if any(map(year_in, table.columns)) else table.columns[:3]
+    return next((column for column in (*timed, *worded, *first) if table.is_year(column)), None)
+
+
+def is_place_heading(heading: str) -> bool:
+    words = words_of(heading)
+    return words in ("name", "id", "code", "land") or bool(PLACE.search(words))
+
+
+def find_places(table: Table, taken: set[str | None], chosen: str | None = None) -> Places:
+    """The finest column of places, with the columns that hold their names and their provinces."""
+    free = [column for column in table.columns if column not in taken and not year_in(column)]
+    named = [column for column in free if is_place_heading(column) and _could_label(table, column)]
+    worded = [column for column in free if not table.is_numeric(column)]
+    candidates = [column for column in named if key(column) != "id"] or named or worded[:1]
+    if chosen is None and not candidates:
+        return Places()
+    text = {column: table.text(column) for column in {*named, *worded, *filter(None, [chosen])}}
+    count = {column: labels[labels != ""].nunique() for column, labels in text.items()}
+    region = chosen or max(candidates, key=lambda column: _fineness(column, count, candidates))
+    others = [column for column in named if column != region]
+    parents = [column for column in others if 1 < count[column] < 0.8 * count[region] and key(column) != "name"]
+    parent = max(parents, key=lambda column: (column in worded, count[column]), default=None)
+    within = [text[region], *([text[parent]] if parent else [])]
+    names = [c for c in others if c in worded and c not in parents and not CODE.search(words_of(c))]
+    name = next((c for c in names if key(c) == "name" or _names_each(text[c], within, count[region])), None)
+    return Places(region, name, parent or next((c for c in others if c in worded and c != name and count[c] > 1), None))
+
+
+def _could_label(table: Table, column: str) -> bool:
+    """Words can name places. Numbers can only under a heading such as "county code", not "field capacity"."""
+    if (table.text(column) == "").all():
+        return False
+    other_words = CODE.sub("", PLACE.sub("", words_of(column))).split()
+    return not table.is_numeric(column) or all(len(word) < 3 or word == "number" for word in other_words)
+
+
+def _fineness(column: str, count: dict[str, int], candidates: list[str]) -> tuple[bool, bool, bool, int]:
+    finest = max(count[other] for other in candidates)
+    return count[column] >= 0.8 * finest, key(column) == "region", bool(CODE.search(words_of(column))), count[column]
+
+
+def _names_each(names: pd.Series, within: list[pd.Series], regions: int) -> bool:
+    return bool(names.nunique() >= 0.5 * regions and names.groupby(within).nunique().mean() < 1.2)
+
+
+def region_keys(figures: pd.DataFrame) -> pd.Series:
+    """One key for each place: namesakes get their province, and slips of case or accent are mended."""
+    region, parent = (_usual_spelling(figures[column], figures) for column in ("region", "parent"))
+    namesake = parent.mask(parent == "").groupby(region).transform("nunique") > 1
+    return region.mask(namesake, region + ", " + parent)
+
+
+def _usual_spelling(labels: pd.Series, figures: pd.DataFrame) -> pd.Series:
+    """Spellings that differ in case or accents are one place, unless they give figures for the same year."""
+    counts = labels.value_counts()
+    spellings: dict[str, list[str]] = {}
+    for label in counts.index:
+        spellings.setdefault(key(label) or label, []).append(label)
+    usual = {}
+    for first, *others in spellings.values():
+        if others:
+            rows = figures.loc[labels.isin([first, *others]), ["year", "measure"]]
+            if labels.name == "parent" or not rows.duplicated().any():
+                usual |= dict.fromkeys(others, first)
+    return labels.replace(usual) if usual else labels
+
+
+def unique_names(rows: pd.DataFrame) -> pd.Series:
+    """A name for each region that no other has."""
+    latest = rows[["name", "parent"]].mask(rows[["name", "parent"]] == "").groupby(rows["region"]).last()
+    codes = latest.index.to_series()
+    names = latest["name"].fillna(codes)
+    if names.duplicated().any():
+        names = (names + ", " + latest["parent"]).fillna(names)
+    return names.mask(names.duplicated(keep=False), names + " (" + codes + ")")
+
+
+def totals(rows: pd.DataFrame) -> set[str]:
+    """The regions that add up others: by their name, by a code that others extend, or by their very figures."""
+    names = rows.groupby("region")["name"].last()
+    found = {region for region, name in names.items() if _named_as_total(str(region)) or _named_as_total(name)}
+    if "china_mainland" in set(map(key, names.index)):
+        found |= {region for region in names.index if key(region) == "china"}
+    found |= _extended_codes(names.index.to_series())
+    found |= _sum_of_the_rest(rows[~rows["region"].isin(found)])
+    return found if len(found) < len(names) else set()
+
+
+def _named_as_total(label: str) -> bool:
+    return bool(TOTAL.fullmatch(label.lower()) or WORLD_TOTAL.fullmatch(key(label)))
+
+
+def _extended_codes(codes: pd.Series) -> set[str]:
+    """HU and HU1 beside HU12 (NUTS), or 07 and 071 beside 07111."""
+    nuts = codes[codes.str.fullmatch(NUTS)]
+    nuts = nuts[nuts.str[:2].isin(nuts[nuts.str.contains(r"\d")].str[:2]) & nuts.str[:2].isin(nuts)]
+    numbered = codes[codes.str.fullmatch(r"\d{5,}")] if codes.str.fullmatch(r"0\d{1,2}").any() else []
+    return {code[:length] for code in (*nuts, *numbered) for length in range(2, len(code))} & set(codes)
+
+
+def _sum_of_the_rest(rows: pd.DataFrame) -> set[str]:
+    for measure in ("production", "area"):
+        given = rows.dropna(subset=measure)
+        by_year = given.groupby("year")[measure]
+        half = ((given[measure] / by_year.transform("sum") - 0.5).abs() < 0.002) & (by_year.transform("size") > 3)
+        share = half.groupby(given["region"]).agg(["mean", "sum"])
+        if len(found := share[(share["mean"] > 0.7) & (share["sum"] > 2)]):
+            return set(found.index)
+    return set()

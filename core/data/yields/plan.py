@@ -1,0 +1,199 @@
+"""Works out how a table holds its yields: which columns are labels, which are figures, and of what."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import starmap
+
+import pandas as pd
+
+from ...errors import DataError
+from ..matching import some
+from ..tables import Table, TableOptions, key
+from .offices import office_of
+from .places import Places, find_places, find_year, is_place_heading
+from .wording import CROP, Wording, is_wheat, wheat_rank, wording, words_of, year_in
+from .yearbooks import unfold
+
+CROP_HEADINGS = ("crop", "crops", "crop_name", "crop_type", "type_of_crop", "commodity", "product", "item", "kultur",
+                 "fruchtart", "culture", "cultivo", "cultura", "coltura", "культура", "作物")  # fmt: skip
+MEASURE_HEADINGS = ("measure", "element", "variable", "indicator", "attribute", "statistic", "series", "merkmal",
+                    "harvest_disposition", "type", "指标")  # fmt: skip
+UNIT_HEADINGS = ("unit", "units", "uom", "yield_unit", "unit_description", "einheit", "unidad", "unite", "单位")
+VALUE_HEADINGS = ("value", "values", "obs_value", "wert", "valor", "valeur", "valore")
+NOT_OBSERVED = re.compile(r"\b(lag|prev|last|sim|apsim|pred|forecast|trend|potential|anomal|gap|model|flag|rank)")
+RATIO = "production ÷ area"
+
+
+class YieldOptions(TableOptions):
+    """The user's corrections. Columns go by their headings; None lets the file speak."""
+
+    region: str | None = None
+    year: str | None = None
+    value: str | None = None
+    """The column of yields."""
+    unit: str | None = None
+    crop: str | None = None
+    only: tuple[tuple[str, str], ...] = ()
+    """Columns, each with the one value whose rows are wanted."""
+
+
+@dataclass(frozen=True)
+class FigureColumn:
+    heading: str
+    measure: str = ""
+    crop: str = ""
+    year: int | None = None
+    region: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    table: Table
+    options: YieldOptions
+    office: str
+    places: Places
+    year: str | None
+    crop_column: str | None
+    measure_column: str | None
+    unit_column: str | None
+    figures: tuple[FigureColumn, ...]
+
+    @property
+    def label_columns(self) -> set[str | None]:
+        return {*vars(self.places).values(), self.year, self.crop_column, self.measure_column, self.unit_column}
+
+    @cached_property
+    def context(self) -> list[Wording]:
+        """What the text around the table says, the most telling first."""
+        corner = self.table.columns[0] if not self.year else ""
+        lines = [corner, *reversed(self.table.titles), self.table.options.sheet or "", *self.table.footnotes]
+        return [wording(line) for line in (*lines, self.table.name) if line]
+
+    @cached_property
+    def row_crops(self) -> pd.Series:
+        if self.crop_column:
+            text = self.table.text(self.crop_column)
+            spellings = {key(label): label for label in reversed(text.value_counts().index)}
+            return text.map({label: spellings[key(label)] for label in text.unique()})
+        labels = self.row_measures
+        return labels.map({label: wording(label).crop for label in labels.unique()})
+
+    @cached_property
+    def row_measures(self) -> pd.Series:
+        """Each row's own words on its measure and unit."""
+        parts = [self.table.text(column) for column in (self.measure_column, self.unit_column) if column]
+        if not parts:
+            return pd.Series("", index=self.table.cells.index)
+        return parts[0] if len(parts) == 1 else parts[0] + " " + parts[1]
+
+    @cached_property
+    def crops(self) -> list[str]:
+        """Every crop in the table, wheats first: those with yields, and the broadest of them, lead."""
+        labels = self.row_measures
+        with_yields = set(self.row_crops[labels.isin([x for x in labels.unique() if wording(x).measure == "yield"])])
+        found = dict.fromkeys([*self.row_crops.value_counts().index, *(figure.crop for figure in self.figures)])
+        wheats = sorted(filter(is_wheat, found), key=lambda crop: (crop not in with_yields, wheat_rank(crop)))
+        return wheats + sorted(crop for crop in found if crop and crop not in wheats)
+
+    def crop(self) -> str:
+        """The chosen crop, or else wheat; "" where the table does not name its crop."""
+        wanted, crops = self.options.crop, self.crops
+        if not crops:
+            return wanted or ""
+        if wanted:
+            partly = [crop for crop in crops if set(words_of(wanted).split()) <= set(words_of(crop).split())]
+            found = [crop for crop in crops if key(crop) == key(wanted)] or partly
+        else:
+            unheard_of = len(crops) == 1 and not self.office and not CROP.search(words_of(crops[0]))
+            found = [crop for crop in crops if is_wheat(crop) or unheard_of or self.options.value]
+        if not found:
+            raise DataError(
+                f"{self.table.name} has no figures for {wanted or 'wheat'}. It has: {some(crops, 12)}. "
+                "Choose one of these (--crop), or download the table again with wheat in it."
+            )
+        return found[0]
+
+
+def make_plan(table: Table, options: YieldOptions) -> Plan:
+    for column, wanted in options.only:
+        keep = table.text(table.require(column)).map(key) == key(wanted)
+        if not keep.any():
+            raise DataError(f"{table.name} has no row whose '{column}' is '{wanted}'. Choose another value.")
+        table = table.without(~keep, f"its '{column}' is not '{wanted}'")
+    office = office_of(table)
+    table = office.rewrite(table) if office else unfold(table)
+    region, year, value = (
+        table.require(name) if name else None for name in (options.region, options.year, options.value)
+    )
+    year = year or find_year(table)
+    measure = _label_column(table, MEASURE_HEADINGS, "measure", {region})
+    crop = table.find(*CROP_HEADINGS) or _label_column(table, (), "crop", {region, measure})
+    crop = None if crop == measure else crop
+    unit = table.find(*UNIT_HEADINGS)
+    places = find_places(table, {year, value, crop, measure, unit}, region)
+    plan = Plan(table, options, office.name if office else "", places, year, crop, measure, unit, ())
+    return replace(plan, figures=tuple(_figure_columns(plan, value)))
+
+
+def _label_column(table: Table, headings: tuple[str, ...], what: str, taken: set[str | None]) -> str | None:
+    """A column of words that name measures or crops, whatever its heading."""
+    likely = [column for heading in headings if (column := table.find(heading))]
+    for column in (*likely, *table.columns[:8]):
+        if column in taken or is_place_heading(column) or table.is_numeric(column):
+            continue
+        labels = table.text(column).unique()[:300]
+        naming = sum(bool(wording(label).measures if what == "measure" else wording(label).crop) for label in labels)
+        if naming > (0 if column in likely else len(labels) / 2):
+            return column
+    return None
+
+
+def _figure_columns(plan: Plan, chosen: str | None) -> list[FigureColumn]:
+    table = plan.table
+    free = [column for column in table.columns if column not in plan.label_columns]
+    if not plan.year and (dated := [column for column in free if year_in(column)]):
+        return _years_across(dated)
+    measured = _measure_columns(free)
+    if chosen:
+        return [FigureColumn(chosen, "yield", wording(chosen).crop), *(f for f in measured if f.measure != "yield")]
+    if any(figure.measure == "yield" for figure in measured):
+        return measured
+    if value := table.find(*VALUE_HEADINGS):
+        return [FigureColumn(value), *(figure for figure in measured if figure.heading != value)]
+    numeric = [column for column in free if table.is_numeric(column) and column not in {f.heading for f in measured}]
+    loose = [c for c in numeric if "yield" in wording(c).measures and not NOT_OBSERVED.search(words_of(c))]
+    if len(loose) == 1:
+        return [FigureColumn(loose[0], "yield", wording(loose[0]).crop), *measured]
+    return measured + (_crops_across(numeric) or _regions_across(plan, numeric))
+
+
+def _years_across(headings: list[str]) -> list[FigureColumn]:
+    said = {heading: wording(heading) for heading in headings}
+    plain = {heading: words for heading, words in said.items() if words.measure or len("".join(words.other_words)) < 2}
+    return [FigureColumn(heading, words.measure, words.crop, year_in(heading)) for heading, words in plain.items()]
+
+
+def _measure_columns(headings: list[str]) -> list[FigureColumn]:
+    """The columns headed as a yield, area or production and nothing else; for each crop, the best of each."""
+    said = {heading: wording(re.sub(r" #\d+$", "", heading)) for heading in headings}
+    exact = [(heading, words) for heading, words in said.items() if words.measure and not words.other_words]
+    exact = [(heading, words) for heading, words in exact if words.units or "output" not in words_of(heading)]
+    exact.sort(key=lambda pair: (pair[1].sown, not pair[1].unit_of(pair[1].measure)))
+    best = {(words.measure, words.crop): heading for heading, words in reversed(exact)}
+    return list(starmap(FigureColumn, ((heading, *what) for what, heading in reversed(best.items()))))
+
+
+def _crops_across(headings: list[str]) -> list[FigureColumn]:
+    unbracketed = {heading: re.sub(r"\s*[(\[].*", "", heading) for heading in headings}
+    crops = {heading: label for heading, label in unbracketed.items() if wording(label).crop}
+    plain = [heading for heading, label in crops.items() if not wording(label).other_words]
+    return [FigureColumn(heading, crop=crops[heading]) for heading in (crops if len(plain) > 1 else plain)]
+
+
+def _regions_across(plan: Plan, headings: list[str]) -> list[FigureColumn]:
+    """With years down the side and no column of places, each heading is a region: if something says so."""
+    declared = plan.options.unit or plan.measure_column or any(words.measure for words in plan.context)
+    if plan.places.region or not plan.year or not declared or any(wording(heading).measures for heading in headings):
+        return []
+    return [FigureColumn(heading, region=heading) for heading in headings]

@@ -1,0 +1,100 @@
+"""What a heading, a row label or a title says about its figures: crop, measure, unit and year."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..tables import key
+from ..tables.dates import harvest_year
+from .units import UNIT, Unit, units_in
+
+MEASURES = {
+    "yield": r"yields?|yld|productivity|\w*ertrag|\w*ertrage|rendements?|rendimientos?|rendimento|produtividade|resa|"
+    r"termesatlag|plony?|vynos|verim|opbrengst|урожаиность|урожаиність",
+    "area": r"area|acreage|\w*flache|surfaces?|superficie|terulet|powierzchnia|площадь|площа",
+    "production": r"production|prod|output|erntemenge|produktion|produccion|produzione|producao|termes|zbiory|сбор",
+}
+WHEAT = r"wheat|\w*weizen|ble|trigo|frumento|grano|\w*buza|pszenica|psenice|\w*tarwe|bugday|пшениц\w"
+NOT_WHEAT = r"buckwheat|buchweizen|ble noir|sarrasin|sarraceno|saraceno|wheat (?:flour|bran|straw|germ)|\w+ of wheat"
+OTHER_CROPS = (
+    r"barley|maize|corn|rice|rye|oats?|triticale|sorghum|millets?|soy(?:a|beans?)?|rape(?:seed)?|canola|sunflowers?|"
+    r"potato(?:es)?|beets?|cotton|peas|\w*gerste|\w*roggen|hafer|\w*mais|\w*raps|kartoffeln|\w*ruben|orge|colza|seigle|"
+    r"avoine|cebada|maiz|avena|centeno|arroz|orzo|arpa|kukorica"
+)
+CROP = re.compile(rf"\b(?:{NOT_WHEAT}|{WHEAT}|{OTHER_CROPS})\b")
+KINDS = frozenset({"winter", "spring", "durum", "soft", "common", "hard", "bread", "spelt", "and", "all", "tendre",
+                   "dur", "duro", "blando", "tenero", "oszi"})  # fmt: skip
+SOWN = frozenset({"sown", "planted", "seeded", "sembrada", "plantada", "vetesterulet", "посевная"})
+FILLERS = SOWN | {"of", "in", "the", "per", "de", "du", "del", "average", "avg", "mean", "medio", "moyen", "total",
+                  "grain", "crop", "harvest", "harvested", "cosechada", "betakaritott", "measured", "observed", "obs",
+                  "actual", "reported", "final", "value", "unit", "quantity", "eu", "standard", "humidity"}  # fmt: skip
+CHINESE = {"单位面积产量": "yield", "单产": "yield", "亩产": "yield", "播种面积": "sown area", "面积": "area",
+           "产量": "production", "小麦": "wheat", "公斤": "kg", "千克": "kg", "公顷": "ha", "吨": "t", "亩": "mu",
+           "万": "10000", "千": "1000"}  # fmt: skip
+YEAR = re.compile(r"(?<!\d)(?:18|19|20)\d\d(?:\s*[-/–]\s*(?:\d{4}|\d\d?))?(?!\d)")
+
+
+@dataclass(frozen=True)
+class Wording:
+    measures: tuple[str, ...]
+    units: tuple[Unit, ...]
+    crop: str
+    """The crop with its kind, such as "Winter wheat", or ""."""
+    sown: bool
+    other_words: tuple[str, ...]
+
+    @property
+    def measure(self) -> str:
+        """The one measure that its words, or else its unit, stand for."""
+        of_units = list(dict.fromkeys(unit.measure for unit in self.units))
+        if "yield" in of_units and (self.measures or not self.other_words):
+            return "yield"
+        named = [measure for measure in self.measures if measure in of_units] or self.measures
+        found = named or ([] if self.other_words else of_units)
+        return found[0] if len(found) == 1 else ""
+
+    def unit_of(self, measure: str) -> Unit | None:
+        units = {unit for unit in self.units if unit.measure == measure}
+        return units.pop() if len(units) == 1 else None
+
+
+def words_of(text: str) -> str:
+    """Lower-case words and numbers, with "10,000" as one word and "YieldKgHa" as three."""
+    for written, english in CHINESE.items():
+        text = text.replace(written, f" {english} ")
+    text = re.sub(r"(?<=1)[,. ](?=000)|(?<=0)[,. ](?=000)", "", text)
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=00)(?=[^\W\ds])", " ", text)
+    return key(text).replace("_", " ")
+
+
+@lru_cache(maxsize=10_000)
+def wording(text: str) -> Wording:
+    words = words_of(YEAR.sub(" ", text))
+    rest = UNIT.sub(" ", words)
+    measures = tuple(measure for measure, pattern in MEASURES.items() if re.search(rf"\b({pattern})\b", rest))
+    rest = re.sub(rf"\b({'|'.join(MEASURES.values())})\b", " ", rest)
+    kept = [word for word in rest.split() if word not in FILLERS]
+    crop_words = set(" ".join(CROP.findall(" ".join(kept))).split())
+    crop = [word for word in kept if crop_words and word in crop_words | KINDS]
+    others = tuple(word for word in kept if word not in crop and word != "y")
+    return Wording(
+        measures, tuple(units_in(words)), " ".join(crop).capitalize(), bool(SOWN & set(words.split())), others
+    )
+
+
+def year_in(text: str) -> int | None:
+    """The one year or season that a heading names."""
+    found = YEAR.findall(text)
+    return harvest_year(found[0]) if len(found) == 1 else None
+
+
+def is_wheat(crop: str) -> bool:
+    words = words_of(crop)
+    return bool(re.search(rf"\b({WHEAT})\b", words)) and not re.search(rf"\b({NOT_WHEAT})\b", words)
+
+
+def wheat_rank(crop: str) -> tuple[int, int]:
+    """Sorts all wheat before common and winter wheat, and those before narrower kinds."""
+    words = [word for word in words_of(crop).split() if word not in ("all", "total", "and", "spelt")]
+    minor = re.search(r"durum|dur\b|duro|hart|spring|sommer|irrigated", " ".join(words))
+    return bool(minor), len(words)

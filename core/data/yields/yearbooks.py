@@ -1,0 +1,53 @@
+"""Layouts made for the eye: a label that heads a block of rows, or that is written once for several rows."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ..tables import Table
+from .wording import wording, year_in
+
+
+def unfold(table: Table) -> Table:
+    """The table with every row carrying its own labels."""
+    return _fill_merged(_spread_block_labels(table))
+
+
+def _spread_block_labels(table: Table) -> Table:
+    """A year, crop, measure or province alone in its row becomes a column of the rows under it."""
+    if len(table.columns) < 2 or (table.text(table.columns[1]) != "").all():
+        return table
+    text = pd.DataFrame({column: table.text(column) for column in table.columns})
+    alone = (text != "").sum(axis=1) == 1
+    if not alone.iloc[0] or alone.mean() > 0.5:
+        return table
+    labels = text[alone].max(axis=1)
+    kinds = labels.map(_kind_of_label)
+    cells = table.cells.copy()
+    for kind, found in labels.groupby(kinds):
+        if not table.find(str(kind)):
+            cells[kind] = found.reindex(cells.index).ffill().fillna("")
+    return replace(table, cells=cells[~alone])
+
+
+def _kind_of_label(label: str) -> str:
+    said = wording(label)
+    if year_in(label) and not said.measure:
+        return "year"
+    return "measure" if said.measure else "crop" if said.crop else "province"
+
+
+def _fill_merged(table: Table) -> Table:
+    """Fills down the leading columns in which each label stands once, over a run of blank cells."""
+    cells = table.cells.copy()
+    for column in table.columns[: min(4, len(table.columns) - 2)]:
+        text = table.text(column)
+        given = text[text != ""]
+        if len(given) == len(text):
+            continue
+        is_label = table.is_year(column) or not table.is_numeric(column) or column == table.columns[0]
+        stands_once = not (given == given.shift()).any() and len(given) < 0.7 * len(text)
+        if not (is_label and stands_once and text.iloc[0]):
+            break
+        cells[column] = given.reindex(text.index).ffill()
+    return replace(table, cells=cells)
