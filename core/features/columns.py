@@ -3,20 +3,23 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from ..data.dataset import YIELD, Dataset
 from ..data.variables import describe
 from .answers import answer_by_name, answer_by_numbers
-from .catalogue import Columns, Feature
+from .catalogue import GROUPS, Columns, Feature, Group
 
 NOT_FEATURES = ["region", "name", "year", YIELD]
 MOST_CATEGORIES = 30
+FIRST_AUTUMN_MONTH = 8
 
 # Words that place a column which the catalogue of variables does not know.
-GROUP_WORDS = {
+GROUP_WORDS: dict[Group, str] = {
     "management": r"irrigat\w*|fertili[sz]\w*|sowing|sown|seed\w*|cultivar|variety|tillage|machinery|pesticides?",
     "soil": r"soil|clay|silt|sand|texture|ph|ec|sar|oc|cec|tnv|so4|h?co3|salinity|na|mg|ca|cl|cu|zn|mn|fe|^[npk]$",
     "weather": r"rain\w*|prec\w*|temp\w*|t(min|max|mean)\w*|gdd\w*|frost|heat|drought|spei?|vpd|humidity|radiation",
@@ -28,46 +31,59 @@ def user_features(dataset: Dataset, taken: Collection[str]) -> Columns:
 
     A column whose name is `taken` by a feature of Tiller's own gets the prefix `own_`.
     """
-    table = _joined(dataset).rename(columns={name: f"own_{name}" for name in taken})
     years = dataset.yields["year"].to_numpy()
-    numbers = {name: _as_numbers(table[name], years) for name in table if table[name].dtype.kind in "biufM"}
+    yearly = dataset.yields.drop(columns=NOT_FEATURES, errors="ignore").reset_index(drop=True)
+    fixed = dataset.regions.set_index("region").reindex(dataset.yields["region"]).reset_index(drop=True)
+    fixed = fixed.drop(columns=NOT_FEATURES, errors="ignore")
+    dates = {*yearly.select_dtypes("datetime"), *fixed.select_dtypes("datetime")}
+    table = _joined(_dates_as_days(yearly, years), _dates_as_days(fixed, None))
+    numbers = {name: _finite(table[name]) for name in table.select_dtypes(["number", "bool"])}
     columns: Columns = {}
     for name in table:
-        feature = _feature(name, is_date=table[name].dtype.kind == "M")
+        feature = replace(_feature(name, name in dates), name=f"own_{name}" if name in taken else name)
         if name not in numbers:
             columns |= _categories(feature, table[name], dataset.yields["region"])
             continue
         reason = feature.withheld or answer_by_numbers(name, numbers, years, dataset.yields[YIELD].to_numpy())
         columns[replace(feature, withheld=reason)] = numbers[name]
-        if reason and name in dataset.yields:
+        if reason and name in yearly and _lagged(feature).name not in table:
             columns[_lagged(feature)] = _year_before(numbers[name], dataset.yields)
     return columns
 
 
-def _joined(dataset: Dataset) -> pd.DataFrame:
+def _joined(yearly: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFrame:
     """Yearly and fixed columns side by side. Where both tables have a column, the fixed value fills the gaps."""
-    yearly = dataset.yields.drop(columns=NOT_FEATURES, errors="ignore").reset_index(drop=True)
-    fixed = dataset.regions.set_index("region").reindex(dataset.yields["region"]).reset_index(drop=True)
-    fixed = fixed.drop(columns=NOT_FEATURES, errors="ignore")
     both = [name for name in yearly if name in fixed]
-    filled = {name: yearly[name].fillna(fixed[name]) for name in both if yearly[name].dtype == fixed[name].dtype}
+    alike = [name for name in both if is_numeric_dtype(yearly[name]) == is_numeric_dtype(fixed[name])]
+    filled = {name: yearly[name].fillna(fixed[name]) for name in alike}
     return pd.concat([yearly.assign(**filled), fixed.drop(columns=both)], axis=1)
 
 
-def _as_numbers(values: pd.Series, years: np.ndarray) -> np.ndarray:
-    if values.dtype.kind == "M":
-        values = (values - (years - 1970).astype("datetime64[Y]").astype("datetime64[s]")).dt.days + 1
+def _dates_as_days(table: pd.DataFrame, years: np.ndarray | None) -> pd.DataFrame:
+    """Dates as days of the harvest year, negative in the autumn before. A fixed date has no year of its own."""
+
+    def days(dates: pd.Series) -> pd.Series:
+        years_early = dates.dt.month >= FIRST_AUTUMN_MONTH if years is None else years - dates.dt.year
+        return (dates.dt.day_of_year - 365 * years_early).astype(float)
+
+    return table.assign(**{name: days(table[name]) for name in table.select_dtypes("datetime")})
+
+
+def _finite(values: pd.Series) -> np.ndarray:
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def _feature(name: str, is_date: bool) -> Feature:
     variable = describe(name)
-    words = " ".join(re.findall(r"[a-z0-9]+", (name if variable.group != "other" else variable.label).lower()))
-    guesses = (group for group, pattern in GROUP_WORDS.items() if re.search(rf"\b({pattern})\b", words))
+    words = " ".join(re.findall(r"[a-z0-9]+", variable.label.lower()))
     # The crop group is what tells the hybrid family from the plain one, so only a crop engine may fill it.
-    group = next(guesses, "other") if variable.group in ("other", "crop") else variable.group
-    return Feature(name, variable.label, "day of the year" if is_date else variable.unit, group, answer_by_name(name))
+    known = (group for group in GROUPS if group == variable.group and group not in ("crop", "other"))
+    guessed = (group for group, pattern in GROUP_WORDS.items() if re.search(rf"\b({pattern})\b", words))
+    group: Group = next(chain(known, guessed), "other")
+    return Feature(
+        name, variable.label, "day of the harvest year" if is_date else variable.unit, group, answer_by_name(name)
+    )
 
 
 def _categories(feature: Feature, values: pd.Series, regions: pd.Series) -> Columns:
@@ -89,7 +105,7 @@ def _categories(feature: Feature, values: pd.Series, regions: pd.Series) -> Colu
 
 
 def _lagged(feature: Feature) -> Feature:
-    reason = "It is known before the harvest, so it is safe to add."
+    reason = "On offer: last year's value is known before this harvest."
     return replace(feature, name=f"{feature.name}_last_year", label=f"{feature.label}, last year", withheld=reason)
 
 

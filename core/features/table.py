@@ -6,6 +6,7 @@ No feature here is made from a yield. The two that are, trend and region encodin
 
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,9 @@ from ..data.dataset import YIELD, Dataset
 from ..errors import DataError
 from ..runs.analysis import Options
 from ..runs.fingerprint import Fingerprinted
-from .catalogue import GROUPS, LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND, Columns, Feature, Group, titled
+from .catalogue import GROUPS, LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND, Columns, Group, titled
 from .columns import user_features
-from .products import product_features
+from .products import product_features, product_name
 from .simulated import crop_features
 from .weather import weather_features
 
@@ -40,6 +41,29 @@ class FeatureSettings(Options):
     crop: CropSettings = CropSettings()
     moisture: float = Field(default=0.13, ge=0, le=0.3)
     """The share of water in grain as the statistics weigh it."""
+
+    def uses(self, name: str, group: str, default: bool) -> bool:
+        """Whether a feature of the catalogue is in use."""
+        if self.only:
+            return name in self.only
+        return (name in self.include or (default and group in self.groups)) and name not in self.exclude
+
+    def switched(self, name: str, on: bool) -> Self:
+        """These settings with one feature switched on or off."""
+        rest = self._lists_without(name)
+        key = "only" if self.only and on else "include" if on else "exclude"
+        return self.changed(**{**rest, key: (*rest[key], name)})
+
+    def without_product(self, first: str, second: str) -> Self:
+        rest = self._lists_without(product_name(first, second))
+        return self.changed(products=tuple(pair for pair in self.products if pair != (first, second)), **rest)
+
+    def _lists_without(self, name: str) -> dict[str, tuple[str, ...]]:
+        lists = {"include": self.include, "exclude": self.exclude, "only": self.only}
+        return {key: tuple(other for other in names if other != name) for key, names in lists.items()}
+
+    def unadopted(self) -> Self:
+        return self.changed(only=(), searched_to=None)
 
     def check_unseen(self, earliest_test_year: int) -> None:
         """Refuses to test an adopted subset on years that helped to choose it."""
@@ -129,17 +153,10 @@ def _catalogue(columns: Columns, settings: FeatureSettings) -> pd.DataFrame:
     entries = []
     for feature in sorted(reasons, key=lambda feature: list(GROUPS).index(feature.group)):
         default = not reasons[feature]
-        used = _is_used(feature, default, settings)
+        used = settings.uses(feature.name, feature.group, default)
         reason = "" if used else reasons[feature] or "It is switched off."
         entries.append((feature.name, feature.label, feature.unit, feature.group, used, default, reason))
     return pd.DataFrame(entries, columns=["feature", "label", "unit", "group", "used", "default", "reason"])
-
-
-def _is_used(feature: Feature, default: bool, settings: FeatureSettings) -> bool:
-    if settings.only:
-        return feature.name in settings.only
-    chosen = feature.name in settings.include or (default and feature.group in settings.groups)
-    return chosen and feature.name not in settings.exclude
 
 
 def _why_useless(values: np.ndarray) -> str:

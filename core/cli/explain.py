@@ -1,0 +1,52 @@
+"""`tiller explain`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from .options import DatasetPath, Out, Scheduler, Seed
+
+SHOWN = 12
+
+
+def explain(
+    dataset: DatasetPath,
+    out: Out,
+    model: Annotated[str, typer.Option(help="Any model that `tiller evaluate` can run.")] = "auto",
+    family: Annotated[str | None, typer.Option(help="baseline, apsim, ml or hybrid. By default the richest.")] = None,
+    first_test_year: Annotated[int | None, typer.Option(help="The first year whose predictions are explained.")] = None,
+    engine: Annotated[
+        Literal["auto", "apsim", "builtin"], typer.Option(help="The crop model behind the simulated features.")
+    ] = "auto",
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+) -> None:
+    """Say what pushed each held-out prediction up or down (SHAP), in t/ha."""
+    from ..crop.regional import CropSettings
+    from ..data.load import load_dataset
+    from ..evaluation import explain as analysis
+    from ..evaluation.settings import EvaluationSettings
+    from ..features.table import FeatureSettings
+    from ..models.registry import DEFAULT_MODELS
+    from . import shared
+
+    data = load_dataset(dataset)
+    features = FeatureSettings(crop=CropSettings(engine=engine))
+    evaluation = EvaluationSettings(
+        seed=seed, features=features, first_test_year=first_test_year, models=(*DEFAULT_MODELS, model)
+    )
+    settings = analysis.ExplainSettings(seed=seed, evaluation=evaluation, family=family, model=model)
+    explanation = shared.run(analysis.explain, data, settings, scheduler)
+    for note in (*data.notes, *explanation.notes):
+        shared.note(note)
+    shared.say(" ".join(filter(None, [analysis.finding(explanation), explanation.simulated])))
+    shared.show(explanation.importance[["label", "group", "importance_t_ha", "direction"]].head(SHOWN))
+    tables = {
+        "importance.csv": explanation.importance,
+        "groups.csv": explanation.groups,
+        "contributions.csv": explanation.long(),
+        "explained.csv": explanation.rows,
+        "drivers.csv": explanation.drivers(),
+        "extremes.csv": explanation.extremes,
+    }
+    shared.write(out, tables)

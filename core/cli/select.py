@@ -1,0 +1,49 @@
+"""`tiller select`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from .options import DatasetPath, Out, Scheduler, Seed
+
+
+def select(
+    dataset: DatasetPath,
+    out: Out,
+    first_test_year: Annotated[int | None, typer.Option(help="Search only the years before this one.")] = None,
+    published: Annotated[bool, typer.Option("--published", help="The paper's 200 × 200 search: minutes.")] = False,
+    screen: Annotated[
+        Literal["mutual_information", "permutation"], typer.Option(help="How features are first ranked.")
+    ] = "mutual_information",
+    pool: Annotated[int, typer.Option(help="How many features feed the search.")] = 15,
+    keep: Annotated[list[str] | None, typer.Option(metavar="FEATURE", help="Always keep this feature.")] = None,
+    include: Annotated[list[str] | None, typer.Option(metavar="FEATURE", help="Add a left-out feature.")] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="FEATURE", help="Leave this feature out.")] = None,
+    engine: Annotated[
+        Literal["auto", "apsim", "builtin"], typer.Option(help="The crop model behind the simulated features.")
+    ] = "auto",
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+) -> None:
+    """Search for the few features that predict yield best."""
+    from ..crop.regional import CropSettings
+    from ..data.load import load_dataset
+    from ..features.selection import SelectionSettings, finding, select_features
+    from ..features.table import FeatureSettings
+    from . import shared
+
+    data = load_dataset(dataset)
+    features = FeatureSettings(
+        include=(*(include or ()), *(keep or ())), exclude=tuple(exclude or ()), crop=CropSettings(engine=engine)
+    )
+    settings = SelectionSettings(seed=seed, features=features, first_test_year=first_test_year)
+    settings = settings.published() if published else settings
+    settings = settings.changed(screen=screen, pool=pool, always_keep=(*settings.always_keep, *(keep or ())))
+    selection = shared.run(select_features, data, settings, scheduler)
+    for note in (*data.notes, *selection.notes):
+        shared.note(note)
+    shared.say(" ".join(filter(None, [finding(selection), selection.simulated])))
+    shared.show(selection.front.drop(columns="features"))
+    shared.say(f"Recommended: {', '.join(selection.subset(selection.chosen))}")
+    tables = {name: getattr(selection, name) for name in ("front", "sizes", "screening", "frequency", "correlations")}
+    shared.write(out, {f"{name}.csv": table for name, table in tables.items()})

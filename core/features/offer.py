@@ -1,0 +1,42 @@
+"""The features that a dataset offers, as a saved analysis, because building them can mean running a crop model."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..runs.analysis import Progress, Result, Settings, quiet
+from .table import FeatureSettings, build_features
+
+
+class OfferSettings(Settings):
+    features: FeatureSettings = FeatureSettings()
+
+    @classmethod
+    def behind(cls, features: FeatureSettings) -> "OfferSettings":
+        """Only what decides the features on offer, so that picking among them computes nothing again."""
+        picks = {"groups", "include", "exclude", "only", "searched_to"}
+        return cls(features=FeatureSettings(**{key: value for key, value in features if key not in picks}))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Offer(Result):
+    catalogue: pd.DataFrame
+    """The feature table's catalogue, with the `mean` and the `missing` share of each feature in `rows`."""
+    rows: pd.DataFrame
+    engine: str
+    notes: tuple[str, ...]
+
+    def picked(self, features: FeatureSettings) -> pd.DataFrame:
+        """The catalogue, with `used` following the user's picks."""
+        entries = self.catalogue[["feature", "group", "default"]].itertuples(index=False)
+        return self.catalogue.assign(used=[features.uses(*entry) for entry in entries])
+
+
+def offered_features(dataset: Dataset, settings: OfferSettings = OfferSettings(), progress: Progress = quiet) -> Offer:
+    """List the features on offer."""
+    progress(0.1, "Building the features")
+    table = build_features(dataset, settings.features)
+    values, names = table.rows[table.features()], table.catalogue["feature"]
+    catalogue = table.catalogue.assign(mean=names.map(values.mean()), missing=names.map(values.isna().mean()))
+    return Offer(catalogue=catalogue, rows=table.rows, engine=table.engine, notes=table.notes)

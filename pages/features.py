@@ -1,0 +1,43 @@
+"""Which features the models may use: picked by group or one by one, or found by a search."""
+
+import streamlit as st
+
+from core.features.offer import OfferSettings, offered_features
+from pages.parts import choices, datasets, evaluation, features_picking, features_search, running, show
+
+SEARCH, SCREENING, LIST, PRODUCTS = VIEWS = ("Pareto search", "Screening", "Pick one by one", "Products")
+
+show.heading("Features", "Choose what the models may learn from, or search for the few features that do the work.")
+dataset = datasets.current()
+show.simulated(dataset.simulated)
+chosen = evaluation.settings_for(dataset)
+offer = running.result(offered_features, dataset, OfferSettings.behind(chosen.settings.features), start=True)
+if offer is None:
+    features_picking.reset_button(chosen)
+    st.stop()
+
+features_picking.groups(chosen, offer)
+view = choices.ask(
+    st.segmented_control, "View", "features-view", SEARCH, options=VIEWS, required=True, label_visibility="collapsed"
+)
+if view == LIST:
+    features_picking.one_by_one(chosen, offer)
+elif view == PRODUCTS:
+    features_picking.products(chosen, offer)
+elif (selection := features_search.searched(dataset, chosen, offer)) is not None:
+    if view == SEARCH:
+        features_search.front(chosen, selection)
+    else:
+        features_search.screening(selection)
+
+show.how_to_read("""
+- A **feature** is one number that describes a county's season, such as the rain around flowering. The ones in use here
+  are the ones that every model on the next pages learns from.
+- The search first **screens** all features for any link with yield, then **eliminates** the least useful of those, and
+  then tries hundreds of subsets of the rest with a genetic algorithm, NSGA-III.
+- The **Pareto front** holds the subsets that no smaller subset matches. Where it levels off, more features add nothing.
+- A search tries so many subsets that its best score is partly luck. The **later years** took no part in it, so their
+  score is the honest one. Their R² also depends on how much yields varied in those years: compare the errors too.
+- The stars on correlations treat all rows as independent. Counties share their weather, so the evidence is thinner
+  than the stars suggest.
+""")

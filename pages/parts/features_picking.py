@@ -1,0 +1,137 @@
+"""Picking features by group or one by one, and making products of two."""
+
+import pandas as pd
+import streamlit as st
+
+from core.evaluation.evaluate import EvaluationSettings
+from core.features.catalogue import GROUPS, LEARNT
+from core.features.offer import Offer
+from core.features.table import FeatureSettings
+from core.runs.export import to_csv
+from core.runs.fingerprint import fingerprint
+
+from . import show
+from .choices import Choices
+
+Chosen = Choices[EvaluationSettings]
+
+
+def groups(chosen: Chosen, offer: Offer) -> None:
+    """The groups in use, or the adopted subset that stands in their place."""
+    features = chosen.settings.features
+    if features.only:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.success(f"The models use an adopted subset of {len(features.only)} features.", icon=":material/check:")
+            st.button("Go back to all features", on_click=chosen.set, args=("features", features.unadopted()))
+            st.page_link("pages/models.py", label="Test it", icon=":material/arrow_forward:")
+        return
+    catalogue = offer.picked(features)
+    counts = catalogue.loc[catalogue["default"], "group"].value_counts()
+    offered = [group for group in GROUPS if group in counts]
+    key = "feature-groups"
+    st.session_state[key] = [group for group in offered if group in features.groups]
+
+    def keep() -> None:
+        on = st.session_state[key]
+        chosen.set("features.groups", [group for group in GROUPS if group in on or group not in offered])
+
+    st.pills(
+        f"Groups: {catalogue['used'].sum()} features are in use",
+        offered,
+        selection_mode="multi",
+        format_func=lambda group: f"{GROUPS[group]} · {counts[group]}",
+        key=key,
+        on_change=keep,
+    )
+
+
+def reset_button(chosen: Chosen) -> None:
+    usual = FeatureSettings(crop=chosen.settings.features.crop)
+    if chosen.settings.features != usual:
+        st.button("Reset the features", icon=":material/restart_alt:", on_click=chosen.set, args=("features", usual))
+
+
+def one_by_one(chosen: Chosen, offer: Offer) -> None:
+    features = chosen.settings.features
+    catalogue = offer.picked(features).sort_values("default", kind="stable", ignore_index=True)
+    left_out = (~catalogue["default"] & ~catalogue["used"]).sum()
+    show.finding(
+        f"{catalogue['used'].sum()} of {len(catalogue)} features are in use; {left_out} are left out by default."
+    )
+    for label, reason in catalogue.loc[catalogue["used"] & ~catalogue["default"], ["label", "reason"]].to_numpy():
+        st.caption(show.plain(f"You added {label}. {reason}"))
+    key = f"features-{fingerprint(features)}"
+
+    def keep() -> None:
+        picked = features
+        for row, change in st.session_state[key]["edited_rows"].items():
+            picked = picked.switched(catalogue.at[row, "feature"], change["used"])
+        chosen.set("features", picked)
+
+    columns = {
+        "used": st.column_config.CheckboxColumn("Use", width=50),
+        "label": st.column_config.TextColumn("Feature"),
+        "group": st.column_config.TextColumn("Group"),
+        "mean": st.column_config.NumberColumn("Mean", format="%.4g"),
+        "unit": st.column_config.TextColumn("Unit"),
+        "missing": st.column_config.NumberColumn("Missing", format="percent"),
+        "reason": st.column_config.TextColumn("Why it is left out by default"),
+    }
+    shown = catalogue.assign(group=catalogue["group"].map(GROUPS), missing=catalogue["missing"].round(2))[list(columns)]
+    options = {"column_config": columns, "disabled": list(columns)[1:], "hide_index": True, "placeholder": "–"}
+    st.data_editor(shown, key=key, on_change=keep, height=min(520, 40 + 35 * len(shown)), **options)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.download("Download this list", lambda: to_csv(catalogue), "feature-list.csv")
+        show.download("Download the features' values", lambda: to_csv(offer.rows), "features.csv")
+        reset_button(chosen)
+    for note in offer.notes:
+        st.caption(show.plain(note))
+    if offer.engine:
+        hint = "Simulated grain is dry. It is converted to this water content, as harvest statistics weigh it."
+        limits = {"min_value": 0.0, "max_value": 0.3, "step": 0.005, "format": "percent", "width": 320}
+        chosen.ask(st.slider, "Trade moisture of grain", "features.moisture", help=hint, **limits)
+
+
+def products(chosen: Chosen, offer: Offer) -> None:
+    features = chosen.settings.features
+    catalogue = offer.catalogue
+    is_product = catalogue["feature"].str.contains("*", regex=False)
+    factors = catalogue[catalogue["default"] & ~is_product & ~catalogue["feature"].isin(LEARNT)]
+    labels = dict(zip(factors["feature"], factors["label"], strict=True))
+    st.markdown("A product lets a model see two things acting together, such as rain on a soil that can hold it.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        first, second = (
+            st.selectbox(label, list(labels), None, labels.get, key=f"product-{label}") for label in ("Multiply", "by")
+        )
+        pairs = tuple(dict.fromkeys((*features.products, (first, second))))
+        st.button(
+            "Add",
+            type="primary",
+            disabled=not (first and second),
+            on_click=chosen.set,
+            args=("features.products", pairs),
+        )
+    for pair in features.products:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(show.plain(" × ".join(labels.get(name, name) for name in pair)), width="content")
+            rest = ("features", features.without_product(*pair))
+            st.button(
+                "Remove",
+                key=f"remove-{pair}",
+                type="tertiary",
+                icon=":material/delete:",
+                on_click=chosen.set,
+                args=rest,
+            )
+    _product_table(offer.picked(features)[is_product])
+
+
+def _product_table(rows: pd.DataFrame) -> None:
+    show.section("Products on offer")
+    st.caption(
+        "Besides yours, the six published ones, where the dataset has their columns: degree-days × salinity, "
+        "degree-days × sodium adsorption ratio, aridity × clay, night temperature × soil nitrogen, "
+        "rain × organic carbon, and mean temperature × pH."
+    )
+    if len(rows):
+        show.table(rows[["label", "used", "mean"]], "products", {"label": "Product", "used": "In use"})
