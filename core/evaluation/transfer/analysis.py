@@ -1,0 +1,109 @@
+"""The transfer study: five networks on one region beside the baselines and `auto`, on years that none has seen."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...data.dataset import YIELD, Dataset
+from ...data.matching import some
+from ...models.sequence.design import NETWORKS, Hyperparameters
+from ...runs.analysis import Progress, Result, between, quiet
+from . import scores
+from .factors import Factors, build_factors, correlations
+from .rivals import hindcast_rivals
+from .settings import TransferSettings
+from .sources import choose_sources, compare_regions
+from .target import Target, choose_target
+
+# The baselines and `auto` learn from the target and this many regions most like it, which is usually all of them.
+MOST_RIVAL_REGIONS = 200
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Transfer(Result):
+    target: Target
+    best_baseline: str
+    level: float
+    simulated: str
+    notes: tuple[str, ...]
+    predictions: pd.DataFrame
+    """`region`, `year`, `family`, `model`, `observed`, `predicted` (a network's mean over seeds), `lower`, `upper`."""
+    metrics: pd.DataFrame
+    """One row for each model, the best first."""
+    seeds: pd.DataFrame
+    shared_misses: pd.DataFrame
+    history: pd.DataFrame
+    """The target's `year` and `observed` yield."""
+    sources: pd.DataFrame
+    factors: pd.DataFrame
+    """Each factor's correlations with the target's yield in the training years, and whether TPCLA `used` it."""
+    curves: pd.DataFrame
+    """`model`, `epoch`, `unfrozen`, and the `training` and `validation` loss as a share of the yield's range."""
+    attention: pd.DataFrame
+    """`model`, test `year`, `years_before` it, and `weight`."""
+    hyperparameters: pd.DataFrame
+    trials: pd.DataFrame
+    """Every particle of the swarms; empty without tuning."""
+
+
+def transfer(dataset: Dataset, settings: TransferSettings = TransferSettings(), progress: Progress = quiet) -> Transfer:
+    """Pre-train on regions like the target, fine-tune on it, and compare with networks that saw the target alone."""
+    target = choose_target(dataset, settings)
+    compared = compare_regions(dataset, target, settings.recipe.window_years)
+    sources = choose_sources(dataset, target, compared, settings)
+    progress(0.02, "Preparing the factors")
+    factors = build_factors(dataset, settings.lag_indirect)
+    rows = factors.rows[factors.rows["region"].isin([*compared["region"][: MOST_RIVAL_REGIONS + 1], *sources])]
+    series = rows[rows["region"] == target.region]
+
+    from . import networks
+
+    courses = networks.plan_courses(rows, target, sources, settings)
+    hypers = {model: settings.hyperparameters(model) for model in NETWORKS}
+    trials = pd.DataFrame(columns=["round", *Hyperparameters.model_fields, "mae", "model"])
+    if settings.tune:
+        hypers, trials = networks.tune(courses, settings, between(progress, 0.05, 0.8))
+    rest = between(progress, 0.8 if settings.tune else 0.05, 1)
+    rest(0, "Compiling the networks")
+    outcome = networks.train_all(courses, hypers, settings, between(rest, 0, 0.8))
+    averaged = outcome.predictions.groupby(["model", "year"], as_index=False)["predicted"].mean()
+    rivals = hindcast_rivals(rows, target, settings.seed, between(rest, 0.8, 1))
+
+    predictions = scores.tested_predictions(pd.concat([averaged, rivals]), series, target, settings.level)
+    baseline, seeds = scores.best_baseline(predictions), scores.seed_scores(outcome.predictions, predictions)
+    ranked = correlations(target.training(series), factors.catalogue)
+    return Transfer(
+        target=target,
+        best_baseline=baseline,
+        level=settings.level,
+        simulated=dataset.simulated,
+        notes=_notes(factors, target, predictions),
+        predictions=predictions,
+        metrics=scores.model_scores(predictions, seeds, baseline, settings.level),
+        seeds=seeds,
+        shared_misses=scores.shared_misses(predictions),
+        history=pd.DataFrame({"year": series["year"].to_numpy(), "observed": series[YIELD].to_numpy()}),
+        sources=compared[compared["region"].isin(sources)].reset_index(drop=True),
+        factors=ranked.assign(used=ranked["factor"].isin(courses["tpcla"].test.factors)),
+        curves=outcome.curves,
+        attention=outcome.attention,
+        hyperparameters=pd.DataFrame([{"model": model, **dict(hyper)} for model, hyper in hypers.items()]),
+        trials=trials,
+    )
+
+
+def _notes(factors: Factors, target: Target, predictions: pd.DataFrame) -> tuple[str, ...]:
+    training = target.training(factors.rows[factors.rows["region"] == target.region])
+    labels = factors.catalogue.set_index("factor")["label"]
+    constant = labels[training[labels.index].nunique() < 2]
+    notes = []
+    if labels.empty:
+        notes.append("The data have no weather and no other yearly column, so the networks read past yields alone.")
+    if not constant.empty:
+        notes.append(
+            f"Constant or empty in the training years of {target.name}, so there is nothing to learn from: "
+            f"{some(constant)}."
+        )
+    if predictions["lower"].isna().any():
+        notes.append("Some test years have no interval: the record before them is too short to support one.")
+    return tuple(notes)

@@ -1,0 +1,84 @@
+"""What a transfer study found, in plain sentences."""
+
+import numpy as np
+import pandas as pd
+
+from ...data.matching import some
+from ...scoring.bootstrap import rmse_difference_interval
+from .analysis import Transfer
+from .scores import LABELS
+
+KINDS = ("direct", "indirect")
+# The columns of the scores that a summary shows, with their headings.
+SUMMARY = {
+    "label": "Model", "n": "Years", "rmse": "RMSE (t/ha)", "rmse_best_seed": "Best seed", "rmse_worst_seed": "Worst seed",
+    "mae": "MAE (t/ha)", "bias": "Bias (t/ha)", "r2": "R²", "skill": "Skill",
+}  # fmt: skip
+
+
+def rmse_of(result: Transfer, model: str) -> float:
+    return float(result.metrics.set_index("model").loc[model, "rmse"])
+
+
+def change_pct(result: Transfer, rival: str) -> float:
+    """TPCLA's RMSE against a rival's, in per cent. Below zero, TPCLA is the better."""
+    return 100 * (rmse_of(result, "tpcla") / max(rmse_of(result, rival), 1e-9) - 1)
+
+
+def residuals(result: Transfer) -> pd.DataFrame:
+    """Observed − predicted, with a row for each test year and a column for each model."""
+    rows = result.predictions.assign(residual=result.predictions["observed"] - result.predictions["predicted"])
+    return rows.pivot(index="year", columns="model", values="residual")
+
+
+def finding(result: Transfer) -> str:
+    """What transfer gained or lost against the same network without it."""
+    size = change_pct(result, "pcla")
+    return (
+        f"In {result.target.name}, transfer from {len(result.sources)} similar region{'s' * (len(result.sources) > 1)} "
+        f"{'cuts' if size < 0 else 'raises'} the error by {abs(size):.0f}%, from {rmse_of(result, 'pcla'):.2f} to "
+        f"{rmse_of(result, 'tpcla'):.2f} t/ha; {_evidence(result, 'pcla')}."
+    )
+
+
+def baseline_finding(result: Transfer) -> str:
+    size = change_pct(result, result.best_baseline)
+    best = result.metrics.iloc[0]
+    return (
+        f"TPCLA's error is {abs(size):.0f}% {'below' if size < 0 else 'above'} that of the best baseline, "
+        f"{LABELS[result.best_baseline].lower()}; {_evidence(result, result.best_baseline)}. "
+        f"Lowest error of all: {best['label']}, {best['rmse']:.2f} t/ha."
+    )
+
+
+def _evidence(result: Transfer, rival: str) -> str:
+    errors = residuals(result)
+    lower, upper = rmse_difference_interval(errors["tpcla"], errors[rival], errors.index.to_series(), result.level)
+    won = (errors["tpcla"].abs() < errors[rival].abs()).sum()
+    doubt = "and the difference is beyond chance" if lower > 0 or upper < 0 else "too thin as evidence either way"
+    return f"it won {won} of {len(errors)} test years, {doubt}"
+
+
+def misses_finding(result: Transfer) -> str:
+    misses = result.shared_misses
+    if misses.empty:
+        return "In no test year did all five networks miss the same way."
+    sides = {"too high": misses["year"][misses["residual"] < 0], "too low": misses["year"][misses["residual"] > 0]}
+    words = " and ".join(f"{side} in {some(years, 10)}" for side, years in sides.items() if len(years))
+    large = misses["year"][misses["large"]]
+    advice = f" Look for a cause outside the data in {some(large, 10)}, where all were far off." if len(large) else ""
+    return f"All five networks were {words}.{advice}"
+
+
+def factors_finding(result: Transfer) -> str:
+    """The closest direct and indirect factors, and what is left of each once trends are removed."""
+    table = result.factors.dropna(subset="pearson")
+    sentences = []
+    for kind in KINDS:
+        own = table[table["kind"] == kind]
+        if len(own):
+            top = own.loc[own["pearson"].abs().idxmax()]
+            left = np.nan_to_num(top["pearson_detrended"])
+            figures = f"r = {top['pearson']:z.2f}, and {left:z.2f} once trends are removed".replace("-", "−")
+            sentences.append(f"The {kind} factor that follows the yield most closely is '{top['label']}' ({figures}).")
+    return " ".join(sentences) or "No factor varies over enough training years to be ranked."

@@ -1,0 +1,1 @@
+"""Sequence networks over windows of years, and their transfer from one region to another."""

@@ -1,0 +1,45 @@
+"""One target region at one cut-off: what a network may learn from, and what it is then asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from .design import Architecture, Hyperparameters, Recipe
+from .learning import Learnt, fine_tune, learn
+from .windows import Encoder, Examples, Windows
+
+
+@dataclass(frozen=True)
+class Lesson:
+    recipe: Recipe
+    factors: list[str]
+    own: Examples
+    borrowed: Examples | None
+    """The sources' windows, for a network that transfers."""
+    asked: Windows
+    """The target's years from the cut-off on. A window may hold earlier yields of those years, but never its own."""
+    years: np.ndarray
+    """The year that each asked window predicts."""
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, region: str, sources: Sequence[str], cutoff_year: int, recipe: Recipe) -> Self:
+        """Factors, scales and examples come from the years before `cutoff_year`, for sources and target alike."""
+        training = rows[rows["region"].isin([region, *sources]) & (rows["year"] < cutoff_year)]
+        encoder = Encoder.fit(training, recipe)
+        windows, is_own = encoder.windows(training, training), (training["region"] == region).to_numpy()
+        series = rows[rows["region"] == region]
+        later = series[series["year"] >= cutoff_year]
+        borrowed = windows.where(~is_own).examples() if sources else None
+        own = windows.where(is_own).examples()
+        return cls(recipe, encoder.factors, own, borrowed, encoder.windows(later, series), later["year"].to_numpy())
+
+    def teach(self, architecture: Architecture, hyper: Hyperparameters, seed: int, *, watch: bool = False) -> Learnt:
+        """A trained network. With `watch`, its curve shows the loss on the asked windows too."""
+        watched = Examples(self.asked.inputs, self.asked.targets) if watch else None
+        if self.borrowed is None:
+            return learn(architecture, hyper, self.recipe, self.own, seed, watched)
+        pretrained = learn(architecture, hyper, self.recipe, self.borrowed, seed, watched)
+        return fine_tune(pretrained, hyper, self.recipe, self.own, seed, watched)

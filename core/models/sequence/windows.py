@@ -1,0 +1,126 @@
+"""Rows of `region`, `year`, `yield_t_ha` and factors, as the scaled windows that the networks read.
+
+Each year of a window holds that year's factors and the yield of the year before it, and the window predicts the
+yield of its last year. A window stays within one region and stops at a missing year: earlier places are left blank.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from ...data.dataset import YIELD
+from .design import Recipe
+from .trend import local_trend
+
+KEYS = ["region", "year"]
+FURTHEST_INPUT = 2  # ranges from the centre; beyond this a network has no experience
+
+
+class Examples(NamedTuple):
+    """Windows (window, year, input), and what each should predict."""
+
+    inputs: np.ndarray
+    targets: np.ndarray
+
+
+class Windows(NamedTuple):
+    """One window for each row. A network's output becomes a yield as `centre_t_ha + output × range_t_ha`."""
+
+    inputs: np.ndarray
+    targets: np.ndarray
+    complete: np.ndarray
+    centre_t_ha: np.ndarray
+    range_t_ha: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> "Windows":
+        return Windows(*(part[chosen] for part in self))
+
+    def examples(self) -> Examples:
+        """The windows that can be learnt from: no year is missing, and the yield is known."""
+        usable = self.complete & ~np.isnan(self.targets)
+        return Examples(self.inputs[usable], self.targets[usable])
+
+    def yields_t_ha(self, outputs: np.ndarray) -> np.ndarray:
+        return np.maximum(self.centre_t_ha + outputs * self.range_t_ha, 0)
+
+
+class Grid:
+    """Columns as an array (year, region, column), with `lead` blank years in front."""
+
+    def __init__(self, rows: pd.DataFrame, columns: list[str], lead: int = 0) -> None:
+        self.regions, self.first_year = pd.Index(rows["region"].unique()), rows["year"].min() - lead
+        shape = (rows["year"].max() - self.first_year + 1, len(self.regions))
+        self.values, self.present = np.full((*shape, len(columns)), np.nan), np.zeros(shape, bool)
+        self.values[self.places(rows)] = rows[columns].to_numpy(float)
+        self.present[self.places(rows)] = True
+
+    def places(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        return rows["year"].to_numpy() - self.first_year, self.regions.get_indexer(rows["region"])
+
+
+def departures(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """Each value less its local trend."""
+    grid = Grid(rows, columns)
+    return pd.DataFrame((grid.values - local_trend(grid.values))[grid.places(rows)], rows.index, columns)
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """All that is learnt from training rows before a network is: the factors to use, and each region's scale."""
+
+    recipe: Recipe
+    factors: list[str]
+    means: pd.DataFrame
+    ranges: pd.DataFrame
+    """For min–max scaling, by region. NaN where a column never changes, which blanks it."""
+
+    @classmethod
+    def fit(cls, training: pd.DataFrame, recipe: Recipe) -> Self:
+        columns = [YIELD, *training.columns.drop([*KEYS, YIELD])]
+        region = training["region"]
+        values = departures(training, columns) if recipe.detrend else training[columns]
+        varies = training.groupby(region)[columns].nunique() > 1
+        ranges = (values.groupby(region).max() - values.groupby(region).min()).where(varies)
+        ranges = ranges.where(ranges > 0)
+        scaled = (values - values.groupby(region).transform("mean")) / ranges.loc[region].to_numpy()
+        factors = _closest_to_yield(scaled.fillna(0))[: recipe.most_factors]
+        used = [YIELD, *factors]
+        return cls(recipe, factors, training.groupby(region)[used].mean(), ranges[used])
+
+    def windows(self, rows: pd.DataFrame, history: pd.DataFrame) -> Windows:
+        """A window for each of `rows`, which may repeat. Its earlier years come from `history`, or else from `rows`."""
+        columns, years = [YIELD, *self.factors], self.recipe.window_years
+        relevant = history[history["region"].isin(rows["region"])]
+        grid = Grid(pd.concat([relevant, rows]).drop_duplicates(KEYS), columns, lead=years)
+        ranges, means = (table.reindex(grid.regions).to_numpy() for table in (self.ranges, self.means))
+        centres = local_trend(grid.values) if self.recipe.detrend else np.broadcast_to(means, grid.values.shape)
+        year, region = grid.places(rows)
+
+        span = year[:, None] + np.arange(-years, 1), region[:, None]
+        values = grid.values[span]
+        values[:, -1] = rows[columns].to_numpy(float)
+        scaled = (values - centres[span]) / ranges[region, None]
+        unbroken = np.logical_and.accumulate(grid.present[span][:, :0:-1], axis=1)[:, ::-1]
+
+        inputs = np.zeros((len(rows), years, 1 + self.recipe.most_factors), np.float32)
+        inputs[..., 0], inputs[..., 1 : len(columns)] = scaled[:, :-1, 0], scaled[:, 1:, 1:]
+        inputs = np.nan_to_num(inputs).clip(-FURTHEST_INPUT, FURTHEST_INPUT) * unbroken[..., None]
+        usual = np.nan_to_num(means[region, 0], nan=self.means[YIELD].mean())
+        centre = centres[year, region, 0]
+        return Windows(
+            inputs,
+            scaled[:, -1, 0],
+            unbroken[:, 0],
+            np.where(np.isnan(centre), usual, centre),
+            np.nan_to_num(ranges[region, 0]),
+        )
+
+
+def _closest_to_yield(centred: pd.DataFrame) -> list[str]:
+    """The factors that vary, in order of the size of their correlation with the yield."""
+    factors = centred.drop(columns=YIELD)
+    size = np.sqrt((factors**2).sum())
+    closeness = (factors.T @ centred[YIELD]).abs()[size > 0] / size[size > 0]
+    return list(closeness.sort_values(ascending=False, kind="stable").index)
