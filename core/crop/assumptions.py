@@ -24,8 +24,11 @@ class Assumptions(Options):
     soil_depth_mm: float | None = Field(default=None, ge=200, le=3000)
     clay_pct: float | None = Field(default=None, ge=0, le=100)
     organic_carbon_g_kg: float | None = Field(default=None, ge=0, le=600)
+    ph: float | None = Field(default=None, ge=2, le=11)
     initial_water_share: float | None = Field(default=None, ge=0, le=1)
     co2_ppm: float | None = Field(default=None, ge=200, le=1500)
+    """Left as None, it is each year's own."""
+    latitude: float | None = Field(default=None, ge=-90, le=90)
 
     @field_validator("cultivar")
     @classmethod
@@ -59,6 +62,8 @@ class CropSettings(Options):
     """Crop parameters that replace the cultivar's in every region."""
     calibration: str = ""
     """The name of the calibrated cultivar that `parameters` came from, if they did."""
+    calibration_years: tuple[int, ...] = ()
+    """The harvest years whose regional yields that calibration saw."""
     sowing_shift_days: int = Field(default=0, ge=-90, le=90)
     nitrogen_factor: float = Field(default=1, ge=0, le=5)
 

@@ -11,12 +11,11 @@ YEAR_DAYS = 365
 DAYS = np.arange(1, YEAR_DAYS + 1)
 
 SPRING_SOWING_C = 4.0
-AUTUMN_SOWING_C = 11.5
 WINTER_KILL_C = -10.0
 VERNALISING_C = 5.0
 TROPICAL_RANGE_C = 6.0
-SEASON_DEGREE_DAYS = 2100.0
-RAINY_SEASON_DAYS = 120
+LATEST_SOWING_BEFORE_WINTER_DAYS = 50
+SEASON_DEGREE_DAYS = 2050.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +33,15 @@ class Climate:
     def amp(self) -> float:
         return float(np.ptp(self.temperature_c))
 
+    @property
+    def coldest_day(self) -> int:
+        return int(self.temperature_c.argmin()) + 1
 
-@dataclass(frozen=True)
-class Calendar:
-    habit: str
-    sowing_day: int
-    """Day of the year."""
-    length_days: int
-    """The usual time from sowing to maturity."""
+    @property
+    def likely_latitude(self) -> float:
+        """A rough stand-in for a place with no coordinates."""
+        degrees = float(np.interp(self.tav, [0, 5, 11, 16, 20, 27], [58, 52, 45, 37, 29, 18]))
+        return -degrees if 100 < self.coldest_day < 280 else degrees
 
 
 def _waves(day_of_year: np.ndarray) -> np.ndarray:
@@ -49,47 +49,53 @@ def _waves(day_of_year: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(angle)), np.cos(angle), np.sin(angle)])
 
 
-def usual_climate(weather: pd.DataFrame) -> Climate:
-    """An annual wave fitted to the first years of one place's daily or monthly weather, sorted by date."""
-    dates = weather["date"].to_numpy("datetime64[D]")
+def usual_climate(weather: pd.DataFrame, monthly: bool = False) -> Climate:
+    """An annual wave fitted to the first years of one place's weather, sorted by date."""
+    dates = weather["date"].to_numpy("datetime64[D]") + (15 if monthly else 0)
     early = slice(np.searchsorted(dates, dates[0] + NORMAL_YEARS * YEAR_DAYS))
     day_of_year = (dates[early] - dates[early].astype("datetime64[Y]")).astype(int) + 1
     tmin, tmax, rain = (weather[name].to_numpy(float)[early] for name in ("tmin_c", "tmax_c", "rain_mm"))
-    values = np.column_stack([(tmin + tmax) / 2, rain])
+    values = np.column_stack([(tmin + tmax) / 2, rain * (12 / YEAR_DAYS if monthly else 1)])
     known = np.isfinite(values).all(axis=1)
     smooth = _waves(DAYS) @ np.linalg.lstsq(_waves(day_of_year[known]), values[known], rcond=0.02)[0]
     return Climate(smooth[:, 0], smooth[:, 1].clip(0))
 
 
-def _first_day(condition: np.ndarray, after: int, otherwise: int) -> int:
-    """The first day of the year, from position `after` on, that meets a condition; or `otherwise` days later."""
-    ahead = np.roll(condition, -after)
-    return int(after + (ahead.argmax() if ahead.any() else otherwise)) % YEAR_DAYS + 1
+def _first_day(condition: np.ndarray, after: int) -> int:
+    """The first day of the year after `after` that meets a condition."""
+    return int(after + np.roll(condition, -after).argmax()) % YEAR_DAYS + 1
 
 
-def wheat_calendar(climate: Climate) -> Calendar:
-    """Sow at the thaw where winters kill wheat, with the rains in the tropics, and as autumn cools elsewhere.
+def usual_sowing_day(climate: Climate, winter_type: bool | None = None) -> int:
+    """At the thaw for spring wheat in a cold climate, with the rains in the tropics, and as autumn cools elsewhere.
 
-    The rules follow the types of Waha et al. (2012), Climate-driven simulation of global crop sowing dates.
+    Left to choose, it takes spring wheat only where the winter would kill the crop.
     """
     temperature = climate.temperature_c
-    coldest = int(temperature.argmin())
-    if temperature[coldest] < WINTER_KILL_C:
-        habit, sowing = "spring", _first_day(temperature > SPRING_SOWING_C, coldest, 150)
-    elif climate.amp < TROPICAL_RANGE_C:
-        habit, sowing = "spring", int(climate.rain_mm.argmax() - RAINY_SEASON_DAYS // 4) % YEAR_DAYS + 1
-    else:
-        habit = "winter" if temperature[coldest] < VERNALISING_C else "spring"
-        days_to_coldest = (coldest - np.arange(YEAR_DAYS)) % YEAR_DAYS
-        due = (temperature < AUTUMN_SOWING_C) | (days_to_coldest <= 50)
-        sowing = _first_day(due, int(temperature.argmax()) + 40, 0)
-    return Calendar(habit, sowing, season_length_days(climate, sowing))
+    if winter_type is None:
+        winter_type = temperature.min() >= WINTER_KILL_C
+    if not winter_type and temperature.min() < VERNALISING_C:
+        to_thaw = (temperature > SPRING_SOWING_C) | (temperature == temperature.max())
+        return _first_day(to_thaw, climate.coldest_day + 30)
+    if climate.amp < TROPICAL_RANGE_C:
+        return int(climate.rain_mm.argmax() - 30) % YEAR_DAYS + 1
+    # Where winter comes on fast, the crop is sown into warmer soil so that it tillers in time.
+    cool = temperature < np.interp(climate.amp, [22, 29], [11.5, 15])
+    late = (climate.coldest_day - DAYS) % YEAR_DAYS <= LATEST_SOWING_BEFORE_WINTER_DAYS
+    return _first_day(cool | late, int(temperature.argmax()) + 40)
+
+
+def usual_habit(climate: Climate, sowing_day: int) -> str:
+    """Winter wheat, if a winter cold enough to vernalise it follows the sowing."""
+    winter_follows = (climate.coldest_day - sowing_day) % YEAR_DAYS < YEAR_DAYS / 2
+    return "winter" if winter_follows and climate.temperature_c.min() < VERNALISING_C else "spring"
 
 
 def season_length_days(climate: Climate, sowing_day: int) -> int:
     """Days to maturity. Warmth before the depth of winter counts for half, because short days hold the crop back."""
     temperature = np.roll(climate.temperature_c, 1 - sowing_day)
     midwinter = int(temperature.argmin())
-    slowed = (np.arange(YEAR_DAYS) < midwinter) & (midwinter < YEAR_DAYS / 2) & (temperature[midwinter] < 12)
-    warmth = np.cumsum(temperature.clip(0, 26) * np.where(slowed, 0.5, 1))
-    return int(min(np.searchsorted(warmth, SEASON_DEGREE_DAYS), 330))
+    overwinters = midwinter < YEAR_DAYS / 2 and temperature[midwinter] < 12
+    warmth = np.cumsum(temperature.clip(0, 26) * np.where(overwinters & (midwinter >= DAYS), 0.5, 1))
+    needed = SEASON_DEGREE_DAYS if overwinters or temperature.min() > VERNALISING_C else 0.85 * SEASON_DEGREE_DAYS
+    return int(min(np.searchsorted(warmth, min(needed, 0.95 * warmth[-1])), 330))

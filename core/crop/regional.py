@@ -1,30 +1,108 @@
 """Crop runs for every region and year of a dataset."""
 
+from dataclasses import fields, replace
+
+import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.weather.solar import radiation_mj_m2
+from ..errors import DataError
 from ..runs.analysis import Progress, quiet
 from .assumptions import Assumptions, CropSettings
-from .climate import usual_climate, wheat_calendar
-from .engine import CropRuns
-from .stored import stored_runs
+from .builtin import BuiltinEngine
+from .climate import YEAR_DAYS
+from .derive import regional_assumptions, yearly_assumptions
+from .engine import CropRuns, run_seasons
+from .seasons import Seasons
+from .soils import SoilSummary, soil_tables, summary_soil
+from .stored import season_names, stored_runs
 
-__all__ = ["Assumptions", "CropSettings", "regional_runs", "season_windows"]
+__all__ = ["Assumptions", "CropSettings", "regional_assumptions", "regional_runs", "regional_seasons", "season_windows"]
+
+# The soil is followed from about the previous harvest, so that the rain before sowing counts.
+FALLOW_DAYS = (45, 150)
+LATE_WEATHER_DAYS = 30
+SPARE_DAYS = 75
+AUTUMN_NITROGEN_SHARE = 0.25
+TOP_DRESSING_AFTER_COLDEST_DAYS = 40
+# Annual means at Mauna Loa (NOAA), continued at the recent rate.
+CO2_PPM = {1900: 296, 1960: 317, 1980: 339, 2000: 370, 2010: 390, 2020: 414, 2100: 614}
 
 
 def regional_runs(
     dataset: Dataset, settings: CropSettings = CropSettings(), progress: Progress = quiet
 ) -> CropRuns | None:
-    if dataset.apsim is not None and settings.engine != "builtin":
+    """The dataset's stored APSIM output or the built-in model's, or None if it has nothing for either."""
+    if settings.engine == "apsim" and dataset.apsim is None:
+        raise DataError(f"{dataset.name} has no APSIM output. Import some, or choose the built-in crop model.")
+    can_run = dataset.weather is not None
+    if dataset.apsim is not None and (
+        settings.engine == "apsim" or (settings.engine == "auto" and not (settings.is_customised and can_run))
+    ):
         return stored_runs(dataset.apsim)
-    return None
+    if settings.engine == "auto" and not can_run:
+        return None
+    runs = run_seasons(BuiltinEngine(), regional_seasons(dataset, settings), progress=progress)
+    return replace(runs, calibrated=bool(settings.calibration))
 
 
 def season_windows(dataset: Dataset, settings: CropSettings = CropSettings()) -> pd.DataFrame:
-    weather = dataset.weather if dataset.weather is not None else dataset.monthly_weather
-    calendars = {region: wheat_calendar(usual_climate(days)) for region, days in weather.groupby("region")}
-    rows = dataset.yields.loc[dataset.yields["region"].isin(calendars), ["region", "year"]].reset_index(drop=True)
-    day = rows["region"].map({region: calendar.sowing_day for region, calendar in calendars.items()})
-    length = rows["region"].map({region: calendar.length_days for region, calendar in calendars.items()})
-    sowing = pd.to_datetime(rows["year"] - (day + length > 365), format="%Y") + pd.to_timedelta(day - 1, "D")
-    return rows.assign(sowing_date=sowing, harvest_date=sowing + pd.to_timedelta(length, "D"))
+    """`sowing_date` and usual `harvest_date` of each row of `yields` whose region has daily or monthly weather."""
+    rows = yearly_assumptions(dataset, settings, regional_assumptions(dataset, settings))
+    return rows[["region", "year", "sowing_date", "harvest_date"]]
+
+
+def regional_seasons(dataset: Dataset, settings: CropSettings = CropSettings()) -> Seasons:
+    """A season for each row of `yields` whose region has daily weather. Sites and soils are named by region."""
+    if dataset.weather is None or (regions := regional_assumptions(dataset, settings)).empty:
+        raise DataError(f"{dataset.name} has no daily weather, which the built-in crop model needs. Add it under Data.")
+    rows = yearly_assumptions(dataset, settings, regions)
+    weather = dataset.weather[dataset.weather["region"].isin(regions["region"])].rename(columns={"region": "site"})
+    latitude = weather["site"].map(regions.set_index("region")["latitude"])
+    weather = weather.assign(radiation_mj_m2=radiation_mj_m2(weather, latitude)).reset_index(drop=True)
+
+    rows = _within_weather(rows.assign(season=season_names(rows), site=rows["region"], soil=rows["region"]), weather)
+    rows["co2_ppm"] = rows["co2_ppm"].fillna(pd.Series(np.interp(rows["year"], list(CO2_PPM), list(CO2_PPM.values()))))
+    columns = ["season", "region", "year", "site", "soil", "start", "end", "sowing_date", "cultivar", "plants_m2"]
+    seasons = rows[[*columns, "sowing_rain_mm", "irrigated_share", "co2_ppm"]]
+    summaries = regions.set_index("region")[[field.name for field in fields(SoilSummary)]].to_dict("index")
+    soils, soil_layers = soil_tables({region: summary_soil(SoilSummary(**soil)) for region, soil in summaries.items()})
+    sites = regions[["region", "latitude", "tav", "amp"]].rename(columns={"region": "site"})
+    return Seasons(
+        name=dataset.name,
+        seasons=seasons.assign(sowing_depth_mm=40.0, row_spacing_mm=200.0, must_sow=True, **dict(settings.parameters)),
+        sites=sites.assign(co2_ppm=float(CO2_PPM[2000])),
+        weather=weather,
+        soils=soils,
+        soil_layers=soil_layers,
+        events=fertiliser_events(rows),
+    )
+
+
+def _within_weather(rows: pd.DataFrame, weather: pd.DataFrame) -> pd.DataFrame:
+    """Start no earlier than the stretch of weather that holds the sowing, and sow late if it begins just after."""
+    breaks = (weather["date"].diff() != pd.Timedelta(days=1)) | (weather["site"] != weather["site"].shift())
+    stretches = weather.loc[breaks, ["site", "date"]].astype({"date": rows["sowing_date"].dtype}).sort_values("date")
+    by_sowing = rows[["site", "sowing_date"]].assign(late=rows["sowing_date"] + pd.Timedelta(days=LATE_WEATHER_DAYS))
+    by_sowing = by_sowing.sort_values("late")
+    found = pd.merge_asof(by_sowing, stretches, left_on="late", right_on="date", by="site")
+    begins = found["date"].set_axis(by_sowing.index).reindex(rows.index)
+    fallow = pd.to_timedelta((YEAR_DAYS - 30 - rows["season_days"]).clip(*FALLOW_DAYS), "D")
+    start = (rows["sowing_date"] - fallow).clip(lower=begins)
+    end = rows[["harvest_date", "sowing_date"]].max(axis=1) + pd.Timedelta(days=SPARE_DAYS)
+    return rows.assign(start=start, sowing_date=rows["sowing_date"].clip(lower=start), end=end)
+
+
+def fertiliser_events(rows: pd.DataFrame) -> pd.DataFrame:
+    """All the nitrogen at sowing, or a quarter then and the rest in early spring if a winter lies between."""
+    to_winter = (rows["coldest_day"] - rows["sowing_date"].dt.day_of_year) % YEAR_DAYS
+    overwinters = to_winter < rows["season_days"] - 2 * TOP_DRESSING_AFTER_COLDEST_DAYS
+    early = rows["nitrogen_kg_ha"] * np.where(overwinters, AUTUMN_NITROGEN_SHARE, 1)
+    spring = rows["sowing_date"] + pd.to_timedelta(to_winter + TOP_DRESSING_AFTER_COLDEST_DAYS, "D")
+    doses = [(rows["sowing_date"], early), (spring, rows["nitrogen_kg_ha"] - early)]
+    events = pd.concat(
+        pd.DataFrame({"season": rows["season"], "date": date, "event": "nitrate", "amount": amount, "depth_mm": 0.0})
+        for date, amount in doses
+    )
+    return events[events["amount"] > 0].sort_index(kind="stable").reset_index(drop=True)

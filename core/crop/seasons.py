@@ -93,7 +93,7 @@ class Seasons(Fingerprinted):
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
-        """The crop parameters of each season: its own value, or else its cultivar's. NaN leaves the engine's default."""
+        """Each season's own crop parameters, or else its cultivar's. NaN leaves the engine's default."""
         own = self.seasons.reindex(columns=list(PARAMETERS)).astype(float)
         if "cultivar" not in self.seasons:
             return own

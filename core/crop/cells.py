@@ -1,0 +1,49 @@
+"""Checked columns of the tables in a seasons folder. An error names the file, row and column."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from ..data.tables import Table, key
+
+CHOICES_SHOWN = 12
+
+
+def named(table: Table, name: str) -> pd.Series:
+    return table.text(table.require(name), required=True)
+
+
+def numbers(table: Table, name: str, limits: tuple[float, float], *, required: bool = False) -> pd.Series:
+    """A column of numbers within limits. It is all NaN if the table has no such column."""
+    column = name if name in table.columns else table.find(name)
+    if column is None:
+        return pd.Series(np.nan, table.cells.index)
+    values = table.numbers(column, limits, required=required)
+    for row in values.index[values.notna() & ~values.between(*limits)][:1]:
+        problem = f"{values[row]:g} is outside the possible range, {limits[0]:g} to {limits[1]:g}."
+        raise table.error(row, column, f"{problem} Check the value and its unit.")
+    return values
+
+
+def check_unique(table: Table, keys: pd.DataFrame) -> None:
+    for row in keys.index[keys.duplicated()][:1]:
+        label = ", ".join(f"{name} '{value}'" for name, value in keys.loc[row].items())
+        raise table.error(row, None, f"{label} appears twice. Rename or remove one of the rows.")
+
+
+def one_of(table: Table, column: str, choices: Iterable[str], what: str, *, blank: bool = False) -> pd.Series:
+    """Text that must be among the choices, in their own spelling whatever its case and punctuation."""
+    known = dict.fromkeys(choices)
+    text = table.text(column, required=not blank)
+    unknown = [label for label in text.unique() if label and label not in known]
+    if not unknown:
+        return text
+    spelling = {key(choice): choice for choice in reversed(known)}
+    for label in unknown:
+        if key(label) not in spelling:
+            shown = list(known) if len(known) <= CHOICES_SHOWN else get_close_matches(label, list(known)[:5000])
+            fix = f"Correct it, or choose from: {', '.join(shown)}." if shown else "Correct it, or add it to its table."
+            raise table.error((text == label).idxmax(), column, f"there is no {what} '{label}'. {fix}")
+    return text.replace({label: spelling[key(label)] for label in unknown})

@@ -1,0 +1,199 @@
+"""From the files of a seasons folder, or the sheets of a workbook, to checked `Seasons`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..data.files import File, files_at, unzip
+from ..data.tables import TABLE_SUFFIXES, Table, TableOptions, key, read_table, sheet_names
+from ..data.weather.read import is_weather_format, weather_from_table, weather_table
+from ..data.weather.solar import radiation_mj_m2
+from ..errors import DataError
+from .cells import check_unique, named, numbers, one_of
+from .climate import usual_climate
+from .parameters import CULTIVARS, HABITS, PARAMETERS
+from .reading_soils import read_soils
+from .seasons import EVENTS, TABLES, Seasons, no_cultivars, no_events, no_observations
+
+LONGEST_SEASON_DAYS = 1100
+DEFAULT_CO2_PPM = 350.0
+SOWING = {"plants_m2": ((1, 2000), 200), "sowing_depth_mm": ((0, 500), 40), "row_spacing_mm": ((10, 2000), 250)}
+OPTIONAL = {
+    "co2_ppm": (150, 2000), "irrigated_share": (0, 1), "sowing_rain_mm": (0, 500), "sowing_rain_days": (1, 60),
+    "sowing_window_days": (0, 200),
+}  # fmt: skip
+SENSITIVITIES = ["vernalisation_sensitivity", "photoperiod_sensitivity"]
+YES, NO = ("yes", "true", "1"), ("no", "false", "0", "")
+
+
+def read_seasons_at(path: Path) -> Seasons:
+    return read_seasons(files_at(path), path.resolve().stem)
+
+
+def read_seasons(files: Sequence[File], name: str = "Seasons") -> Seasons:
+    """Tables are known by the name of their file or sheet. Other files are ignored."""
+    tables = _tables(files)
+    for needed in ("seasons", "sites", "weather"):
+        if needed not in tables:
+            raise DataError(
+                f"{name} has no '{needed}' table. Seasons need files or sheets named seasons, sites and weather, "
+                "and usually soils, soil_layers and events."
+            )
+    notes: list[str] = []
+    source = tables["seasons"]
+    sites, weather = _sites_and_weather(tables["sites"], tables["weather"], notes)
+    soils, soil_layers = read_soils(tables.get("soils"), tables.get("soil_layers"), source, notes)
+    cultivars = _cultivars(tables["cultivars"]) if tables.get("cultivars") else no_cultivars()
+    table = _seasons(source, notes)
+    table["site"] = one_of(source, source.require("site"), sites["site"], "site")
+    table["soil"] = one_of(source, source.require("soil"), soils["soil"], "soil")
+    if column := source.find("cultivar", "variety"):
+        table["cultivar"] = one_of(source, column, [*cultivars["cultivar"], *CULTIVARS], "cultivar", blank=True)
+    notes += _weather_shortfalls(source, table, weather)
+    seasons = Seasons(
+        name=name,
+        seasons=table.reset_index(drop=True),
+        sites=sites,
+        weather=weather,
+        soils=soils,
+        soil_layers=soil_layers,
+        events=_events(tables["events"], table) if tables.get("events") else no_events(),
+        cultivars=cultivars,
+        observed=_observed(tables["observed"], table) if tables.get("observed") else no_observations(),
+    )
+    for position in np.flatnonzero(seasons.parameters[SENSITIVITIES].isna().any(axis=1))[:1]:
+        problem = "the season does not say how its wheat develops. Name a cultivar (such as spring or winter), or give"
+        raise source.error(table.index[position], None, f"{problem} both {' and '.join(SENSITIVITIES)}.")
+    return replace(seasons, notes=tuple(notes))
+
+
+def _tables(files: Sequence[File]) -> dict[str, Table]:
+    found: dict[str, Table] = {}
+    for file in (member for given in files for member in (unzip(given) if given.suffix == ".zip" else [given])):
+        sheets = [sheet for sheet in sheet_names(file) if key(sheet) in TABLES]
+        tables = {key(sheet): read_table(file, TableOptions(sheet=sheet)) for sheet in sheets}
+        role = key(file.stem)
+        if not sheets and role == "weather" and (file.suffix in TABLE_SUFFIXES or is_weather_format(file)):
+            tables = {role: weather_table(file)}
+        elif not sheets and role in TABLES and file.suffix in TABLE_SUFFIXES:
+            tables = {role: read_table(file)}
+        for role in tables.keys() & found.keys():
+            raise DataError(f"{found[role].name} and {tables[role].name} are both the '{role}' table. Remove one.")
+        found |= tables
+    return found
+
+
+def _sites_and_weather(table: Table, days: Table, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    sites = pd.DataFrame({"site": named(table, "site")})
+    check_unique(table, sites)
+    sites["latitude"] = numbers(table, table.require("latitude", "lat"), (-90, 90), required=True)
+    record = weather_from_table(days, key="site").complete()
+    if record.monthly:
+        raise DataError(f"{days.name} has one row a month. The crop model needs daily weather.")
+    weather = record.table
+    if "site" not in weather and len(sites) > 1:
+        raise days.lacks("'site' column", f"Add one, because {table.name} lists {len(sites)} sites.")
+    labels = weather["site"] if "site" in weather else pd.Series(sites["site"].iloc[0], weather.index)
+    spelling = {key(site): site for site in sites["site"]} | dict(zip(sites["site"], sites["site"], strict=True))
+    site = labels.map({label: spelling.get(label, spelling.get(key(label))) for label in labels.unique()})
+    weather = weather.assign(site=site.astype("str"))[site.notna()].sort_values(["site", "date"], ignore_index=True)
+    weather["radiation_mj_m2"] = radiation_mj_m2(weather, weather["site"].map(sites.set_index("site")["latitude"]))
+    notes += record.notes
+
+    for name, limits in {"tav": (-30, 40), "amp": (0, 70)}.items():
+        sites[name] = numbers(table, name, limits)
+    if sites[["tav", "amp"]].isna().any(axis=None):
+        climates = {site: usual_climate(rows) for site, rows in weather.groupby("site")}
+        sites["tav"] = sites["tav"].fillna(sites["site"].map({site: c.tav for site, c in climates.items()}))
+        sites["amp"] = sites["amp"].fillna(sites["site"].map({site: c.amp for site, c in climates.items()}))
+        notes.append(f"{table.name}: where tav or amp is not given, it is estimated from the weather.")
+    sites["co2_ppm"] = _with_default(table, "co2_ppm", OPTIONAL["co2_ppm"], DEFAULT_CO2_PPM, notes)
+    return sites.reset_index(drop=True), weather
+
+
+def _with_default(table: Table, name: str, limits: tuple[float, float], default: float, notes: list[str]) -> pd.Series:
+    values = numbers(table, name, limits)
+    if values.isna().any():
+        notes.append(f"{table.name}: where {name} is not given, it is taken as {default:g}.")
+    return values.fillna(default)
+
+
+def _parameters(table: Table) -> dict[str, pd.Series]:
+    return {name: numbers(table, name, known.limits) for name, known in PARAMETERS.items() if table.find(name)}
+
+
+def _seasons(table: Table, notes: list[str]) -> pd.DataFrame:
+    if not len(table):
+        raise DataError(f"{table.name} has no rows. Add one for each season.")
+    rows = pd.DataFrame({"season": named(table, "season")})
+    check_unique(table, rows)
+    if column := table.find("experiment"):
+        rows["experiment"] = table.text(column).replace("", np.nan).fillna(rows["season"])
+    sowing = table.dates(table.require("sowing_date", "sowing", "planting_date"), required=True)
+    for name, usual in {"start": sowing, "end": sowing + pd.Timedelta(days=365)}.items():
+        column = table.find(name, f"{name}_date")
+        rows[name] = table.dates(column).fillna(usual) if column else usual
+    rows["sowing_date"] = sowing
+    for row in rows[~sowing.between(rows["start"], rows["end"])].head(1).itertuples():
+        problem = (
+            f"sowing on {row.sowing_date:%Y-%m-%d} is outside the season, {row.start:%Y-%m-%d} to {row.end:%Y-%m-%d}"
+        )
+        raise table.error(row.Index, None, f"{problem}. Correct one of the dates.")
+    for row in rows.index[(rows["end"] - rows["start"]).dt.days > LONGEST_SEASON_DAYS][:1]:
+        raise table.error(row, None, f"a season can last at most {LONGEST_SEASON_DAYS:,} days. Give each crop a row.")
+
+    for name, (limits, default) in SOWING.items():
+        rows[name] = _with_default(table, name, limits, default, notes)
+    if column := table.find("must_sow"):
+        rows["must_sow"] = one_of(table, column, [*YES, *NO[:-1]], "answer", blank=True).isin(YES)
+    optional = {name: numbers(table, name, limits) for name, limits in OPTIONAL.items() if table.find(name)}
+    return rows.assign(**optional, **_parameters(table))
+
+
+def _cultivars(table: Table) -> pd.DataFrame:
+    rows = pd.DataFrame({"cultivar": named(table, "cultivar")})
+    check_unique(table, rows)
+    column = table.find("habit", "growth_habit")
+    rows["habit"] = one_of(table, column, list(HABITS), "habit", blank=True) if column else ""
+    return rows.assign(**_parameters(table)).reset_index(drop=True)
+
+
+def _weather_shortfalls(table: Table, seasons: pd.DataFrame, weather: pd.DataFrame) -> list[str]:
+    """Weather that begins too late is an error. Weather that stops early only ends the seasons that it cuts."""
+    spans = weather.groupby("site")["date"].agg(["min", "max"]).reindex(seasons["site"]).set_axis(seasons.index)
+    for row in seasons[~(spans["min"] <= seasons["start"])].head(1).itertuples():
+        first = spans.at[row.Index, "min"]
+        found = "has no weather" if pd.isna(first) else f"has weather only from {first:%Y-%m-%d}"
+        problem = f"the season starts on {row.start:%Y-%m-%d}, but site '{row.site}' {found}."
+        raise table.error(row.Index, None, f"{problem} Add the weather, or start the season later.")
+    early = seasons[spans["max"] < seasons["sowing_date"]]
+    return [
+        f"{table.name}: the weather of '{site}' stops on {spans.at[rows.index[0], 'max']:%Y-%m-%d}, "
+        f"before the sowing of {len(rows):,} of its seasons."
+        for site, rows in early.groupby("site")
+    ]
+
+
+def _events(table: Table, seasons: pd.DataFrame) -> pd.DataFrame:
+    rows = pd.DataFrame({"season": one_of(table, table.require("season"), seasons["season"], "season")})
+    rows["date"] = table.dates(table.require("date"), required=True)
+    rows["event"] = one_of(table, table.require("event"), EVENTS, "event")
+    rows["amount"] = numbers(table, table.require("amount"), (0, 2000), required=True)
+    rows["depth_mm"] = numbers(table, "depth_mm", (0, 3000)).fillna(0)
+    spans = rows.join(seasons.set_index("season")[["start", "end"]], on="season")
+    for row in spans[~spans["date"].between(spans["start"], spans["end"])].head(1).itertuples():
+        problem = f"{row.date:%Y-%m-%d} is outside season '{row.season}', {row.start:%Y-%m-%d} to {row.end:%Y-%m-%d}."
+        raise table.error(row.Index, None, f"{problem} Correct the date, or lengthen the season.")
+    return rows.reset_index(drop=True)
+
+
+def _observed(table: Table, seasons: pd.DataFrame) -> pd.DataFrame:
+    rows = pd.DataFrame({"season": one_of(table, table.require("season"), seasons["season"], "season")})
+    column = table.find("date")
+    rows["date"] = table.dates(column) if column else pd.Series(pd.NaT, rows.index, "datetime64[us]")
+    rows["variable"] = named(table, "variable").map(key)
+    rows["value"] = numbers(table, table.require("value"), (0, 1e6))
+    return rows.dropna(subset="value").reset_index(drop=True)
