@@ -79,7 +79,7 @@ def check_weather(table: pd.DataFrame, name: str, *, key: str = "region", monthl
         checked.insert(0, key, pd.array(record.labels, dtype="str").take(record.place))
     empty = Weather(name=name, table=checked)
     repairs = pd.concat(record.repairs, ignore_index=True) if record.repairs else empty.repairs
-    notes = _notes(name, repairs) + ([lack_message(name, empty.lacking)] if empty.lacking else [])
+    notes = repair_notes(name, repairs) + ([lack_message(name, empty.lacking)] if empty.lacking else [])
     left_out = pd.concat(record.left_out, ignore_index=True) if record.left_out else empty.left_out
     return Weather(name=name, table=checked, monthly=monthly, notes=tuple(notes), repairs=repairs, left_out=left_out)
 
@@ -194,7 +194,7 @@ def _drop_long_gaps(record: _Record) -> None:
         record.report(np.isnan(record.values[RADIATION]), "no radiation, so it is estimated from temperature")
 
 
-def _notes(name: str, repairs: pd.DataFrame) -> list[str]:
+def repair_notes(name: str, repairs: pd.DataFrame) -> list[str]:
     """One sentence for each kind of fault, with its first few dates."""
     notes = []
     for what, runs in repairs.groupby("what", sort=False):

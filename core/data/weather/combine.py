@@ -72,13 +72,9 @@ def _linked(stations: pd.DataFrame, regions: pd.DataFrame) -> tuple[pd.DataFrame
     named, spare = stations[stations["region"].notna()], stations[stations["region"].isna()]
     waiting = regions[~regions["region"].isin(named["region"])].reindex(columns=["region", "lat", "lon"])
     located = spare.dropna(subset=["lat", "lon"])
-    if (
-        len(regions) == len(waiting) == 1
-        and spare["label"].nunique() == 1
-        and waiting["lat"].isna().all() | located.empty
-    ):
-        if len(spare[["lat", "lon"]].round(1).drop_duplicates()) == 1:
-            return spare.assign(region=waiting["region"].iloc[0]), []
+    one_place = len(spare[["lat", "lon"]].round(1).drop_duplicates()) == spare["label"].nunique() == 1
+    if one_place and len(regions) == len(waiting) == 1 and (located.empty or waiting["lat"].isna().all()):
+        return spare.assign(region=waiting["region"].iloc[0]), []
     links, chosen = [named], []
     for region, lat, lon in waiting.dropna().itertuples(index=False) if len(located) else ():
         distance = distance_km(lat, lon, located["lat"].to_numpy(), located["lon"].to_numpy())

@@ -32,7 +32,7 @@ def has_dates(table: Table) -> bool:
 
 
 def row_dates(table: Table) -> pd.Series:
-    """From a year with a month and day or with a day of the year, or else from a date. A month alone is its first day."""
+    """From a year with a month and day or a day of the year, or else from a date. A month is its first day."""
     date, year, month = table.find(*DATE), table.find(*YEAR), table.find(*MONTH)
     day, day_of_year = table.find(*DAY_OF_MONTH), table.find(*DAY_OF_YEAR)
     if year and day_of_year:

@@ -1,0 +1,173 @@
+"""Daily weather from NASA POWER (https://power.larc.nasa.gov/docs/services/api/).
+
+The service asks for at most five requests at once, and not to be asked again and again for one place. So requests go
+one at a time, one for each cell of its grid, and every reply is kept.
+"""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, timedelta
+from pathlib import Path
+
+import pandas as pd
+import requests
+
+from ...errors import DataError
+from ...runs.analysis import Progress, quiet
+from ...runs.folders import home, write_atomically
+from ..files import File
+from .checks import repair_notes
+from .header import POWER
+from .read import read_weather
+from .record import Weather
+
+ADDRESS = "https://power.larc.nasa.gov/api/temporal/daily/point"
+PARAMETERS = "T2M_MAX,T2M_MIN,PRECTOTCORR,ALLSKY_SFC_SW_DWN"
+CELL_DEG = (0.5, 0.625)
+REVISED_FOR_DAYS = 150  # provisional values are replaced within about four months
+PAUSE_SECONDS = 0.5
+RETRY_SECONDS = (2, 10, 30, 60)
+LONGEST_WAIT_SECONDS = 300
+TIMEOUT_SECONDS = (10, 120)
+KEPT = "What has arrived is kept, so trying again goes on from there."
+
+Cell = tuple[float, float]
+
+
+class _TryAgain(Exception):
+    def __init__(self, cause: str, seconds: float = 0) -> None:
+        super().__init__(cause)
+        self.seconds = seconds
+
+
+def fetch_power(regions: pd.DataFrame, first: date, last: date, progress: Progress = quiet) -> Weather:
+    """The weather at each region's `lat` and `lon`, from `first` to `last` or as far as the service has it."""
+    cells: dict[Cell, list[str]] = {}
+    for region, lat, lon in regions[["region", "lat", "lon"]].itertuples(index=False):
+        cells.setdefault(_cell(lat, lon), []).append(region)
+    tables, repairs = [], []
+    with requests.Session() as session:
+        for number, (cell, members) in enumerate(cells.items()):
+
+            def say(message: str, done: int = number) -> None:
+                progress(done / len(cells), f"Place {done + 1} of {len(cells)}: {message}")
+
+            say("asking NASA POWER")
+            weather = read_weather(
+                _joined([_reply(session, cell, span, say) for span in _spans(first, last)])
+            ).complete()
+            days = weather.table[weather.table["date"].between(pd.Timestamp(first), pd.Timestamp(last))]
+            faults = weather.repairs[weather.repairs["first"].between(days["date"].min(), days["date"].max())]
+            tables += [days.assign(region=region)[["region", *days]] for region in members]
+            repairs += [faults.assign(region=region) for region in members]
+    table = pd.concat(tables).sort_values(["region", "date"], ignore_index=True)
+    weather = Weather(name=POWER, table=table, source=POWER, repairs=pd.concat(repairs, ignore_index=True))
+    return replace(weather, notes=tuple(repair_notes(POWER, weather.repairs)))
+
+
+def _cell(lat: float, lon: float) -> Cell:
+    """The centre of the cell that holds a point."""
+    north, east = CELL_DEG
+    return round(lat / north) * north, round(((lon + 180) % 360 - 180) / east) * east
+
+
+def _first_unsettled_day() -> date:
+    return date((date.today() - timedelta(REVISED_FOR_DAYS)).year, 1, 1)
+
+
+def _spans(first: date, last: date) -> list[tuple[date, date]]:
+    """Whole years that will not change, which are kept for good, and the time since, which is kept for a day."""
+    recent = _first_unsettled_day()
+    settled = [(date(first.year, 1, 1), date(min(last.year, recent.year - 1), 12, 31))] if first < recent else []
+    return settled + ([(recent, date.today())] if last >= recent else [])
+
+
+def _joined(replies: list[bytes]) -> File:
+    """Replies that follow one another as one file, so that a gap across their border is filled like any other."""
+    later = [reply.partition(b"-END HEADER-")[2].strip().partition(b"\n")[2] for reply in replies[1:]]
+    return File(POWER, b"\n".join([replies[0].rstrip(), *later]))
+
+
+def _reply(session: requests.Session, cell: Cell, span: tuple[date, date], say: Callable[[str], None]) -> bytes:
+    start, end = (f"{day:%Y%m%d}" for day in span)
+    folder = home() / "weather" / f"power_{cell[0]:.1f}_{cell[1]:.3f}"
+    recent = span[0] >= _first_unsettled_day()
+    kind = "recent" if recent else "settled"
+    for path in folder.glob(f"{kind}-*.csv"):
+        _, has_from, has_to = path.stem.split("-")
+        if has_from <= start and has_to >= end and (content := _between(path, span)):
+            return content
+    query = {"parameters": PARAMETERS, "community": "AG", "format": "CSV", "time-standard": "LST"}
+    content = _ask_patiently(
+        session, query | {"latitude": cell[0], "longitude": cell[1], "start": start, "end": end}, say
+    )
+    for stale in folder.glob("recent-*.csv") if recent else ():
+        stale.unlink(missing_ok=True)
+    write_atomically(folder / f"{kind}-{start}-{end}.csv", content)
+    return content
+
+
+def _between(path: Path, span: tuple[date, date]) -> bytes:
+    """A kept reply without the years outside the span, or nothing if it has been damaged."""
+    content = path.read_bytes()
+    years = {str(year).encode() for year in range(span[0].year, span[1].year + 1)}
+    lines = [line for line in content.splitlines() if not line[:4].isdigit() or line[:4] in years]
+    return b"\n".join(lines) if _is_whole(content) else b""
+
+
+def _ask_patiently(session: requests.Session, query: dict[str, str | float], say: Callable[[str], None]) -> bytes:
+    for pause in (*RETRY_SECONDS, None):
+        try:
+            content = _ask(session, query)
+            break
+        except _TryAgain as trouble:
+            if pause is None or trouble.seconds > LONGEST_WAIT_SECONDS:
+                raise DataError(f"NASA POWER {trouble}. {KEPT}") from trouble
+            say(f"NASA POWER {trouble}; trying again in {max(pause, trouble.seconds):.0f} s")
+            time.sleep(max(pause, trouble.seconds))
+    time.sleep(PAUSE_SECONDS)
+    return content
+
+
+def _ask(session: requests.Session, query: dict[str, str | float]) -> bytes:
+    try:
+        reply = session.get(os.environ.get("TILLER_POWER_URL") or ADDRESS, params=query, timeout=TIMEOUT_SECONDS)
+    except requests.RequestException as error:
+        if isinstance(getattr(error.args[0], "reason", None), Exception):  # no connection was ever made
+            raise DataError(f"NASA POWER cannot be reached. Check the network connection. {KEPT}") from error
+        raise _TryAgain("broke off its reply") from error
+    if reply.status_code == 429 or reply.status_code >= 500:
+        wait = reply.headers.get("Retry-After", "")
+        cause = "is limiting requests" if reply.status_code == 429 else f"has a fault (error {reply.status_code})"
+        raise _TryAgain(cause, int(wait) if wait.isdecimal() else 0)
+    if reply.status_code != 200:
+        place = f"latitude {query['latitude']}, longitude {query['longitude']}"
+        raise DataError(
+            f"NASA POWER refused the request for {place} (error {reply.status_code}). {_reason(reply)}{KEPT}"
+        )
+    if not _is_whole(reply.content):
+        raise _TryAgain("sent something other than a whole weather table")
+    return reply.content
+
+
+def _reason(reply: requests.Response) -> str:
+    """The service explains a refusal in a JSON list of `messages`."""
+    try:
+        return f"It says: {' '.join(reply.json()['messages'])[:300]} "
+    except (ValueError, LookupError, TypeError):
+        return ""
+
+
+def _is_whole(content: bytes) -> bool:
+    """Whether there is a full row for each of the days that the reply's header promises."""
+    header, _, table = content.partition(b"-END HEADER-")
+    dates = [
+        date(int(year), int(month), int(day)) for month, day, year in re.findall(rb"(\d\d)/(\d\d)/(\d{4})", header)
+    ]
+    rows = table.split()
+    if len(dates) < 2 or len(rows) != (dates[1] - dates[0]).days + 2:
+        return False
+    return rows[-1].count(b",") == rows[0].count(b",") and not rows[-1].endswith(b",")
