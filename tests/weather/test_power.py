@@ -1,0 +1,112 @@
+from dataclasses import replace
+from datetime import date
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+from core.data.dataset import Dataset
+from core.data.weather.fetch import with_power_weather
+from core.data.weather.power import fetch_power
+from core.errors import DataError
+from core.runs.folders import home
+
+REGIONS = pd.DataFrame(
+    {"region": [*"ABC"], "name": ["Ash", "Beech", "Cedar"], "lat": [47.1, 46.9, 40.0], "lon": [19.4, 19.3, -3.1]}
+)
+SPAN = date(2019, 1, 1), date(2020, 12, 31)
+THIS_YEAR = date.today().year
+
+
+def dataset(**parts):
+    yields = pd.DataFrame({"region": [*"ABC"], "year": THIS_YEAR - 3, "yield_t_ha": 4.0})
+    return Dataset(name="Trees", yields=yields, regions=REGIONS, **parts)
+
+
+def of(table, region):
+    return table[table["region"] == region].drop(columns="region").reset_index(drop=True)
+
+
+def test_each_cell_is_asked_for_once_and_then_comes_from_the_cache(nasa):
+    weather = fetch_power(REGIONS, *SPAN)
+    for region, lat in (("A", 47), ("B", 47), ("C", 40)):
+        assert_frame_equal(of(weather.table, region), nasa.climate(lat, *SPAN))
+    assert [(query["latitude"], query["longitude"]) for query in nasa.asked] == [("47.0", "19.375"), ("40.0", "-3.125")]
+    assert {"community": "AG", "format": "CSV", "start": "20190101", "end": "20201231"}.items() < nasa.asked[0].items()
+
+    shorter = fetch_power(REGIONS, date(2020, 3, 1), SPAN[1])
+    assert_frame_equal(of(shorter.table, "C"), nasa.climate(40, "2020-03-01", SPAN[1]))
+    assert len(nasa.asked) == 2
+
+
+@pytest.mark.parametrize("trouble", [429, 500, 503, "cut", "cut, no length", "hang up", "web page"])
+def test_a_passing_trouble_is_waited_out(nasa, trouble):
+    nasa.troubles = [trouble]
+    assert_frame_equal(of(fetch_power(REGIONS[2:], *SPAN).table, "C"), nasa.climate(40, *SPAN))
+    assert nasa.waits[0] == (45 if trouble == 429 else 2)
+
+
+def test_a_lasting_fault_ends_with_its_cause_and_the_next_try_resumes(nasa):
+    nasa.troubles = [None, *[503] * 5]
+    with pytest.raises(DataError, match=r"error 503.*is kept"):
+        fetch_power(REGIONS, *SPAN)
+    nasa.asked.clear()
+    assert fetch_power(REGIONS, *SPAN).table["region"].nunique() == 3
+    assert [query["latitude"] for query in nasa.asked] == ["40.0"]
+
+
+def test_a_refusal_is_passed_on_and_not_repeated(nasa):
+    nasa.troubles = [422]
+    with pytest.raises(DataError, match=r"latitude 47.0.*422.*parameters is incorrect"):
+        fetch_power(REGIONS, *SPAN)
+    assert len(nasa.asked) == 1
+
+
+def test_a_damaged_cache_is_fetched_again(nasa):
+    whole = fetch_power(REGIONS[2:], *SPAN).table
+    (kept,) = home().rglob("*.csv")
+    kept.write_bytes(kept.read_bytes()[:5000])
+    assert_frame_equal(fetch_power(REGIONS[2:], *SPAN).table, whole)
+
+
+def test_no_network_is_said_at_once():
+    with pytest.raises(DataError, match="cannot be reached"):
+        fetch_power(REGIONS, *SPAN)
+
+
+def test_a_dataset_gets_unbroken_weather_to_the_last_known_day(nasa):
+    fetched = with_power_weather(dataset())
+    last = pd.Timestamp.today().normalize() - pd.Timedelta(days=3)
+    assert_frame_equal(of(fetched.weather, "C"), nasa.climate(40, f"{THIS_YEAR - 4}", last))
+    assert "NASA Langley" in fetched.credit
+    assert len(fetched.notes) == 1
+
+
+def test_own_weather_is_continued_without_a_step(nasa):
+    def station(last):
+        true = nasa.climate(40, f"{THIS_YEAR - 4}", last).assign(region="C")
+        warmer = 1 + true["date"].dt.month / 4
+        return true.assign(tmin_c=true.tmin_c + warmer, tmax_c=true.tmax_c + warmer, rain_mm=true.rain_mm * 1.5)
+
+    own = station(f"{THIS_YEAR - 2}-12-31")
+    fetched = with_power_weather(dataset(weather=own), keep_own=True)
+    truth = station(fetched.weather["date"].max())
+    assert_frame_equal(fetched.weather[: len(own)], own)
+    assert_allclose(fetched.weather[["tmin_c", "tmax_c"]], truth[["tmin_c", "tmax_c"]], atol=0.011)
+    assert_allclose(fetched.weather["rain_mm"], truth["rain_mm"], rtol=0.03)
+    assert "Ash, Beech" in fetched.notes[-1]
+
+
+def test_sources_that_hardly_overlap_are_not_mixed(nasa):
+    own = nasa.climate(40, f"{THIS_YEAR - 4}", f"{THIS_YEAR - 4}-06-30").assign(region="C")
+    with pytest.raises(DataError, match="less than a year for C"):
+        with_power_weather(dataset(weather=own), keep_own=True)
+
+
+def test_what_cannot_be_fetched_is_refused_before_any_request(nasa):
+    with pytest.raises(DataError, match="No region has coordinates"):
+        with_power_weather(replace(dataset(), regions=REGIONS.assign(lat=float("nan"))))
+    with pytest.raises(DataError, match="later first year"):
+        with_power_weather(replace(dataset(), regions=REGIONS.sample(3000, replace=True)), first_year=1984)
+    assert nasa.asked == []
