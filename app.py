@@ -29,7 +29,7 @@ SECTIONS = {
 
 
 def main() -> None:
-    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=240)
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     menu = {
         section: [

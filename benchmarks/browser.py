@@ -5,17 +5,18 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, FrameLocator, Route, expect, sync_playwright
 
-from .harness import ROOT
+from .harness import ROOT, memory_mb
 
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE_MS = 180_000
@@ -53,6 +54,26 @@ def server(home: Path, *options: object) -> Iterator[Server]:
     finally:
         process.kill()
         process.wait()
+
+
+class MemoryWatch:
+    """The peak memory of a server and its workers while the block runs."""
+
+    def __init__(self, running: Server) -> None:
+        self.peak_mb = 0.0
+        self._pid = running.process.pid
+        self._ended = threading.Event()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+
+    def _watch(self) -> None:
+        while not self._ended.wait(0.25):
+            self.peak_mb = max(self.peak_mb, memory_mb(self._pid))
 
 
 def _listening(port: int) -> bool:
@@ -93,6 +114,22 @@ class Visitor:
         self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
         expect(self.page).to_have_title(f"{title} · Tiller", timeout=PATIENCE_MS)
         self.settle()
+
+    def time_to(self, title: str) -> float:
+        """Seconds from a click in the menu until the server has sent all of that page and the browser has shown it."""
+        link = self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True)
+        milliseconds = link.evaluate(
+            """(link, title) => new Promise(done => {
+                const start = performance.now(), app = document.querySelector('[data-testid=stApp]');
+                const check = () => document.title.startsWith(title) && app.dataset.testScriptState === 'notRunning'
+                    ? done(performance.now() - start) : setTimeout(check, 5);
+                link.click();
+                check();
+            })""",
+            title,
+        )
+        self.settle()
+        return milliseconds / 1000
 
     def settle(self) -> None:
         """Wait until the page has stopped running and shows no job."""

@@ -36,18 +36,15 @@ with st.expander("Every model's scores in each year"):
 gain = hybrid_gain(result)
 if len(gain):
     show.section("What the crop model adds to each learner")
-    left, right = st.columns(2, gap="large", vertical_alignment="center")
-    with left:
-        show.chart(scores.gain_by_learner(result, gain), "gain-by-learner")
-    with right:
-        headings = {f"{family}_rmse": result.family_labels[family] for family in ("ml", "hybrid")} | {
-            "label": "RMSE (t/ha) of",
-            "change_pct": "Change (%)",
-            "rrmse_change": "Change in RRMSE (points)",
-            "lower": "Change (t/ha), from",
-            "upper": "Change (t/ha), to",
-        }
-        show.table(gain.drop(columns="model"), "hybrid-gain", headings)
+    show.chart(scores.gain_by_learner(result, gain), "gain-by-learner")
+    headings = {f"{family}_rmse": f"{result.family_labels[family]}, RMSE (t/ha)" for family in ("ml", "hybrid")} | {
+        "label": "Learner",
+        "change_pct": "Change (%)",
+        "rrmse_change": "Change in RRMSE (points)",
+        "lower": "Change (t/ha), from",
+        "upper": "Change (t/ha), to",
+    }
+    show.table(gain.drop(columns="model"), "hybrid-gain", headings)
 
 show.section("Is one model really better than another?")
 with st.container(horizontal=True):

@@ -4,6 +4,8 @@ import streamlit as st
 
 from core.evaluation.moran import ALL_YEARS, WEIGHTS, MoranSettings, moran, moran_finding
 from core.figures import errors, scores
+from core.scoring.metrics import METRICS
+from core.scoring.years import FEWEST_TRAINING_YEARS
 from pages.parts import choices, counties_maps, datasets, evaluation, running, scorecards, show
 from pages.parts.choices import Choices
 
@@ -67,18 +69,24 @@ show.section("Held-out scores of each county")
 rows = table.drop(columns=["family", "model"]).sort_values("skill", ascending=False)
 show.table(rows, "county-scores", scorecards.LABELS, column_order=["name", "n", *counties_maps.SCORES])
 if table["r2"].isna().all():
-    st.caption("R², d and KGE need more than ten test years for a county. Choose an earlier first test year on Models.")
+    years, needed = sorted(map(int, dataset.observed["year"].unique())), METRICS["r2"].fewest_rows
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"R², d and KGE need at least {needed} test years for a county.", width="content")
+        if len(result.test_years) < needed <= len(years) - FEWEST_TRAINING_YEARS:
+            label = f"Test from {years[-needed]}"
+            st.button(label, on_click=evaluation.rerun_with, args=(dataset, "first_test_year", years[-needed]))
 
 if pattern is not None and not pattern.period(year)["note"]:
     show.section("Do neighbours err together?")
-    left, right = st.columns(2, gap="large")
+    left, middle, right = st.columns([4, 3, 3], gap="medium")
     with left:
         show.chart(errors.moran_scatter(pattern, year), "moran-scatter")
         untested = pattern.of(year).loc[lambda rows: rows["lag"].isna()]
         for reason, group in untested.groupby("cluster"):
             st.caption(show.plain(f"Left out ({str(reason).lower()}): {show.listed(group['name'])}."))
-    with right:
+    with middle:
         show.chart(errors.moran_by_year(pattern), "moran-by-year")
+    with right:
         show.chart(errors.mean_error_by_year(pattern), "mean-error-by-year")
         st.caption(
             f"{pattern.shared_error:.0%} of the squared error is shared by all counties in a year. "

@@ -59,7 +59,8 @@ def run(analysis: Analysis[R], data: Any, settings: Settings, scheduler: str | N
         if result is None:
             with progress_bar() as progress:
                 result = request.compute(progress)
-    Workspace().note_run(request.key)
+    if request.is_listed:
+        Workspace().note_run(request.key)
     return result
 
 

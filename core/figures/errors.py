@@ -82,7 +82,7 @@ def _years(result: Moran) -> pd.DataFrame:
 
 def moran_by_year(result: Moran) -> go.Figure:
     rows = _years(result)
-    chart = figure("Harvest year", "Moran's I", 320)
+    chart = figure("Harvest year", "Moran's I", 400)
     clear = rows["p"] <= result.alpha
     for chosen, name, colour in ((clear, f"Clear pattern (p ≤ {result.alpha:g})", BLUE), (~clear, "Not clear", GREY)):
         chart.add_bar(x=rows["year"][chosen], y=rows["moran_i"][chosen], name=name, marker_color=colour)
@@ -92,5 +92,5 @@ def moran_by_year(result: Moran) -> go.Figure:
 def mean_error_by_year(result: Moran) -> go.Figure:
     rows = _years(result)
     colours = np.where(rows["mean_residual"] > 0, DIVERGING[3], DIVERGING[1])
-    chart = figure("Harvest year", "Mean residual (t/ha)", 320)
+    chart = figure("Harvest year", "Mean residual (t/ha)", 400)
     return chart.add_bar(x=rows["year"], y=rows["mean_residual"], marker_color=colours).update_xaxes(tickformat="d")

@@ -50,7 +50,7 @@ class Gradient:
         return [f"#{bytes(pixel[:3]).hex()}" if pixel[3] else NO_VALUE for pixel in self.rgba(values)]
 
     def label(self, value: Any) -> str:
-        decimals = max(0, 2 - int(np.floor(np.log10(self.high - self.low))))
+        decimals = max(0, 2 - round(np.log10(self.high - self.low)))
         return f"{value:z,.{decimals}f}".replace("-", "−")
 
     def legend(self) -> str:

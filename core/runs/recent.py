@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic
 
-from .analysis import Analysis, Progress, R, Settings, quiet, result_type
+from .analysis import Analysis, Progress, R, Result, Settings, quiet, result_type
 from .fingerprint import code_fingerprint, fingerprint
 from .folders import folder_bytes, home, storage_limit_bytes, sweep_drafts
 from .saved import DamagedRun, open_run, save_run
@@ -42,6 +42,15 @@ class Request(Generic[R]):
     def folder(self) -> Path:
         return recent_folder() / self.key
 
+    @property
+    def parts(self) -> tuple[Any, ...]:
+        return self.data if isinstance(self.data, tuple) else (self.data,)
+
+    @property
+    def is_listed(self) -> bool:
+        """A closer look at another run's result, such as its Moran's I, would only crowd the list of runs."""
+        return not any(isinstance(part, Result) for part in self.parts)
+
     def saved(self) -> R | None:
         """The result, if it has been computed before. A damaged one is thrown away, then reported."""
         if not self.folder.is_dir():
@@ -58,14 +67,13 @@ class Request(Generic[R]):
         """Run the analysis and save its result."""
         result = self.analysis(self.data, self.settings, progress)
         _make_room()
-        first = self.data[0] if isinstance(self.data, tuple) else self.data
         try:
             save_run(
                 self.folder,
                 result,
                 self.settings,
                 analysis=self.analysis.__name__,
-                data_name=str(getattr(first, "name", "")),
+                data_name=str(getattr(self.parts[0], "name", "")),
                 data_fingerprint=self.data_fingerprint,
             )
         except OSError:

@@ -15,6 +15,13 @@ def settings_for(dataset: Dataset) -> Choices[EvaluationSettings]:
     return Choices(EvaluationSettings, dataset.fingerprint)
 
 
+def rerun_with(dataset: Dataset, path: str, value: object) -> None:
+    """Change one setting and start the evaluation, as a button's callback."""
+    chosen = settings_for(dataset)
+    chosen.set(path, value)
+    running.begin(evaluate, dataset, chosen.settings)
+
+
 def require(dataset: Dataset) -> Evaluation:
     """The result for the user's settings. Until there is one, the page stops at its button or progress bar."""
     show.simulated(dataset.simulated)

@@ -5,10 +5,9 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from core.errors import DataError
-from core.evaluation.settings import EvaluationSettings
+from core.evaluation.evaluate import EvaluationSettings, evaluate
 
-from . import datasets
-from .choices import Choices
+from . import datasets, evaluation, running
 
 
 def link_to(settings: EvaluationSettings) -> str | None:
@@ -30,6 +29,6 @@ def follow() -> None:
         raise DataError(f"The link asks for the dataset '{key}', which is not here. Download it on the Data page.")
     datasets.choose(key)
     if settings is not None:
-        Choices(EvaluationSettings, datasets.current().fingerprint).replace(
-            EvaluationSettings.model_validate_json(settings)
-        )
+        dataset, wanted = datasets.current(), EvaluationSettings.model_validate_json(settings)
+        evaluation.settings_for(dataset).replace(wanted)
+        running.begin(evaluate, dataset, wanted)

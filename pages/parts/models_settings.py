@@ -60,7 +60,8 @@ def _presets(chosen: Choices[EvaluationSettings]) -> None:
         )
         st.button("Every learner", on_click=chosen.set, args=("models", ALL_BUT_NETWORKS))
         for recipe in RECIPES.values():
-            st.button(recipe.label, on_click=chosen.replace, args=(recipe.apply(plain),), help=recipe.summary)
+            label = f"Published: {recipe.label}"
+            st.button(label, on_click=chosen.replace, args=(recipe.apply(plain),), help=recipe.summary)
         if link := links.link_to(settings):
             with st.popover("Link for a class", icon=":material/link:"):
                 st.caption("Whoever opens this link gets the same dataset, features and models.")

@@ -34,7 +34,8 @@ def _honest_test(dataset: Dataset) -> None:
 def _random_split(dataset: Dataset) -> None:
     st.write(
         "Many studies hold out rows at random. But counties share their weather, so the model has then seen the "
-        "neighbours' harvests of the very year it is asked about. **Ask the class** to guess what that does to the score."
+        "neighbours' harvests of the very year it is asked about. "
+        "**Ask the class** to guess what that does to the score."
     )
     show.simulated(dataset.simulated)
     result = running.result(flattery, dataset, Settings(), "Test one model both ways", start=False)
@@ -45,8 +46,8 @@ def _random_split(dataset: Dataset) -> None:
 
 def _families(dataset: Dataset) -> None:
     st.write(
-        "A crop model knows how wheat grows but not this place. Machine learning knows this place but nothing of wheat. "
-        "The hybrid has both. **Ask the class:** which ranges lie wholly to the right of zero?"
+        "A crop model knows how wheat grows but not this place. Machine learning knows this place but nothing of "
+        "wheat. The hybrid has both. **Ask the class:** which ranges lie wholly to the right of zero?"
     )
     result = evaluation.require(dataset)
     show.finding(family_finding(result))

@@ -41,6 +41,13 @@ def saved(analysis: Analysis[R], data: Any, settings: Settings) -> R | None:
     return _saved(Request(analysis, data, settings))
 
 
+def begin(analysis: Analysis[R], data: Any, settings: Settings) -> None:
+    """Start a job whose progress a later `result` will show."""
+    request = Request(analysis, data, settings)
+    if not request.folder.is_dir():
+        _start(request.key, partial(compute_and_save, request))
+
+
 def _saved(request: Request[R]) -> R | None:
     if not request.folder.is_dir():
         return None
@@ -49,8 +56,9 @@ def _saved(request: Request[R]) -> R | None:
     except DamagedRun:
         st.toast("A saved result was damaged and has been removed. It can be computed again.", duration="long")
         return None
-    with suppress(OSError):  # a full disk should not hide a finished result
-        visitor.workspace().note_run(request.key)
+    if request.is_listed:
+        with suppress(OSError):  # a full disk should not hide a finished result
+            visitor.workspace().note_run(request.key)
     return result
 
 
@@ -89,7 +97,7 @@ def task(name: str, work: Task, button: str, *, start: bool = False) -> Any:
 def _follow(key: str, work: Task, button: str, start: bool, preview: Preview | None) -> Job | None:
     """The job, once, when it has just succeeded."""
     jobs, me = _queue(), visitor.identity()
-    cancelled = st.session_state.setdefault("cancelled", set())
+    cancelled = _cancelled()
     job = jobs.find(key)
     if job is not None and job.state == "done":
         jobs.forget(job)
@@ -111,8 +119,12 @@ def _follow(key: str, work: Task, button: str, start: bool, preview: Preview | N
     return None
 
 
+def _cancelled() -> set[str]:
+    return st.session_state.setdefault("cancelled", set())
+
+
 def _start(key: str, work: Task) -> None:
-    st.session_state["cancelled"].discard(key)
+    _cancelled().discard(key)
     _queue().submit(key, visitor.identity(), work)
 
 
@@ -124,7 +136,7 @@ def _watch(job: Job, preview: Preview | None) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.fraction, f"Waiting: number {place} in the queue" if place else show.plain(job.message))
         if st.button("Cancel", key=f"cancel-{job.key}"):
-            st.session_state["cancelled"].add(job.key)
+            _cancelled().add(job.key)
             _queue().cancel(job, visitor.identity())
             st.rerun()
     if preview is not None and (so_far := job.preview) is not None:

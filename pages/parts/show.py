@@ -33,10 +33,11 @@ def section(title: str) -> None:
     st.subheader(plain(title), anchor=False)
 
 
-def finding(sentence: str) -> None:
-    """The sentence that opens a result."""
-    with st.container(border=True):
-        st.markdown(f"#### {plain(sentence)}", anchors=False)
+def finding(sentences: str) -> None:
+    """The sentence that opens a result, with any further ones under it in smaller type."""
+    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", sentences, maxsplit=1)
+    with st.container(border=True, gap=None):
+        st.markdown("\n".join([f"#### {plain(first)}", *map(plain, rest)]), anchors=False)
 
 
 def simulated(caveat: str) -> None:
@@ -104,9 +105,8 @@ def _column(values: pd.Series, label: str | None) -> Any:
     if not pd.api.types.is_float_dtype(values):
         return st.column_config.Column(label)
     typical = values.abs().median()
-    return st.column_config.NumberColumn(
-        label, format="%.0f" if typical >= 100 else "%.1f" if typical >= 10 else "%.3f"
-    )
+    decimals = 0 if typical >= 100 else 1 if typical >= 10 else 2 if typical >= 2 else 3
+    return st.column_config.NumberColumn(label, format=f"%.{decimals}f")
 
 
 def cards(*figures: tuple[str, str, str]) -> None:
