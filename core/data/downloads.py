@@ -59,7 +59,7 @@ def download_example(name: str, title: str, credit: str, folder: Path, progress:
 
 
 def _fetch(example: str, file: str, url: str, sha256: str) -> File:
-    """`TILLER_EXAMPLES_URL` names a mirror, such as a classroom's, that holds EXAMPLE/FILE. The checksum still binds."""
+    """`TILLER_EXAMPLES_URL` names a mirror that holds EXAMPLE/FILE. The checksum still binds."""
     if mirror := os.environ.get("TILLER_EXAMPLES_URL"):
         url = f"{mirror.rstrip('/')}/{example}/{file}"
     offline = "The Loess Plateau example works without a network."

@@ -191,6 +191,8 @@ def _in_lon_lat(
     if crs not in (None, LON_LAT):
         geometry = _reprojected(name, geometry, str(crs))
     west, south, east, north = shapely.total_bounds(geometry)
+    if max(-west, east) <= 90 < max(-south, north) - 0.001 <= 180:
+        raise DataError(f"{name}: latitude and longitude look swapped. Write each point with its longitude first.")
     if not (west >= -360 and east <= 360 and south >= -90.001 and north <= 90.001):
         raise DataError(
             f"{name}: its coordinates (such as {west:,.0f}, {north:,.0f}) are not longitude and latitude, and it does"

@@ -116,6 +116,7 @@ def test_a_label_never_finds_the_wrong_region(names, case):
         (geojson(name=NAMES), r"map.geojson: no shape matches.*Kent.*Győr"),
         (geojson([shapely.box(5e5, 5e6, 6e5, 6e6)], name=["Kent"]), "not longitude and latitude"),
         (geojson(name=NAMES, crs={"properties": {"name": "EPSG:999999"}}), "is not known"),
+        (geojson([shapely.Point(46, -117)], name=["Kent"]), "look swapped"),
         (File("map.geojson", b'{"type": "Topology"}'), "not a map layer"),
         (File("map.gpkg", b"SQLite format 3\0" + bytes(200)), "damaged"),
         (File("map.zip", to_zip({"map.shp": b""})), r"lacks the shapefile's \.shx and \.dbf"),

@@ -96,6 +96,15 @@ def test_files_find_their_regions_by_column_file_name_or_coordinates():
         assert table["region"].is_monotonic_increasing
 
 
+def test_namesakes_and_longer_names_do_not_get_each_others_weather():
+    regions = pd.DataFrame({"region": ["Adams, Iowa", "Adams, Ohio", "Virginia"]})
+    counties = saved(
+        pd.concat([january(county="Adams", state="Ohio"), january(county="Adams", state="Iowa", rain_mm=1)])
+    )
+    table = weather_for_regions([counties, saved(january(), "West_Virginia.csv")], regions).table
+    assert table.groupby("region")["rain_mm"].mean().to_dict() == {"Adams, Iowa": 1, "Adams, Ohio": 2}
+
+
 def test_one_season_in_two_files_is_one_record(shared):
     parts = [read_weather(File.at(shared / "uploads" / name)) for name in ("KSAS8201.WTH", "KSAS8101.WTH")]
     weather = weather_for_regions(parts, pd.DataFrame({"region": ["Farm"], "name": ["Farm"]}))

@@ -81,7 +81,7 @@ def records(draw):
 LAYOUTS = {
     "met": ("a.met", '[weather.met.weather]\n!say "hi\nYEAR day Rain mint maxt radn\n() () (mm) (oC) (oC) (MJ/m^2)',
             " {0:%Y  %j}\t{3} {1} {2} {4} ! note"),
-    "met with dates": ("a.txt", "latitude = 3\ndate maxt mint rain radn\n() () () () ()", "{0:%Y-%m-%d} {2} {1} {3} {4}"),
+    "met with dates": ("a.txt", "latitude = 3\ndate maxt mint rain radn\n() () () () ()", "{0:%Y%m%d} {2} {1} {3} {4}"),
     "dssat": ("a.WTH", "*WEATHER\n@DATE  SRAD  TMAX  TMIN  RAIN  DEWP", "{0:%y%j}{4:6}{2:6}{1:6}{3:6}"),
     "dssat, long years": ("a.wth", "$WEATHER\n@  DATE  SRAD  TMAX  TMIN  RAIN", "{0:%Y%j}{4:6}N{2:5}{1:6}{3:6}"),
     "power": ("a.csv", "-BEGIN HEADER-\n-END HEADER-\nYEAR,MO,DY,T2M_MIN,T2M_MAX,PRECTOTCORR,ALLSKY_SFC_SW_DWN",
@@ -114,6 +114,21 @@ def test_a_mangled_file_is_read_or_refused_but_never_crashes(layout, at, inserte
         assert name in str(error)
     else:
         assert weather.table["date"].is_unique
+
+
+def test_powers_monthly_table_gives_mean_temperature_and_not_extremes():
+    header = "-BEGIN HEADER-\nPRECTOTCORR  Precipitation Corrected (mm/day)\n-END HEADER-\n"
+    header += "PARAMETER,YEAR,JAN,FEB,MAR,APR,MAY,JUN,JUL,AUG,SEP,OCT,NOV,DEC,ANN\n"
+    given = {"T2M": range(13), "T2M_MAX": [40] * 13, "T2M_MIN": [-9] * 13, "PRECTOTCORR": [2] * 10 + [-999] * 3}
+    table = read(header + "".join(f"{name},2021,{','.join(map(str, row))}\n" for name, row in given.items())).table
+    assert table["tmin_c"].tolist() == table["tmax_c"].tolist() == list(range(10))
+    assert table["rain_mm"].tolist()[:2] == [62, 56]
+
+
+def test_a_unit_given_twice_must_agree():
+    assert read("date,tmin_c,tmax_c,rain_mm\n,,C,mm\n2020-05-01,1,2,3\n").table.iloc[0, 1:].tolist() == [1, 2, 3]
+    with pytest.raises(DataError, match="known unit"):
+        read("date,tmin_c,tmax_c,rain_mm (in)\n2020-05-01,1,2,3")
 
 
 def test_units_in_headings_are_converted():

@@ -99,7 +99,7 @@ def _blank_impossible(record: _Record, column: str) -> None:
     values, variable = record.values[column], describe("tmax_c" if column == MEAN else column)
     label = "mean temperature" if column == MEAN else variable.label.lower()
     low, high = (0, WETTEST_MONTH_MM) if (column, record.unit) == ("rain_mm", "M") else variable.plausible
-    coded = np.isin(values, MISSING_CODES)
+    coded = np.isin(values, MISSING_CODES) & ~((high == WETTEST_MONTH_MM) & (values > 0) & (values < high))
     too_high = (values > high) & ~coded
     if too_high.sum() > max(2, WRONG_UNIT_SHARE * len(values)):
         first = int(too_high.argmax())
@@ -128,7 +128,7 @@ def _drop_repeats(record: _Record) -> None:
             rows = f", rows {record.row[at - 1]} and {record.row[at]}" if record.row[at] >= 0 else ""
             raise DataError(
                 f"{record.name}{rows}:"
-                f" {np.datetime64(int(record.step[at]), record.unit)} appears twice{f' for {region}' if region else ''}"
+                f" {record.step[at].astype(f'M8[{record.unit}]')} appears twice{f' for {region}' if region else ''}"
                 " with different weather. Keep one of the rows or, if they are different places, add a region column."
             )
     record.report(repeat, "a duplicate day with the same weather, used once")
@@ -182,7 +182,7 @@ def _drop_long_gaps(record: _Record) -> None:
         raise DataError(f"{record.name} has no weather values. Check that its columns hold numbers.")
     if not set(REQUIRED) <= set(record.values):
         return  # it cannot be used, so it is shown as it is
-    incomplete = np.isnan([record.values[column] for column in REQUIRED]).any(axis=0)
+    incomplete = np.logical_or.reduce([np.isnan(record.values[column]) for column in REQUIRED])
     if incomplete.all():
         raise DataError(f"{record.name} has no row with both temperatures and rain. Put each day's on one row.")
     gaps = np.flatnonzero(record.steps_to_next() > 1)

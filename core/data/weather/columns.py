@@ -40,7 +40,7 @@ TEMPERATURE_UNITS = {
 }
 UNITS = {
     "rain_mm": {
-        rf"(mm|millimet(re|er)s?|lm2|kgm2)?({_A_DAY}|(per)?month)": (1.0, 0.0),
+        rf"(mm|millimet(re|er)s?|lm2|kgm2)?({_A_DAY}|(per)?(month|hour))": (1.0, 0.0),
         rf"(in|inch|inches){_A_DAY}": (25.4, 0.0),
         "cm": (10.0, 0.0),
         "m": (1000.0, 0.0),
@@ -94,10 +94,11 @@ def _compact(text: str) -> str:
 def _as_variable(table: Table, heading: str, variable: str, name: str) -> Column | None:
     written = _compact(heading + _unit_in_titles(table, heading))
     for unit, (factor, offset) in UNITS.get(variable, TEMPERATURE_UNITS).items():
-        if match := re.fullmatch(rf"(daily|monthly)?({name})(?P<unit>{unit})", written):
+        if match := re.fullmatch(rf"(daily|monthly)?({name})(?P<unit>{unit})({unit})?", written):
             return Column(heading, match["unit"], factor, offset)
     bracketed = re.fullmatch(r"(.+?)[(\[](.+)[)\]]", heading)
-    if bracketed and variable != MEAN and re.fullmatch(name, _compact(bracketed[1])):
+    endings = "|".join(UNITS.get(variable, TEMPERATURE_UNITS))
+    if bracketed and variable != MEAN and re.fullmatch(f"({name})({endings})", _compact(bracketed[1])):
         return Column(heading, bracketed[2], known=False)
     return None
 
@@ -117,8 +118,9 @@ def values_of(table: Table, variable: str, column: Column) -> pd.Series:
     if variable == "rain_mm" and not pd.api.types.is_numeric_dtype(cells) and (trace := cells.isin(TRACE)).any():
         table = replace(table, cells=table.cells.assign(**{column.heading: cells.mask(trace, "0")}))
     values = table.numbers(column.heading, ours.plausible if column.factor == 1 else None)
-    written = pd.to_numeric(text_of(cells[values.isna()]).str.replace(",", "."), errors="coerce")
-    values = values.fillna(written[written.isin(MISSING_CODES)].astype(float))
+    empty = values.isna().to_numpy()
+    written = pd.to_numeric(text_of(cells[empty]).str.replace(",", "."), errors="coerce")
+    values[empty] = written.where(written.isin(MISSING_CODES)).to_numpy(float)
     if (column.factor, column.offset) == (1, 0):
         return values
     converted = (values * column.factor + column.offset).round(3)

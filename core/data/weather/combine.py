@@ -1,5 +1,6 @@
 """From one or many weather files to the weather of a dataset's regions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -9,12 +10,15 @@ import pandas as pd
 
 from ...errors import DataError
 from ..matching import RegionIndex, some
+from ..tables import key
 from .checks import check_weather
 from .record import Weather
 from .splice import spliced
 
 FARTHEST_KM = 75
 EARTH_RADIUS_KM = 6371
+# What people put beside a place in a file's name, as in "weather_Pest_2000-2020".
+NOT_A_PLACE = r"(?<![^_])(weather|climate|daily|monthly|met|data|nasa|power|(19|20)\d\d)(?![^_])"
 
 
 def weather_for_regions(parts: Sequence[Weather], regions: pd.DataFrame) -> Weather:
@@ -56,9 +60,7 @@ def _stations(number: int, part: Weather, index: RegionIndex) -> pd.DataFrame:
     """A row for each place in a file, with the region that it names."""
     labels = list(part.table["region"].unique()) if "region" in part.table else [""]
     stem = PurePosixPath(part.name.removesuffix(".gz")).stem
-    words = stem.replace("-", "_").replace(" ", "_").split("_")
-    shortened = ["_".join(words[:end]) for end in range(len(words) - 1, 0, -1)] + ["_".join(words[1:])]
-    other_names = [stem, part.station, *(name for name in shortened if not name.isdigit() or len(name) > 4)]
+    other_names = [stem, part.station, re.sub(NOT_A_PLACE, "", key(stem))]
     by_file = next(filter(None, map(index.find, other_names)), None) if len(labels) == 1 else None
     stations = pd.DataFrame({"part": number, "label": labels, "station": [f"{number} {label}" for label in labels]})
     stations["region"] = pd.Series([index.find(label) or by_file for label in labels], dtype="str")
@@ -74,7 +76,8 @@ def _linked(stations: pd.DataFrame, regions: pd.DataFrame) -> tuple[pd.DataFrame
     located = spare.dropna(subset=["lat", "lon"])
     one_place = len(spare[["lat", "lon"]].round(1).drop_duplicates()) == spare["label"].nunique() == 1
     if one_place and len(regions) == len(waiting) == 1 and (located.empty or waiting["lat"].isna().all()):
-        return spare.assign(region=waiting["region"].iloc[0]), []
+        note = f"The weather of {spare['title'].iloc[0]} is used for the only region, {waiting['region'].iloc[0]}."
+        return spare.assign(region=waiting["region"].iloc[0]), [note]
     links, chosen = [named], []
     for region, lat, lon in waiting.dropna().itertuples(index=False) if len(located) else ():
         distance = distance_km(lat, lon, located["lat"].to_numpy(), located["lon"].to_numpy())

@@ -35,10 +35,10 @@ def constants_of(table: Table) -> dict[str, float]:
     places = open_meteo_places(table)
     if len(places) == 1:
         return places.drop(columns="region").iloc[0].dropna().to_dict()
-    text = "\n".join(title.partition("!")[0] for title in table.titles)
+    text = "|".join(title.partition("!")[0] for title in table.titles)
     constants = {}
     for name, spellings in CONSTANTS.items():
-        if found := re.search(rf"(?i)\b(?:{spellings})[ \t]*[=: ][ \t]*({NUMBER})(?:\s*°?\s*([SW])\b)?", text):
+        if found := re.search(rf"(?i)\b(?:{spellings})\s*[=: ]\s*({NUMBER})(?:\s*°?\s*([SW])\b)?", text):
             value = float(found[1].replace(",", "."))
             low, high = describe(name).plausible
             if value != -99 and low <= value <= high:

@@ -102,7 +102,7 @@ def _reply(session: requests.Session, cell: Cell, span: tuple[date, date], say: 
             return content
     query = {"parameters": PARAMETERS, "community": "AG", "format": "CSV", "time-standard": "LST"}
     content = _ask_patiently(
-        session, query | {"latitude": cell[0], "longitude": cell[1], "start": start, "end": end}, say
+        session, query | {"latitude": str(cell[0]), "longitude": str(cell[1]), "start": start, "end": end}, say
     )
     for stale in folder.glob("recent-*.csv") if recent else ():
         stale.unlink(missing_ok=True)
@@ -118,7 +118,7 @@ def _between(path: Path, span: tuple[date, date]) -> bytes:
     return b"\n".join(lines) if _is_whole(content) else b""
 
 
-def _ask_patiently(session: requests.Session, query: dict[str, str | float], say: Callable[[str], None]) -> bytes:
+def _ask_patiently(session: requests.Session, query: dict[str, str], say: Callable[[str], None]) -> bytes:
     for pause in (*RETRY_SECONDS, None):
         try:
             content = _ask(session, query)
@@ -132,7 +132,7 @@ def _ask_patiently(session: requests.Session, query: dict[str, str | float], say
     return content
 
 
-def _ask(session: requests.Session, query: dict[str, str | float]) -> bytes:
+def _ask(session: requests.Session, query: dict[str, str]) -> bytes:
     try:
         reply = session.get(os.environ.get("TILLER_POWER_URL") or ADDRESS, params=query, timeout=TIMEOUT_SECONDS)
     except requests.RequestException as error:

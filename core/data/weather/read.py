@@ -22,6 +22,8 @@ PLACES = (
     "province", "prefecture", "site", "site_id", "location", "station", "station_id", "station_name", "place", "state",
     "country", "name", "id",
 )  # fmt: skip
+PARENTS = ("province", "state", "country")
+EXTREMES = ("_MAX", "_MIN")
 MOSTLY_BLANK = 0.3
 
 
@@ -39,11 +41,16 @@ def weather_from_table(table: Table, *, key: str = "region") -> Weather:
     columns = find_columns(table)
     if not columns:
         raise table.lacks("weather", "Head its columns 'date', 'tmin_c', 'tmax_c' and 'rain_mm'.")
-    _check_rain_unit(table, columns)
+    dates = row_dates(table)
+    monthly = is_monthly(dates)
+    if monthly and source_of(table) == POWER:
+        # There, a month's T2M_MAX and T2M_MIN are its extremes, not the means of its days.
+        columns = {name: column for name, column in columns.items() if not column.heading.upper().endswith(EXTREMES)}
     if "tmin_c" in columns and "tmax_c" in columns:
         columns.pop(MEAN, None)
+    _check_rain_unit(table, columns)
     rows = pd.DataFrame({variable: values_of(table, variable, column) for variable, column in columns.items()})
-    rows["date"] = row_dates(table)
+    rows["date"] = dates
     labels = _labels(table, key)
     if labels is not None:
         rows[key] = labels
@@ -52,12 +59,12 @@ def weather_from_table(table: Table, *, key: str = "region") -> Weather:
         for variable, column in columns.items()
         if (column.factor, column.offset) != (1, 0)
     ]
-    monthly = is_monthly(rows["date"])
     if monthly:
         rows = _as_monthly(table, rows, columns, notes)
     elif has_hours(table):
         rows = _days_from_hours(table, rows, key, notes)
-    _blanks_as_dry(table.name, rows, notes)
+    else:
+        _blanks_as_dry(table.name, rows, notes)
 
     weather = check_weather(rows, table.name, key=key, monthly=monthly)
     if RADIATION not in weather.table and not monthly:
@@ -83,7 +90,11 @@ def _check_rain_unit(table: Table, columns: dict[str, Column]) -> None:
 
 def _labels(table: Table, key: str) -> pd.Series | None:
     if column := table.find(key, *PLACES):
-        return table.text(column, required=True)
+        labels, parent = table.text(column, required=True), table.find(*PARENTS)
+        if parent is None or parent == column:
+            return labels
+        parents = table.text(parent)
+        return labels.mask(parents.groupby(labels).transform("nunique") > 1, labels + ", " + parents)
     if column := table.find("location_id"):
         return table.text(column, required=True).map(location_label)
     lat, lon = table.find("lat", "latitude"), table.find("lon", "longitude")
@@ -121,8 +132,8 @@ def _one_row_a_month(table: Table) -> Table:
         raise table.error(repeated.idxmax(), None, "this variable and year appear twice. Keep one of the rows.")
     cells = table.cells.melt([*places, year, parameter], months, "month")
     cells = cells.pivot(index=[*places, year, "month"], columns=parameter, values="value").reset_index()
-    first_rows = table.cells.index.to_series().groupby(table.cells[year]).first()
-    return replace(table, cells=cells.set_axis(pd.RangeIndex(len(cells)) + first_rows.min()))
+    rows = cells[year].map(table.cells.index.to_series().groupby(table.cells[year]).first())
+    return replace(table, cells=cells.set_axis(rows.to_numpy()))
 
 
 def _as_monthly(table: Table, rows: pd.DataFrame, columns: dict[str, Column], notes: list[str]) -> pd.DataFrame:
@@ -136,11 +147,9 @@ def _as_monthly(table: Table, rows: pd.DataFrame, columns: dict[str, Column], no
     if sun and sun.unit and rows[RADIATION].median() > describe(RADIATION).plausible[1]:
         rows[RADIATION] = rows[RADIATION].where(coded[RADIATION], (rows[RADIATION] / days).round(2))
         notes.append(f"{table.name}: each month's total radiation was divided by its days.")
-    if source_of(table) == POWER and "tmax_c" in columns and "avg" not in key(columns["tmax_c"].heading):
-        raise table.lacks(
-            "mean daily minimum and maximum: a month's T2M_MAX and T2M_MIN are its extremes",
-            "Download daily values instead.",
-        )
+    if MEAN in rows and "tmin_c" not in rows and "tmax_c" not in rows:
+        notes.append(f"{table.name} gives only the mean temperature, which stands for both minimum and maximum.")
+        return rows.assign(tmin_c=rows[MEAN], tmax_c=rows[MEAN]).drop(columns=MEAN)
     return rows
 
 
