@@ -25,4 +25,8 @@ HARVEST = (
 )  # fmt: skip
 
 FLOWERING_STAGE = 6
+FILLED_STAGE = 8
 MATURITY_STAGE = 9
+# Stage numbers, and the decimal codes of Zadoks et al. (1974) that they roughly stand for.
+ZADOKS_STAGES = (1.0, 3.0, 4.0, 4.4, 4.9, 5.4, 6.0, 7.0, 8.0, 9.0)
+ZADOKS_CODES = (0.0, 10.0, 10.0, 20.0, 30.0, 40.0, 65.0, 71.0, 87.0, 90.0)

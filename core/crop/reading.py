@@ -23,7 +23,7 @@ DEFAULT_CO2_PPM = 350.0
 SOWING = {"plants_m2": ((1, 2000), 200), "sowing_depth_mm": ((0, 500), 40), "row_spacing_mm": ((10, 2000), 250)}
 OPTIONAL = {
     "co2_ppm": (150, 2000), "irrigated_share": (0, 1), "sowing_rain_mm": (0, 500), "sowing_rain_days": (1, 60),
-    "sowing_window_days": (0, 200),
+    "sowing_window_days": (0, 200), "seed_life_days": (1, 365),
 }  # fmt: skip
 SENSITIVITIES = ["vernalisation_sensitivity", "photoperiod_sensitivity"]
 YES, NO = ("yes", "true", "1"), ("no", "false", "0", "")

@@ -24,6 +24,8 @@ __all__ = ["Assumptions", "CropSettings", "regional_assumptions", "regional_runs
 FALLOW_DAYS = (45, 150)
 LATE_WEATHER_DAYS = 30
 SPARE_DAYS = 75
+# A dry autumn delays a whole region's wheat but does not lose it, so the seed waits longer than in a single field.
+SOWING = {"sowing_depth_mm": 40.0, "row_spacing_mm": 200.0, "must_sow": True, "seed_life_days": 150}
 AUTUMN_NITROGEN_SHARE = 0.25
 TOP_DRESSING_AFTER_COLDEST_DAYS = 40
 # Annual means at Mauna Loa (NOAA), continued at the recent rate.
@@ -71,7 +73,7 @@ def regional_seasons(dataset: Dataset, settings: CropSettings = CropSettings()) 
     sites = regions[["region", "latitude", "tav", "amp"]].rename(columns={"region": "site"})
     return Seasons(
         name=dataset.name,
-        seasons=seasons.assign(sowing_depth_mm=40.0, row_spacing_mm=200.0, must_sow=True, **dict(settings.parameters)),
+        seasons=seasons.assign(**SOWING, **dict(settings.parameters)),
         sites=sites.assign(co2_ppm=float(CO2_PPM[2000])),
         weather=weather,
         soils=soils,

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from .engine import APSIM_LABEL, CropRuns
-from .outputs import CROP_FAILED, FLOWERING_STAGE, HARVESTED, MATURITY_STAGE, STATUSES, WEATHER_ENDED
+from .outputs import CROP_FAILED, FILLED_STAGE, FLOWERING_STAGE, HARVESTED, MATURITY_STAGE, STATUSES, WEATHER_ENDED
 
 KEYS = ["region", "year"]
-END_OF_FILLING_STAGE = 8
 
 
 def season_names(rows: pd.DataFrame) -> pd.Series:
@@ -25,7 +24,7 @@ def stored_runs(output: pd.DataFrame) -> CropRuns:
         harvest[f"{name}_date"] = daily[stage >= reached].groupby(KEYS)["date"].first()
     harvest["sowing_date"] = harvest["sowing_date"].fillna(seasons["date"].first())
 
-    unfinished = stage.groupby([daily[key] for key in KEYS]).max() < END_OF_FILLING_STAGE
+    unfinished = stage.groupby([daily[key] for key in KEYS]).max() < FILLED_STAGE
     status = np.select([unfinished, ~(harvest["yield_kg_ha"] > 0)], [WEATHER_ENDED, CROP_FAILED], HARVESTED)
     harvest["yield_kg_ha"] = harvest["yield_kg_ha"].where(status == HARVESTED)
     harvest.insert(0, "status", np.array(STATUSES)[status])

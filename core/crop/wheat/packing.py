@@ -12,6 +12,7 @@ TWILIGHT_DEG = 6
 WARMEST_DAY_NORTH, WARMEST_DAY_SOUTH = 200, 20
 # Keys of site and day leave this many days for each site, so that two sites' records never look consecutive.
 SITE_SPAN_DAYS = 10**7
+SOWING_DEFAULTS = {"sowing_rain_mm": 0, "sowing_rain_days": 7, "must_sow": 0, "seed_life_days": 40}
 MEASURES = ["tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2"]
 
 
@@ -52,7 +53,7 @@ def _optional(table: pd.DataFrame, column: str, default: float | np.ndarray) -> 
 
 def _pack_sowing(fields: Records, table: pd.DataFrame, start: np.ndarray) -> None:
     _copy(fields, table[["plants_m2", "sowing_depth_mm"]])
-    for column, default in {"sowing_rain_mm": 0, "sowing_rain_days": 7, "must_sow": 0}.items():
+    for column, default in SOWING_DEFAULTS.items():
         fields[column] = _optional(table, column, default)
     window_days = np.where(fields["sowing_rain_mm"] > 0, _optional(table, "sowing_window_days", 30), 0)
     fields["first_sowing_day"] = _day_numbers(table["sowing_date"]) - start

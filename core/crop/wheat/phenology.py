@@ -6,7 +6,6 @@ from .state import EMERGED, FILLED, FILLING, FLOWERING, GERMINATED, INITIATED, J
 FULL_VERNALISATION_DAYS = 50.0
 FLOWERING_TO_FILLING_TT = 120.0
 RIPENING_TT = 35.0
-GERMINATION_LIMIT_DAYS = 40
 EMERGENCE_LIMIT_TT = 300.0
 
 
@@ -88,8 +87,8 @@ def develop(crop: Record, cultivar: Record, weather: Record, sowing_depth_mm: fl
 
 
 @process
-def failed_to_establish(crop: Record) -> bool:
+def failed_to_establish(crop: Record, seed_life_days: int) -> bool:
     """The seed lay dry for too long, or too deep to reach the light."""
     if crop.phase == SOWN:
-        return crop.days_in_phase > GERMINATION_LIMIT_DAYS
+        return crop.days_in_phase > seed_life_days
     return crop.phase == GERMINATED and crop.phase_tt > EMERGENCE_LIMIT_TT

@@ -120,7 +120,7 @@ def crop_day(
 
 
 @process
-def has_died(crop: Record, plants_m2: float) -> bool:
+def has_died(crop: Record, field: Record) -> bool:
     """The crop never came up, or has no leaves left to form an ear with."""
-    leafless = crop.phase == INITIATED and crop.lai <= 1.001 * senescence.smallest_lai(plants_m2)
-    return leafless or phenology.failed_to_establish(crop)
+    leafless = crop.phase == INITIATED and crop.lai <= 1.001 * senescence.smallest_lai(field.plants_m2)
+    return leafless or phenology.failed_to_establish(crop, field.seed_life_days)

@@ -1,18 +1,12 @@
 """States and stocks in the units of the outputs."""
 
+from ..outputs import ZADOKS_CODES, ZADOKS_STAGES
 from .compiled import interpolate, process
 from .organic_matter import MICROBE_CN
 from .soil_water import water_table_mm
 from .state import CHAFF, GRAIN, KG_HA, LEAF, ROOT, STEM, Record, Records
 
 STRAW_CARBON = 0.4
-
-
-@process
-def zadoks(stage: float) -> float:
-    """The decimal code of Zadoks et al. (1974) that a stage number roughly stands for."""
-    stages = (1.0, 3.0, 4.0, 4.4, 4.9, 5.4, 6.0, 7.0, 8.0, 9.0)
-    return interpolate(stage, stages, (0.0, 10.0, 10.0, 20.0, 30.0, 40.0, 65.0, 71.0, 87.0, 90.0))
 
 
 @process
@@ -47,7 +41,8 @@ def stored_n_kg_ha(crop: Record, organs: Records, layers: Records, surface: Reco
 
 @process
 def report_day(today: Record, crop: Record, organs: Records, layers: Records) -> None:
-    today.stage, today.zadoks, today.lai = crop.stage, zadoks(crop.stage), crop.lai
+    today.stage, today.lai = crop.stage, crop.lai
+    today.zadoks = interpolate(crop.stage, ZADOKS_STAGES, ZADOKS_CODES)
     today.biomass_kg_ha, today.crop_n_kg_ha = shoot_kg_ha(crop, organs), shoot_n_kg_ha(crop, organs)
     today.yield_kg_ha, today.grain_n_kg_ha = KG_HA * organs[GRAIN].mass, KG_HA * organs[GRAIN].nitrogen
     today.grains_m2, today.root_depth_mm = crop.grains_m2, crop.root_depth_mm

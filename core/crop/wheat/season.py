@@ -28,7 +28,7 @@ def final_status(crop: Record, field: Record, days: int) -> int:
         return HARVESTED
     if crop.phase < SOWN:
         return NOT_SOWN if days > field.last_sowing_day else WEATHER_ENDED
-    return CROP_FAILED if plant.has_died(crop, field.plants_m2) else WEATHER_ENDED
+    return CROP_FAILED if plant.has_died(crop, field) else WEATHER_ENDED
 
 
 @process
@@ -83,7 +83,7 @@ def simulate_season(
                 daily[row, day] = today_values[wanted[row]]
         result.days = day + 1
         never_sown = crop.phase < SOWN and day >= field.last_sowing_day
-        if crop.phase == MATURE or never_sown or plant.has_died(crop, field.plants_m2):
+        if crop.phase == MATURE or never_sown or plant.has_died(crop, field):
             break
 
     result.status = final_status(crop, field, result.days)

@@ -35,7 +35,7 @@ FIELD = _record(
     """tav amp co2_ppm plants_m2 sowing_depth_mm sowing_rain_mm summer_u summer_cona winter_u winter_cona
     diffus_const diffus_slope salb cn2_bare cn_red cn_cov root_cn soil_cn residue_kg_ha residue_cn""",
     """first_weather days first_layer layers first_event events first_sowing_day last_sowing_day sowing_rain_days
-    must_sow summer_day winter_day sandy""",
+    must_sow seed_life_days summer_day winter_day sandy""",
 )
 """One season's site, soil surface and sowing, and where its weather, layers and events lie in their tables."""
 PROFILE = _record("thickness_mm bd air_dry ll15 dul sat swcon crop_ll kl xf oc_pct fbiom finert ph sw_init "
