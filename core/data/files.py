@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-import charset_normalizer
+import chardet
 
 from ..errors import DataError
 
@@ -23,7 +23,7 @@ MB = 1_000_000
 GZIP = b"\x1f\x8b"
 
 # What Windows, spreadsheets and statistics offices write.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253",
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253",
              "cp1254", "cp1256", "gb18030", "cp932"]  # fmt: skip
 DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
@@ -71,12 +71,15 @@ class File:
         return content
 
     def text(self, encoding: str | None = None) -> str:
-        match = charset_normalizer.from_bytes(
-            self.unpacked(), cp_isolation=[encoding] if encoding else ENCODINGS
-        ).best()
-        if match is None:
-            raise DataError(f"{self.name} is not text that Tiller can read. Save it as CSV in UTF-8, or as xlsx.")
-        return str(match)
+        content = self.unpacked()
+        try:
+            found = (
+                encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+            )
+            return content.decode(found or "")
+        except (LookupError, UnicodeError) as error:
+            kind = f"text in the encoding '{encoding}'" if encoding else "text that Tiller can read"
+            raise DataError(f"{self.name} is not {kind}. Save it as CSV in UTF-8, or as xlsx.") from error
 
 
 def _check_size(name: str, size: int) -> None:

@@ -82,9 +82,9 @@ def _check_years(yields: Yields, sources: list[Source]) -> None:
     years = sorted(yields.rows.dropna(subset=YIELD)["year"].unique())
     if len(years) <= FEWEST_TRAINING_YEARS:
         raise DataError(
-            f"{some(source.label for source in sources)} has too few years: its yields cover only {some(years)}. Models "
-            f"learn from earlier years and are tested on later ones, so give at least {FEWEST_TRAINING_YEARS + 1}, and "
-            "ten or more if you can."
+            f"{some(source.label for source in sources)} has too few years: its yields cover only {some(years)}. "
+            f"Models learn from earlier years and are tested on later ones, so give at least "
+            f"{FEWEST_TRAINING_YEARS + 1}, and ten or more if you can."
         )
 
 

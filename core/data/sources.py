@@ -8,7 +8,7 @@ from typing import Literal
 from ..errors import DataError
 from .boundaries import is_layer
 from .files import MAX_UNPACKED_MB, MB, File, to_zip, unzip
-from .tables import TABLE_SUFFIXES, Table, key, sheet_names
+from .tables import TABLE_SUFFIXES, Table, TableOptions, key, sheet_names
 from .weather.read import is_weather_format, is_weather_table, weather_table
 from .yields.plan import Plan, YieldOptions, make_plan
 from .yields.wording import is_wheat, wording
@@ -36,6 +36,9 @@ class Answer(YieldOptions):
     role: Role | None = None
     confirmed: tuple[tuple[str, str], ...] = ()
     """Regions, each with the similar name in a layer of boundaries that is the same place."""
+
+    def table_options(self) -> TableOptions:
+        return TableOptions(**{name: getattr(self, name) for name in TableOptions.model_fields})
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +143,7 @@ def _sheets(source: Source) -> list[str]:
 def _read(source: Source, *, is_one_of_several: bool) -> Source:
     named = source.answer.role or _contract_role(source, by_sheet=is_one_of_several)
     try:
-        source = replace(source, table=weather_table(source.file, source.answer))
+        source = replace(source, table=weather_table(source.file, source.answer.table_options()))
         role = named or _role_by_content(source, is_one_of_several)
     except DataError as error:
         may_be_prose = is_one_of_several or source.file.suffix in (".txt", ".dat")

@@ -9,7 +9,7 @@ import shapely
 
 from ..errors import DataError
 from ..runs.export import to_csv
-from ..runs.folders import atomic_folder, sweep_drafts
+from ..runs.folders import atomic_folder, sweep_drafts, write_atomically
 from ..runs.workspace import Workspace
 from .about import About
 from .dataset import YIELD, Dataset
@@ -59,14 +59,17 @@ def dataset_zip(dataset: Dataset) -> bytes:
     return to_zip(dataset_files(dataset))
 
 
-def save_dataset(dataset: Dataset, folder: Path) -> None:
-    """Write a new folder. One that holds anything already is never replaced."""
-    _write(dataset_files(dataset), folder)
+def save_dataset(dataset: Dataset, path: Path) -> None:
+    """Write a new folder, or a zip if the name ends so. Nothing that is there already is ever replaced."""
+    if path.is_file() or any(path.glob("*")):
+        raise DataError(f"{path} is there already, and Tiller does not write over it. Choose a new name.")
+    if path.suffix.lower() == ".zip":
+        write_atomically(path, dataset_zip(dataset))
+    else:
+        _write(dataset_files(dataset), path)
 
 
 def _write(files: dict[str, bytes], folder: Path) -> None:
-    if folder.is_file() or any(folder.glob("*")):
-        raise DataError(f"{folder} is there already, and Tiller does not write over it. Choose a new folder.")
     with atomic_folder(folder) as draft:
         for name, content in files.items():
             (draft / name).write_bytes(content)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from itertools import islice
 
@@ -56,6 +57,7 @@ def _usual_width(head: str, separator: str) -> tuple[int, int]:
 
 def text_grid(name: str, text: str) -> tuple[pd.DataFrame, str]:
     """Trimmed text cells, indexed by row number, and the separator."""
+    text = _composed(text).replace("\0", "")
     separator, width = find_separator(text)
     lines = max(text.count("\n"), text.count("\r"))
     check_shape(name, lines, width)
@@ -67,6 +69,11 @@ def text_grid(name: str, text: str) -> tuple[pd.DataFrame, str]:
     if len(grid) < lines:
         _check_quotes(name, grid, separator, width)
     return grid, separator
+
+
+def _composed(text: str) -> str:
+    """Accents joined to their letters, which macOS stores apart."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _split(name: str, text: str, separator: str, width: int) -> pd.DataFrame:
@@ -134,7 +141,7 @@ def sheet_grid(file: File, workbook: CalamineWorkbook, sheet_name: str) -> pd.Da
     except CalamineError as error:
         raise _unreadable_workbook(file) from error
     check_shape(file.name, sheet.height, sheet.width, MAX_SHEET_CELLS)
-    rows = [[cell.strip() if isinstance(cell, str) else cell for cell in row] for row in sheet.to_python()]
+    rows = [[_composed(cell).strip() if isinstance(cell, str) else cell for cell in row] for row in sheet.to_python()]
     first = (sheet.start or (0, 0))[0] + 1
     return pd.DataFrame(rows, index=range(first, first + len(rows)), dtype=object)
 

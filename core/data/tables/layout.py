@@ -8,7 +8,7 @@ from itertools import accumulate
 import pandas as pd
 
 from ...errors import DataError
-from .cells import MISSING, TOTAL, as_text, text_of
+from .cells import MISSING, TOTAL, as_text, key, text_of
 from .dates import harvest_year
 from .table import Table, TableOptions
 
@@ -104,6 +104,7 @@ def _stacked(upper: list[str], lower: list[str]) -> list[str]:
     """Two heading rows as one. A merged cell above reaches over the columns to its right."""
     spread = accumulate(upper, lambda left, cell: cell or left)
     subs = [sub.strip("()[]") if sub.lower() not in MISSING else "" for sub in lower]
+    subs = ["" if f"_{key(own)}".endswith(f"_{key(sub)}") else sub for own, sub in zip(upper, subs, strict=True)]
     return [f"{top} ({sub})" if top and sub else own or sub for own, top, sub in zip(upper, spread, subs, strict=True)]
 
 

@@ -25,6 +25,7 @@ def tidy(text: pd.Series) -> pd.Series:
         return text
     figures = text[odd].str.replace(r"(\d)[¹²³⁰-⁹]+[)⁾]?$", r"\1", regex=True).str.normalize("NFKC")
     figures = figures.str.replace("[−–]", "-", regex=True).str.replace(FLAG, r"\1", regex=True)
+    figures = figures.str.replace(r"^[$€£] ?| ?€$", "", regex=True)
     grouped = figures.str.fullmatch(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?")
     figures = figures.mask(grouped, figures.str.replace("[ '’]", "", regex=True))
     figures = figures.str.replace(r"^\(([\d.,]+)\)$", r"-\1", regex=True).str.replace(

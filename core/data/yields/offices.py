@@ -1,6 +1,6 @@
 """The exports of USDA NASS Quick Stats, FAOSTAT, Eurostat and CY-Bench, put under plain headings.
 
-Each becomes a table of `region`, `name`, `crop`, `measure` and `year` beside its own figures, and keeps its row numbers.
+Each becomes a table of `region`, `name`, `crop`, `measure` and `year` beside its figures, and keeps its row numbers.
 """
 
 import re
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from ...errors import DataError
 from ..tables import Table, key
 from .wording import year_in
 
@@ -81,6 +82,11 @@ def _nass(table: Table) -> Table:
     levels = _nass_text(table, "geo_level")
     level = next((level for level in NASS_LEVELS if (levels == level).any()), "NATIONAL")
     table = table.without(~levels.isin([level, ""]), "a total at the level " + levels)
+
+    if not len(table):
+        raise DataError(
+            f"{table.name} has no final yearly figures. In Quick Stats choose the period YEAR and the domain TOTAL."
+        )
 
     parts = [_nass_text(table, name).str.zfill(width) for name, width in NASS_LEVELS.get(level, ())]
     name = _nass_text(table, {"COUNTY": "county", "AGRICULTURAL DISTRICT": "ag_district"}.get(level, "state"))

@@ -28,6 +28,7 @@ PLACE = re.compile(
     r"field|territory|department|departement|oblast|governorate|\w*kreis|stadt|bundesland|megye|varmegye|pays|pais|"
     r"регион|область|раион|地区|省份?|县|市)\b"
 )
+NEVER_PLACE = re.compile(r"\b(season|date|variety|cultivar|source|flag|notes?|comments?|status|type|freq)\b")
 CODE = re.compile(r"\b(id|code|codigo|cod|key|fips|geoid|ags|iso\d?|ansi|nuts\d?|schlussel)\b")
 WORLD_TOTAL = re.compile(
     r"world|eu\d*(_\d+)*|ea\d+|efta|euro_area.*|european_union.*|oecd|.*_countries|.*_developing_states|.*_fao|"
@@ -70,7 +71,8 @@ def find_places(table: Table, taken: set[str | None], chosen: str | None = None)
     free = [column for column in table.columns if column not in taken and not year_in(column)]
     named = [column for column in free if is_place_heading(column) and _could_label(table, column)]
     worded = [column for column in free if not table.is_numeric(column)]
-    candidates = [column for column in named if key(column) != "id"] or named or worded[:1]
+    unnamed = [column for column in worded if not NEVER_PLACE.search(words_of(column))]
+    candidates = [column for column in named if key(column) != "id"] or named or unnamed[:1]
     if chosen is None and not candidates:
         return Places()
     text = {column: table.text(column) for column in {*named, *worded, *filter(None, [chosen])}}

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import starmap
 
 import pandas as pd
 
@@ -177,11 +176,21 @@ def _years_across(headings: list[str]) -> list[FigureColumn]:
 def _measure_columns(headings: list[str]) -> list[FigureColumn]:
     """The columns headed as a yield, area or production and nothing else; for each crop, the best of each."""
     said = {heading: wording(re.sub(r" #\d+$", "", heading)) for heading in headings}
-    exact = [(heading, words) for heading, words in said.items() if words.measure and not words.other_words]
-    exact = [(heading, words) for heading, words in exact if words.units or "output" not in words_of(heading)]
-    exact.sort(key=lambda pair: (pair[1].sown, not pair[1].unit_of(pair[1].measure)))
-    best = {(words.measure, words.crop): heading for heading, words in reversed(exact)}
-    return list(starmap(FigureColumn, ((heading, *what) for what, heading in reversed(best.items()))))
+    exact = [(heading, words) for heading, words in said.items() if _names_a_measure(heading, words)]
+    exact.sort(key=lambda pair: (pair[1].sown, not pair[1].measures, not pair[1].unit_of(pair[1].measure)))
+    best: dict[tuple[str, str], str] = {}
+    for heading, words in exact:
+        best.setdefault((words.measure, words.crop), heading)
+    return [FigureColumn(heading, measure, crop) for (measure, crop), heading in best.items()]
+
+
+def _names_a_measure(heading: str, words: Wording) -> bool:
+    """A unit alone can head figures ("t/ha", "acres"), but "T" is a temperature and "k_kg_ha" is potassium."""
+    if not words.measure or words.other_words:
+        return False
+    if words.measures:
+        return bool(words.units) or "output" not in words_of(heading)
+    return len(words.units) == 1 and len(key(heading)) > 2 and not key(heading).startswith(("k_", "mg_"))
 
 
 def _crops_across(headings: list[str]) -> list[FigureColumn]:

@@ -33,8 +33,6 @@ def one_of_each(figures: pd.DataFrame, sources: list[Figures]) -> tuple[pd.DataF
 
 def _twice(first: pd.Series, second: pd.Series, sources: list[Figures]) -> DataError:
     plan = next(source.plan for source in sources if source.plan.table.name == first["file"])
-    if first["region"] == WHOLE_AREA and first["file"] == second["file"]:
-        return plan.table.lacks("region column", "Head one 'region', or choose it (--region).")
     place = f"{first['file']}, row {first['row']} and {second['file']}, row {second['row']}"
     fix = "Use only one of the two tables."
     if first["file"] == second["file"]:
@@ -44,9 +42,9 @@ def _twice(first: pd.Series, second: pd.Series, sources: list[Figures]) -> DataE
         cells = plan.table.cells.loc[[first["row"], second["row"]]]
         differing = [c for c in cells if not plan.table.is_numeric(c) and cells[c].nunique() > 1]
         if differing := [column for column in differing if column not in plan.label_columns]:
-            fix = (
-                f"They differ in '{differing[0]}' ({some(cells[differing[0]])}): keep one kind (--only), or delete one."
-            )
+            fix = f"They differ in '{differing[0]}' ({some(cells[differing[0]])}): keep one kind (--only)."
+        elif first["region"] == WHOLE_AREA:
+            return plan.table.lacks("region column", "Head one 'region', or choose it (--region).")
     return DataError(
         f"{place}: {first['region']} has {first['year']} twice, with a {first['measure']} of {first['written']:g} "
         f"and of {second['written']:g}. {fix}"

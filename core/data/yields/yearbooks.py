@@ -17,7 +17,9 @@ def _spread_block_labels(table: Table) -> Table:
     """A year, crop, measure or province alone in its row becomes a column of the rows under it."""
     if len(table.columns) < 2 or (table.text(table.columns[1]) != "").all():
         return table
-    text = pd.DataFrame({column: table.text(column) for column in table.columns})
+    numeric = [position for position, column in enumerate(table.columns) if table.is_numeric(column)]
+    before_remarks = table.columns[: max([*numeric, 1]) + 1]
+    text = pd.DataFrame({column: table.text(column) for column in before_remarks})
     alone = (text != "").sum(axis=1) == 1
     if not alone.iloc[0] or alone.mean() > 0.5:
         return table

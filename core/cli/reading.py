@@ -1,0 +1,124 @@
+"""What `tiller read` makes of its files: a dataset's yields, weather, a field's points or a map layer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+import shapely
+
+from ..data.boundaries import read_shapes
+from ..data.dataset import YIELD
+from ..data.files import File, files_at
+from ..data.joins import read_features
+from ..data.load import build_dataset, name_from, yields_of
+from ..data.sources import Answer, Source, recognise
+from ..data.store import save_dataset
+from ..data.weather.read import weather_from_table
+from ..data.weather.record import lack_message
+from ..data.yields.places import is_place_heading
+from ..data.yields.wording import wording
+from ..field import columns, survey
+from ..field.read import read_survey
+from ..field.settings import ReadOptions
+
+MOST_ROWS_LISTED = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Understood:
+    rows: pd.DataFrame
+    notes: tuple[str, ...]
+    left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    def report(self) -> Iterator[str]:
+        """The notes, then the rows left out with the rarest reasons first, so that a long list hides no oddity."""
+        yield from self.notes
+        if len(self.left_out):
+            kind = self.left_out["reason"].str.rpartition(": ")[2]
+            listed = self.left_out.loc[kind.map(kind.value_counts()).sort_values(kind="stable").index]
+            for file, row, reason in listed.head(MOST_ROWS_LISTED)[["file", "row", "reason"]].itertuples(index=False):
+                yield f"Left out: {file}, row {row}: {reason}"
+            for reason, count in kind[listed.index[MOST_ROWS_LISTED:]].value_counts().head(10).items():
+                yield f"Left out: {count:,} more: {reason}"
+        yield f"Read {len(self.rows):,} rows."
+
+
+def understand(paths: list[Path], answer: Answer, keep_doubtful: bool, save: Path | None) -> Understood:
+    files = [file for path in paths for file in (files_at(path) if path.is_dir() else [File.at(path)])]
+    sources = recognise(files, otherwise=answer)
+    used = [source for source in sources if source.role not in ("unused", "about")] or sources
+    roles = {source.role for source in used}
+    if save or ("yields" in roles and len(roles) > 1):
+        return _dataset(sources, name_from((save or paths[0]).resolve().name), keep_doubtful, save)
+    if roles == {"weather"}:
+        return _together([_weather(source) for source in used], used)
+    if roles == {"boundaries"}:
+        return _together([_layer(source) for source in used], used)
+    if len(used) == 1 and _is_field(used[0]):
+        return _field(used[0])
+    if roles == {"regions"}:
+        return _together([_region_facts(source) for source in used], used)
+    yields = yields_of(sources, keep_doubtful=keep_doubtful)
+    unused = [source.problem for source in sources if source not in used and source.problem]
+    return Understood(_named(yields.rows, yields.names), (*yields.notes, *unused), yields.left_out)
+
+
+def _dataset(sources: list[Source], name: str, keep_doubtful: bool, save: Path | None) -> Understood:
+    dataset = build_dataset(sources, name, keep_doubtful=keep_doubtful)
+    notes = dataset.notes
+    if save:
+        save_dataset(dataset, save)
+        notes = (*notes, f"Saved the dataset as {save}")
+    return Understood(_named(dataset.yields, dataset.names), notes, dataset.left_out)
+
+
+def _named(rows: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
+    name = rows["region"].map(names)
+    return rows if (name == rows["region"]).all() else rows.assign(name=name)
+
+
+def _together(parts: list[Understood], sources: list[Source]) -> Understood:
+    if len(parts) == 1:
+        return parts[0]
+    rows = pd.concat([part.rows.assign(file=source.label) for part, source in zip(parts, sources, strict=True)])
+    left_out = pd.concat([part.left_out for part in parts], ignore_index=True)
+    return Understood(rows, tuple(note for part in parts for note in part.notes), left_out)
+
+
+def _weather(source: Source) -> Understood:
+    weather = weather_from_table(source.readable())
+    lacking = (lack_message(weather.name, weather.lacking),) if weather.lacking else ()
+    return Understood(weather.table, (*weather.notes, *lacking), weather.left_out)
+
+
+def _layer(source: Source) -> Understood:
+    shapes = read_shapes(source.file)
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes.geometry)).round(7).T
+    kinds = " and ".join(sorted({shape.geom_type for shape in shapes.geometry}))
+    note = f"{shapes.name} is a map layer of {len(lon):,} shapes ({kinds}), shown with a point in each."
+    return Understood(shapes.properties.assign(lon=lon, lat=lat), (note, *shapes.notes))
+
+
+def _region_facts(source: Source) -> Understood:
+    facts = read_features(source.plan())
+    note = f"{source.label} describes regions. It has no year and no yield, so load it together with the yields."
+    return Understood(facts.rows, (note, *facts.notes), facts.left_out)
+
+
+def _is_field(source: Source) -> bool:
+    """Yields at coordinates, with no column of regions."""
+    table = source.readable()
+    has_regions = source.answer.region or any(map(is_place_heading, table.columns))
+    return bool(not has_regions and columns.position_columns(table) and columns.yield_columns(table, None))
+
+
+def _field(source: Source) -> Understood:
+    options = ReadOptions(table=source.answer.table_options(), yield_column=source.answer.value)
+    points = read_survey(source.file, options=options)
+    rows = points.yields.drop(columns=["file", "row"]).rename(columns={survey.YIELD: "yield"})
+    if unit := wording(source.answer.unit or points.yield_unit).unit_of("yield"):
+        rows = rows.assign(**{YIELD: (rows.pop("yield") * unit.size).round(6)})
+    unused = [column for column in ("year", "crop") if not rows[column].astype(bool).any()]
+    note = f"{source.label} holds the points of one field, not regions. Map it with 'tiller field'."
+    return Understood(rows.drop(columns=unused), (note, *points.notes), points.left_out)
