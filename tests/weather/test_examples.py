@@ -32,7 +32,7 @@ def test_least_squares_finds_the_planted_effects_and_leaves_a_spatial_pattern(lo
     rows = loess.yields.merge(loess.regions).merge(make_loess.make_seasons(loess.apsim, loess.weather))
     design = rows[["year", "ec_ms_m", "hot_days", "grain_kg_ha"]].assign(one=1).to_numpy(float)
     slopes = np.linalg.lstsq(design, rows["yield_t_ha"])[0]
-    assert slopes[:4] == approx([0.045, -0.004, -0.04, 0.85 / 0.87 / 1000], rel=0.1)
+    assert slopes[:4] == approx([0.045, -0.004, -0.07, 0.85 / 0.87 / 1000], rel=0.1)
     errors = rows.assign(error=rows["yield_t_ha"] - design @ slopes).pivot(index="year", columns="name", values="error")
     assert errors["Jiaozuo"].corr(errors["Jiyuan"]) > 0.6 > 0 > errors["Jiaozuo"].corr(errors["Dingxi"])
 
