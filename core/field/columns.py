@@ -30,7 +30,7 @@ NOT_THE_YIELD = r"(^|_)(sd|std|se|error|target|goal|year|date|class|zone|straw)(
 YEAR_IN_NAME = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 ID_NAME = r"(^|_)(o?f?id|objectid|pointid|sampleid)\d*(_|$)|^(point|sample|plot|site|name)(_?(no|nr|number|name))?$"
 BOOKKEEPING = (
-    r"_(no|nr|number|code)$|^(no|nr|index|row|col|column|unnamed|strip|field|block|pass|rep|zone|geom)_?\d*$"
+    r"_(no|nr|number|code)$|^((no|nr|index|row|col|column|unnamed|strip|field|block|pass|rep|zone)_?\d*)+$"
     r"|^(area|perimeter|shape|utm|gps|target|predicted)(_|$)|(^|_)(date|time|timestamp|datestamp)(_|$)"
 )
 HARVESTED = rf"{YIELD_NAME}|biomass|grain(?!_size)|protein|straw|harvest|production"

@@ -20,6 +20,8 @@ from .settings import FieldSettings
 from .survey import YIELD, Survey
 
 MOST_SAMPLES = 1000
+SEASON_CELLS = 40_000
+"""Cells that the seasons share between them when each is fitted to the grid."""
 
 
 def explain_yield(field: MappedField, survey: Survey, settings: FieldSettings, progress: Progress) -> FieldResult:
@@ -31,22 +33,20 @@ def explain_yield(field: MappedField, survey: Survey, settings: FieldSettings, p
         raise too_few(survey.name, len(samples.xy), f"samples with a yield, of {len(sites.xy)}", fix)
     grid = field.result.grid
     cells = Sites(xy_of(grid), grid[properties].to_numpy())
-    study_of = partial(
-        Study, settings=settings, cells=cells if settings.fit_on == "grid" else None, blocks=survey.blocks
-    )
-    study = study_of(samples, measured, field.harvest.points)
-    assessment = assess(study)
+    fitted_cells = cells if settings.fit_on == "grid" else None
+    study = Study(samples, measured, field.harvest.points, settings, fitted_cells, survey.blocks)
+    assessment = assess(study, parallel_map)
 
     contributions = contribution_table(assessment, properties)
     contributions = contributions.assign(**stability(study, assessment.rows, between(progress, 0.1, 0.3)))
     if assessment.lead:
         grid = grid.assign(**low_yield_columns(assessment, assessment.lead, cells.values, properties))
-    seasons = list(field.harvest.seasons.items()) if settings.each_season and len(field.harvest.seasons) > 1 else []
-    rank = partial(_season_ranking, sites, properties, study_of)
-    rankings = parallel_map(rank, seasons, between(progress, 0.3, 1), "Ranking season by season")
-    ranked = [table for table in rankings if table is not None]
-    if len(ranked) < len(seasons):
-        notes.append(f"{len(seasons) - len(ranked)} of the seasons have too few samples to be ranked on their own.")
+    seasons, unranked = field.result.seasons, []
+    if settings.each_season and len(field.harvest.seasons) > 1:
+        ranked = _each_season(field, sites, properties, fitted_cells, survey, settings, between(progress, 0.3, 1))
+        seasons = pd.concat(ranked.values(), ignore_index=True) if ranked else seasons
+        unranked = [name for name in field.harvest.seasons if name not in ranked]
+    notes += [f"Too few samples to rank on their own: {', '.join(unranked)}."] if unranked else []
     sample_table = _sample_table(assessment, samples, properties)
     return replace(
         field.result,
@@ -58,7 +58,7 @@ def explain_yield(field: MappedField, survey: Survey, settings: FieldSettings, p
         inputs=input_table(assessment.fits, properties),
         responses=response_table(assessment, properties, settings.seed),
         samples=sample_table,
-        seasons=pd.concat(ranked, ignore_index=True) if ranked else field.result.seasons,
+        seasons=seasons,
         equations={name: model.equation(target=YIELD) for name, model in assessment.fits.nfir.items()},
         lead=assessment.lead,
         notes=(*field.result.notes, *notes, *_sample_notes(len(sites.xy), samples, measured)),
@@ -83,6 +83,25 @@ def _sample_sites(field: MappedField) -> tuple[Sites, list[str], list[str]]:
         distance, closest = nearest(kriging.xy, xy)
         columns[name] = np.where(distance <= same_place_m(xy), kriging.values[closest], kriging.predict(xy)[0])
     return Sites(xy, np.column_stack(list(columns.values()))), list(columns), notes
+
+
+def _each_season(
+    field: MappedField,
+    sites: Sites,
+    properties: list[str],
+    cells: Sites | None,
+    survey: Survey,
+    settings: FieldSettings,
+    progress: Progress,
+) -> dict[str, pd.DataFrame]:
+    seasons = field.harvest.seasons
+    if cells is not None:
+        cells = cells[thinned(cells.xy, max(SEASON_CELLS // len(seasons), MOST_SAMPLES))]
+    rank = partial(
+        _season_ranking, sites, properties, partial(Study, settings=settings, cells=cells, blocks=survey.blocks)
+    )
+    tables = parallel_map(rank, list(seasons.items()), progress, "Ranking season by season")
+    return {name: table for name, table in zip(seasons, tables, strict=True) if table is not None}
 
 
 def _season_ranking(

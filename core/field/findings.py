@@ -73,3 +73,39 @@ def trust(result: FieldResult) -> str:
             f"It is hard to tell {name} from {in_sentence(twin)}, as they vary together (r = {alike[twin]:.2f})."
         )
     return " ".join(sentences)
+
+
+def layer_finding(result: FieldResult, layer: str) -> str:
+    variable, row = result.variable(layer), result.layers.set_index("layer").loc[layer]
+    if row["dependence"] == "none":
+        return (
+            f"{variable.label} has no spatial structure at this sampling distance: kriging predicts a left-out sample "
+            "no better than the mean does, so the map is flat."
+        )
+    longest_m = result.variogram_bins.loc[result.variogram_bins["layer"] == layer, "distance_m"].max()
+    reach = f"about {row['range_m']:,.0f} m" if row["range_m"] <= longest_m else f"beyond {longest_m:,.0f} m"
+    error = f"{float(f'{row.loo_rmse:.2g}'):,g} {variable.unit}".strip()
+    return (
+        f"{variable.label} has {row['dependence']} spatial dependence (the nugget is {row['nugget_pct']:.0f}% of the "
+        f"sill), reaching {reach}. Kriging misses a left-out point by about {error} (R² {row['loo_r2']:.2f})."
+    )
+
+
+def equation_finding(result: FieldResult) -> str:
+    scores = result.scores.set_index("model")
+    if result.equations["nfir_l"] == result.equations["nfir_ln"]:
+        return "No curve or product of two properties earned a place, so NFIR-LN is the same as NFIR-L."
+    linear, curved = scores.loc[["nfir_l", "nfir_ln"], "heldout_r2"]
+    return f"Allowing curves and products takes R² on held-out blocks from {linear:.2f} to {curved:.2f}."
+
+
+def season_finding(result: FieldResult) -> str:
+    rows, model = result.seasons, result.lead or "nfir_ln"
+    firsts = rows[(rows["model"] == model) & (rows["rank"] == 1).fillna(False)].drop_duplicates("season")["property"]
+    start = (
+        f"{MODELS[model]} predicts held-out blocks in {len(firsts) or 'none'} of the {rows['season'].nunique()} seasons"
+    )
+    if firsts.empty:
+        return f"{start} on their own."
+    counts = firsts.value_counts()
+    return f"{start}, and puts {in_sentence(counts.index[0])} first in {counts.iloc[0]} of those."

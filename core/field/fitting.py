@@ -1,6 +1,9 @@
 """The three published models and a plain linear fit, fitted to the same rows and scored on held-out blocks."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,26 +12,28 @@ from ..models.nfir import NFIR
 from ..scoring.metrics import r2, rmse
 from .forest import Forest
 from .samples import Rows, Study
-from .settings import MODELS, RANKING_MODELS, ForestSettings
+from .settings import MODELS, RANKING_MODELS, FieldSettings
 from .survey import YIELD
 
 BOOTSTRAPS = 1000
 INTERVAL = (0.05, 0.95)
 LEAD_ORDER = ("nfir_ln", "nfir_l", "forest")
 
+Mapper = Callable[[Any, Any], Iterable[Any]]
+
 
 class Fits:
     """Every model, fitted. A missing value is filled with the mean of the rows that it was fitted to."""
 
-    def __init__(self, rows: Rows, forest: ForestSettings, seed: int) -> None:
+    def __init__(self, rows: Rows, settings: FieldSettings) -> None:
         known = ~np.isnan(rows.values)
         self.means = np.nansum(rows.values, axis=0) / np.maximum(known.sum(axis=0), 1)
         inputs, samples = self.filled(rows.values), len(np.unique(rows.sample))
         self.nfir = {
-            name: NFIR(degree, independent_rows=samples).fit(inputs, rows.target, rows.block)
+            name: NFIR(degree, settings.adaptive_stop, independent_rows=samples).fit(inputs, rows.target, rows.block)
             for name, degree in (("nfir_l", 1), ("nfir_ln", 2))
         }
-        self._forest = Forest(forest, seed).fit(inputs, rows.target)
+        self._forest = Forest(settings.forest, settings.seed).fit(inputs, rows.target)
         self._mean_yield = rows.target.mean()
         self._slopes = np.linalg.lstsq(inputs - self.means, rows.target - self._mean_yield)[0]
 
@@ -62,23 +67,22 @@ class Assessment:
         return next((model for model in LEAD_ORDER if model in proven), None)
 
 
-def assess(study: Study) -> Assessment:
-    forest, seed = study.settings.forest, study.settings.seed
+def assess(study: Study, each: Mapper = map) -> Assessment:
+    """`each` maps over the blocks. The caller may pass a parallel map, unless it is inside one already."""
     observed = np.full(len(study.block), np.nan)
     predicted = {model: observed.copy() for model in MODELS}
-    for fold in study.folds():
-        fits, tested = Fits(fold.training, forest, seed), fold.held_out
+    for tested, answers in each(partial(_hold_out, study), study.blocks):
         observed[tested.sample] = tested.target
         for model in MODELS:
-            predicted[model][tested.sample] = fits.predict(model, tested.values)
+            predicted[model][tested.sample] = answers[model]
 
     rows = study.rows()
-    fits = Fits(rows, forest, seed)
+    fits = Fits(rows, study.settings)
     scores = pd.DataFrame(
         {
             "model": model,
             "fit_r2": float(r2(rows.target, fits.predict(model, rows.values))),
-            **_held_out_scores(observed, predicted[model], study.patch, seed),
+            **_held_out_scores(observed, predicted[model], study.patch, study.settings.seed),
             "terms": len(fits.nfir[model].terms_) if model in fits.nfir else pd.NA,
             "samples": len(observed),
         }
@@ -88,6 +92,12 @@ def assess(study: Study) -> Assessment:
     held_out = pd.DataFrame({"x": x, "y": y, "block": study.block + 1, YIELD: observed})
     held_out = held_out.assign(**{f"predicted_{model}": values for model, values in predicted.items()})
     return Assessment(rows, fits, held_out, scores)
+
+
+def _hold_out(study: Study, block: int) -> tuple[Rows, dict[str, np.ndarray]]:
+    training, tested = study.split(block)
+    fits = Fits(training, study.settings)
+    return tested, {model: fits.predict(model, tested.values) for model in MODELS}
 
 
 def _held_out_scores(observed: np.ndarray, predicted: np.ndarray, patch: np.ndarray, seed: int) -> dict[str, object]:

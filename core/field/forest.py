@@ -30,7 +30,8 @@ class Forest:
         self._roots = np.empty(self.settings.trees, dtype=np.int64)
         self._nodes = np.empty(2 * len(target) * self.settings.trees, dtype=NODE)  # only the part used takes memory
         rise = np.zeros(inputs.shape[1])
-        shape = min(self.settings.features_per_split, inputs.shape[1]), self.settings.node_size
+        tries = self.settings.features_per_split or max(inputs.shape[1] // 3, 1)
+        shape = min(tries, inputs.shape[1]), self.settings.node_size
         rng = np.random.default_rng(self.seed)
         _grow_forest(self._levels(inputs), target - self._mean, *shape, rng, self._nodes, self._roots, rise)
         self.importance_ = rise / self.settings.trees / (target.var() or 1.0)
@@ -116,11 +117,14 @@ def _split(
         return 0
     best = -1.0
     for feature in features:
+        lowest, highest = LEVELS, 0
         for row in rows:
-            tally[levels[row, feature], 0] += 1
-            tally[levels[row, feature], 1] += target[row]
+            level = np.int64(levels[row, feature])
+            tally[level, 0] += 1
+            tally[level, 1] += target[row]
+            lowest, highest = min(lowest, level), max(highest, level)
         left, left_total, previous = 0.0, 0.0, 0
-        for level in range(LEVELS):
+        for level in range(lowest, highest + 1):
             if tally[level, 0] == 0:
                 continue
             gain = left_total**2 / left + (total - left_total) ** 2 / (len(rows) - left) if left else -1.0

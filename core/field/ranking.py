@@ -57,7 +57,8 @@ def _resampled(rows: Rows, patch: np.ndarray, settings: FieldSettings, number: i
     patches = rng.permutation(np.unique(patch))
     kept = np.flatnonzero(np.isin(patch, patches[: round(KEPT_SHARE * len(patches))]))
     forest = settings.forest.changed(trees=min(settings.forest.trees, RESAMPLED_TREES))
-    return Fits(rows[rng.permutation(kept)[:MOST_RESAMPLED_ROWS]], forest, int(rng.integers(2**31))).contributions_pct()
+    quicker = settings.changed(forest=forest, seed=int(rng.integers(2**31)))
+    return Fits(rows[rng.permutation(kept)[:MOST_RESAMPLED_ROWS]], quicker).contributions_pct()
 
 
 def _ranks(shares: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The rows that models learn from and are tested on, arranged so that no held-out yield reaches training."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +17,7 @@ SAMPLES_PER_PATCH = 5
 MOST_PATCHES = 40
 FEWEST_PATCHES = 10
 BLOCK_TRIES = 10
+VARIOGRAM_POINTS = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +43,6 @@ class Rows:
 
     def __getitem__(self, rows: np.ndarray) -> "Rows":
         return Rows(self.values[rows], self.target[rows], self.block[rows], self.sample[rows])
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    training: Rows
-    held_out: Rows
 
 
 def usable_samples(samples: Sites, points: pd.DataFrame) -> tuple[Sites, bool]:
@@ -81,6 +75,8 @@ class Study:
         self.samples, self.settings = samples, settings
         self._measured, self._xy, self._yields = measured, xy_of(points), points[YIELD].to_numpy()
         self.block = _blocks(samples.xy, blocks, settings)
+        self._point_block = self.block[nearest(samples.xy, self._xy)[1]]
+        self.blocks = np.unique(self._point_block).tolist()
         patches = int(np.clip(len(samples.xy) // SAMPLES_PER_PATCH, FEWEST_PATCHES, MOST_PATCHES))
         self.patch = clusters(samples.xy, patches, settings.seed)
         self._on_grid = cells is not None
@@ -94,14 +90,12 @@ class Study:
     def rows(self) -> Rows:
         return self._training(np.ones(len(self._xy), dtype=bool), np.ones(len(self._sites.xy), dtype=bool))
 
-    def folds(self) -> Iterator[Fold]:
-        """Each block in turn. Yield points go with their nearest sample, and either side is kriged from its own."""
-        point_block = self.block[nearest(self.samples.xy, self._xy)[1]]
-        for block in np.unique(point_block):
-            inside, tested = point_block == block, np.flatnonzero(self.block == block)
-            training = self._training(~inside, self.block[self._site_sample] != block)
-            observed = self._yield_at(self.samples.xy[tested], inside, self._measured)
-            yield Fold(training, Rows(self._test_values[tested], observed, self.block[tested], tested))
+    def split(self, block: int) -> tuple[Rows, Rows]:
+        """The training rows and one block's held-out rows. Either side is kriged from its own yield points."""
+        inside, tested = self._point_block == block, np.flatnonzero(self.block == block)
+        training = self._training(~inside, self.block[self._site_sample] != block)
+        observed = self._yield_at(self.samples.xy[tested], inside, self._measured)
+        return training, Rows(self._test_values[tested], observed, self.block[tested], tested)
 
     def _training(self, points: np.ndarray, sites: np.ndarray) -> Rows:
         target = self._yield_at(self._sites.xy[sites], points, self._measured and not self._on_grid)
@@ -113,7 +107,8 @@ class Study:
         xy, values = self._xy[points], self._yields[points]
         if measured or len(values) < FEWEST_SAMPLES / 2:
             return values[nearest(xy, places)[1]]
-        variogram = choose(fit_models(sample_variogram(xy, values, self.settings.seed)), self.settings.variogram)
+        bins = sample_variogram(xy, values, self.settings.seed, VARIOGRAM_POINTS)
+        variogram = choose(fit_models(bins), self.settings.variogram)
         return Kriging(xy, values, variogram, self.settings.neighbours).predict(places)[0]
 
 

@@ -26,11 +26,12 @@ class ReadOptions(Options):
 
 
 class ForestSettings(Options):
-    """The published forest. A node of `node_size` rows or fewer is not split, as in R's randomForest."""
+    """By default those of R's randomForest, in which a node of `node_size` rows or fewer is not split."""
 
     trees: int = Field(default=500, ge=10, le=2000)
-    features_per_split: int = Field(default=1, ge=1)
-    node_size: int = Field(default=20, ge=1)
+    features_per_split: int | None = Field(default=None, ge=1)
+    """By default a third of the properties."""
+    node_size: int = Field(default=5, ge=1)
 
 
 class FieldSettings(Settings):
@@ -47,6 +48,8 @@ class FieldSettings(Settings):
     """By default only a yield monitor's points are cleaned."""
     fit_on: Literal["samples", "grid"] = "samples"
     """Fit the models to the measured samples or, as published, to the kriged cells."""
+    adaptive_stop: bool = True
+    """False takes every NFIR term, which shows what overfitting does."""
     blocks: int = Field(default=5, ge=3, le=10)
     resamples: int = Field(default=50, ge=0, le=500)
     each_season: bool = True
@@ -54,4 +57,4 @@ class FieldSettings(Settings):
     forest: ForestSettings = ForestSettings()
 
 
-PUBLISHED = FieldSettings(fit_on="grid")
+PUBLISHED = FieldSettings(fit_on="grid", forest=ForestSettings(features_per_split=1, node_size=20))

@@ -26,6 +26,8 @@ SOIL = {
 }  # fmt: skip
 TERRAIN = {"slope_deg": (5.0, 1.3, 160)}
 LABORATORY_ERROR = 0.2
+NOISY = {"k_mg_kg": 0.8, "bd_g_cm3": 0.6}
+"""Scatter from sample to sample, in standard deviations of the pattern, where it is more than the laboratory's."""
 
 
 class Pattern:
@@ -41,7 +43,7 @@ class Pattern:
 
 
 @cache
-def simulated_field(seed: int = 0, effect: float = 1.0) -> Survey:
+def simulated_field(seed: int = 1, effect: float = 1.0) -> Survey:
     """27 ha on a local grid, with soil samples, a terrain survey and three seasons from a faulty yield monitor.
 
     `effect` scales the influence of every property. At 0, yield has a pattern that none of them explains.
@@ -55,7 +57,7 @@ def simulated_field(seed: int = 0, effect: float = 1.0) -> Survey:
         for name, (mean, deviation, _) in properties.items():
             noise = rng.normal(size=len(xy))
             table[name] = mean + deviation * (
-                patterns[name](xy) + LABORATORY_ERROR * noise if name in patterns else noise
+                patterns[name](xy) + NOISY.get(name, LABORATORY_ERROR) * noise if name in patterns else noise
             )
         return table.round(3)
 

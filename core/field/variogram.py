@@ -71,27 +71,26 @@ def no_structure(values: np.ndarray) -> Variogram:
     return Variogram("spherical", float(values.var()), 0.0, 1.0)
 
 
-def sample_variogram(xy: np.ndarray, values: np.ndarray, seed: int = 0) -> pd.DataFrame:
+def sample_variogram(xy: np.ndarray, values: np.ndarray, seed: int = 0, most_points: int = MOST_POINTS) -> pd.DataFrame:
     """`pairs`, mean `distance_m` and `semivariance` in 15 equal bins, up to a third of the bounding diagonal.
 
     Dense surveys use a random 3,000 points and bins that widen with distance, so that short lags are resolved.
     A survey too small to fill four bins uses the whole diagonal.
     """
     diagonal_m = float(np.hypot(*np.ptp(xy, axis=0)))
-    edges, fewest = np.linspace(0, 1, BINS + 1), FEWEST_PAIRS
-    if len(xy) > DENSE_POINTS:
-        chosen = np.random.default_rng(seed).permutation(len(xy))[:MOST_POINTS]
+    dense = len(xy) > DENSE_POINTS
+    if dense:
+        chosen = np.random.default_rng(seed).permutation(len(xy))[:most_points]
         xy, values = xy[chosen], values[chosen]
-        edges, fewest = np.linspace(0, 1, DENSE_BINS + 1) ** 2, FEWEST_DENSE_PAIRS
     distances, halves = pdist(xy), pdist(values[:, None], "sqeuclidean") / 2
-    bins = _binned(distances, halves, edges * diagonal_m / 3, fewest)
-    return bins if len(bins) >= FEWEST_BINS else _binned(distances, halves, edges * diagonal_m, 1)
+    bins = _binned(distances, halves, diagonal_m / 3, dense, FEWEST_DENSE_PAIRS if dense else FEWEST_PAIRS)
+    return bins if len(bins) >= FEWEST_BINS else _binned(distances, halves, diagonal_m, dense, 1)
 
 
-def _binned(distances: np.ndarray, halves: np.ndarray, edges: np.ndarray, fewest_pairs: int) -> pd.DataFrame:
-    near = (distances > 0) & (distances <= edges[-1])
+def _binned(distances: np.ndarray, halves: np.ndarray, cutoff_m: float, dense: bool, fewest_pairs: int) -> pd.DataFrame:
+    near = np.flatnonzero((distances > 0) & (distances <= cutoff_m))
     distances, halves = distances[near], halves[near]
-    place = np.searchsorted(edges[1:], distances)
+    place = np.ceil(DENSE_BINS * np.sqrt(distances / cutoff_m) if dense else BINS * distances / cutoff_m).astype(int)
     pairs = np.bincount(place)
     full = pairs >= fewest_pairs
     return pd.DataFrame(
