@@ -1,12 +1,16 @@
 """Runs a study and gathers its outcomes into an Evaluation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from ..calibration.cultivars import check_unseen
 from ..data.dataset import YIELD, Dataset
+from ..errors import DataError
 from ..models.parts import KEYS
+from ..models.registry import MODELS
 from ..runs.analysis import Progress, between
 from ..scoring.bootstrap import FEWEST_YEARS
 from ..scoring.intervals import fewest_errors
@@ -25,7 +29,25 @@ PREDICTIONS = [*KEYS, *MODEL, "observed", "predicted", "lower", "upper", "baseli
 def study_splits(study: Study) -> list[Split]:
     settings = study.settings
     design = Design(settings.first_test_year, settings.folds, settings.level, settings.seed)
-    return PROTOCOLS[settings.protocol].splits(study.rows[KEYS], design)
+    splits = PROTOCOLS[settings.protocol].splits(study.rows[KEYS], design)
+    years = study.rows["year"].to_numpy()
+    tested = np.unique(years[np.concatenate([split.test for split in splits if split.role == "test"])]).tolist()
+    settings.features.check_unseen(tested[0])
+    check_unseen(settings.features.crop, tested)
+    return splits
+
+
+def held_out_rows(study: Study, family: str, model: str, progress: Progress) -> pd.DataFrame:
+    """One model's scored rows with no intervals, which spares all but an ensemble the warm-up."""
+    splits = study_splits(study)
+    if MODELS[model].kind != "ensemble":
+        splits = [split if split.role == "test" else replace(split, test=split.test[:0]) for split in splits]
+    outcomes = run_pass(study, splits, {family: study.with_members(model)}, progress)
+    if reason := _failures(splits, outcomes).get((family, model)):
+        raise DataError(f"{MODELS[model].label} failed: {reason}")
+    held_out = HeldOut(study, splits)
+    scored = np.array([split.role == "test" for split in splits])[held_out.split]
+    return held_out.errors(outcomes[family], model)[scored].reset_index(drop=True)
 
 
 def run_study(dataset: Dataset, study: Study, progress: Progress) -> Evaluation:

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..calibration.cultivars import check_unseen
 from ..errors import DataError
 from ..features.table import FeatureTable
 from ..models.ensembles import Blend
 from ..models.parts import Part, SumOfParts
-from ..models.registry import MODELS, of_kind
+from ..models.registry import MODELS
 from ..runs.analysis import Progress, quiet
 from ..scoring.splits import Split, hindcast_splits
 from ..scoring.years import FEWEST_TRAINING_YEARS, first_test_year
@@ -46,8 +47,8 @@ def fit_for_year(
 ) -> Fitted:
     """The model trained on the yields before `year`, which may lie past the last of them."""
     study = Study(table, settings)
-    splits = _splits_until(study, year)
-    last, needed = splits[-1], _needed(study, family, model)
+    splits = _splits_until(study, family, year)
+    last, needed = splits[-1], study.with_members(model)
     if MODELS[model].kind != "ensemble":
         learns = MODELS[model].kind not in ("baseline", "simulator")
         choices = choose(study, family, needed, splits[last.anchor].train, progress) if learns else Choices()
@@ -66,13 +67,17 @@ def past_errors(
 ) -> pd.DataFrame:
     """The out-of-sample `error` (observed − predicted) of the years before `year`, which size its intervals."""
     study = Study(table, settings)
-    splits = _splits_until(study, year)
-    outcomes = run_pass(study, splits, {family: _needed(study, family, model)}, progress)[family]
+    splits = _splits_until(study, family, year)
+    outcomes = run_pass(study, splits, {family: study.with_members(model)}, progress)[family]
     held_out = HeldOut(study, splits)
     return held_out.before(held_out.errors(outcomes, model), splits[-1]).reset_index(drop=True)
 
 
-def _splits_until(study: Study, year: int) -> list[Split]:
+def _splits_until(study: Study, family: str, year: int) -> list[Split]:
+    if family in ("apsim", "hybrid") and study.table.simulated_t_ha is None:
+        raise DataError("This dataset has no crop model runs. Add daily weather or APSIM output, or choose ML.")
+    study.settings.features.check_unseen(year)
+    check_unseen(study.settings.features.crop, [year])
     years = study.rows["year"]
     earlier = years[years < year].nunique()
     if earlier < FEWEST_TRAINING_YEARS:
@@ -83,11 +88,3 @@ def _splits_until(study: Study, year: int) -> list[Split]:
     usual = first_test_year(years) if years.nunique() > FEWEST_TRAINING_YEARS else year
     first = study.settings.first_test_year or usual
     return hindcast_splits(study.rows, min(first, year), study.settings.level, until=year)
-
-
-def _needed(study: Study, family: str, model: str) -> tuple[str, ...]:
-    """The model, after its members if it is an ensemble."""
-    if family in ("apsim", "hybrid") and study.table.simulated_t_ha is None:
-        raise DataError("This dataset has no crop model runs. Add daily weather or APSIM output, or choose ML.")
-    members = [name for name in study.settings.models if name in of_kind("learner")]
-    return (*members, model) if MODELS[model].kind == "ensemble" else (model,)

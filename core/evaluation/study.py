@@ -55,6 +55,11 @@ class Study:
         chosen = [family for family in possible if family in self.settings.families] or ["ml"]
         return families | {family: self.settings.models for family in chosen if self.settings.models}
 
+    def with_members(self, model: str) -> tuple[str, ...]:
+        """The model, after its members if it is an ensemble."""
+        members = [name for name in self.settings.models if name in of_kind("learner")]
+        return (*members, model) if MODELS[model].kind == "ensemble" else (model,)
+
     def inputs(self, family: str, numbers: np.ndarray) -> pd.DataFrame:
         return self.rows[self.columns[family]].iloc[numbers]
 

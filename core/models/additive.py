@@ -1,23 +1,24 @@
 """The additive half of `auto`: each region's moving level, plus a curve for each feature, in one mixed model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
 from .anomalies import Anomalies
-from .variance_components import FLAT, Term, fit_mixed
+from .variance_components import FLAT, MixedFit, MixedModel, Term
 
-ROUNDS = 10
+ROUNDS = 8
 DECADE = 10
 # Each term's first guess at its share of the year-to-year variance, and that guess's weight in degrees of freedom.
+# A short record says little about the shared trend, so those two guesses weigh most.
 GUESSES = {
     "mean": (FLAT, np.inf),
-    "slope": (1.0, 0.5),
-    "shared_drift": (0.1, 1.0),
+    "slope": (1.0, 6.0),
+    "shared_drift": (0.5, 8.0),
     "year": (0.4, 1.0),
-    "year_by_place": (0.1, 1.0),
     "simulated": (0.2, 0.5),
     "departures": (0.2, 0.5),
     "curvature": (0.05, 0.5),
@@ -31,58 +32,82 @@ GUESSES = {
 }
 SHARED_PATH = ("slope", "shared_drift")
 OWN_PATH = ("region", "region_slope", "region_drift")
+SEASON = ("simulated", "departures", "curvature")
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The model fitted without some years, applied to every training row."""
+
+    held_out: np.ndarray
+    level_t_ha: np.ndarray
+    season_t_ha: np.ndarray
 
 
 class Additive:
     """Yield = shared trend + the region's level + feature effects + the luck of the year + noise.
 
     The trend and each region's level may drift as random walks, so recent years count for more where the data say
-    so. The luck of the year is common to all regions, with a gradient across the map. It is never predicted: it is
-    there so that twenty counties in one drought count as one drought, not twenty.
+    so. The luck of the year is common to all regions. It is never predicted: it is there so that twenty counties in
+    one drought count as one drought, not twenty.
     """
 
-    def __init__(self, rows: pd.DataFrame, yields_t_ha: np.ndarray, learnt: Sequence[str]) -> None:
+    def __init__(self, rows: pd.DataFrame, yields_t_ha: np.ndarray, learnt: Sequence[str], trials: int = 0) -> None:
         self.anomalies = Anomalies(rows)
         self.years, year = np.unique(rows["year"], return_inverse=True)
         region = self.anomalies.regions.get_indexer(rows["region"])
         self.mean_t_ha = yields_t_ha.mean()
-        self.paths = self._paths_in_use(learnt)
-        self.members = self._members()
-        variance = _yearly_variance(region, year, yields_t_ha)
-
-        def term(name: str, matrix: np.ndarray, columns: int = 1) -> Term:
-            share, belief = GUESSES[name]
-            return Term(matrix, share * variance / columns, belief)
-
+        self.paths, self.members = self._paths_in_use(learnt), self._members()
         features = self._feature_blocks(rows)
-        shared = self._shared_blocks(rows["year"].to_numpy()) | self._luck_blocks(rows, year)
-        blocks = {name: term(name, block) for name, block in shared.items()}
-        blocks |= {name: term(name, block, block.shape[1]) for name, block in features.items()}
-        kernels = self._kernels(self.years) | {"noise": np.eye(len(self.years))}
-        self.fit = fit_mixed(
-            region, year, yields_t_ha - self.mean_t_ha, blocks, {k: term(k, v) for k, v in kernels.items()}, ROUNDS
-        )
+        model = self._model(region, year, yields_t_ha, features)
+        self.fit = model.solve(model.variances(ROUNDS))
+        self.trials = []
+        folds = min(trials, len(self.years)) if self.anomalies.yearly.any() and len(self.years) >= 3 else 0
+        for fold in range(folds):
+            fit = model.solve(self.fit.variances, without_years=range(fold, len(self.years), folds))
+            effects = {name: block @ fit.coefficients[name] for name, block in features.items()}
+            season = np.sum([effects.pop(name) for name in SEASON if name in effects], axis=0)
+            level = sum(self._paths(fit, region, rows["year"].to_numpy())) + sum(effects.values())
+            self.trials.append(Trial(year % folds == fold, level, season))
 
     @property
     def names(self) -> list[str]:
         return [TREND.name, REGION_ENCODING.name, *self.anomalies.names]
 
-    def effects(self, rows: pd.DataFrame, yearly_weight: float = 1.0) -> pd.DataFrame:
-        """What each of `names` adds to the yield, in t/ha. `yearly_weight` scales the effects of departures."""
-        coefficients = self.fit.coefficients
-        years, year = np.unique(rows["year"], return_inverse=True)
-        shared = sum(block @ coefficients[name] for name, block in self._shared_blocks(years).items())
-        covariance = np.zeros((len(years), len(self.years)))
-        for name, kernel in self._kernels(years).items():
-            covariance += self.fit.variances[name] * kernel
-        place = self.anomalies.regions.get_indexer(rows["region"])
-        own = np.where(place >= 0, (self.fit.loadings @ covariance.T)[place, year], 0)
+    def effects(self, rows: pd.DataFrame, season_weight: float = 1.0) -> pd.DataFrame:
+        """What each of `names` adds to the yield, in t/ha. `season_weight` scales the effects of departures."""
         features = np.zeros((len(rows), len(self.anomalies.names)))
         for name, block in self._feature_blocks(rows).items():
-            weight = yearly_weight if name in ("simulated", "departures", "curvature") else 1
-            features[:, self.members[name]] += weight * block * coefficients[name]
-        values = np.column_stack([self.mean_t_ha + np.asarray(shared)[year], own, features])
-        return pd.DataFrame(values, rows.index, self.names)
+            weight = season_weight if name in SEASON else 1
+            features[:, self.members[name]] += weight * block * self.fit.coefficients[name]
+        paths = self._paths(self.fit, self.anomalies.regions.get_indexer(rows["region"]), rows["year"].to_numpy())
+        return pd.DataFrame(np.column_stack([*paths, features]), rows.index, self.names)
+
+    def _model(
+        self, region: np.ndarray, year: np.ndarray, yields_t_ha: np.ndarray, features: dict[str, np.ndarray]
+    ) -> MixedModel:
+        variance = _yearly_variance(region, year, yields_t_ha)
+
+        def term(name: str, matrix: np.ndarray) -> Term:
+            share, belief = GUESSES[name]
+            return Term(matrix, share * variance / (matrix.shape[1] if name in features else 1), belief)
+
+        each_year = np.eye(len(self.years))
+        shared = self._shared_blocks(self.years) | ({"year": each_year} if region.any() else {})
+        blocks = {name: block[year] for name, block in shared.items()} | features
+        kernels = self._kernels(self.years) | {"noise": each_year}
+        terms = ({name: term(name, matrix) for name, matrix in group.items()} for group in (blocks, kernels))
+        return MixedModel(region, year, yields_t_ha - self.mean_t_ha, *terms)
+
+    def _paths(self, fit: MixedFit, region: np.ndarray, years: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The shared trend, and each region's own path about it, which is 0 for a region never seen."""
+        distinct, year = np.unique(years, return_inverse=True)
+        shared = [block @ fit.coefficients[name] for name, block in self._shared_blocks(distinct).items()]
+        covariance = np.zeros((len(distinct), len(self.years)))
+        for name, kernel in self._kernels(distinct).items():
+            covariance += fit.variances[name] * kernel
+        own = np.where(region >= 0, (fit.loadings @ covariance.T)[region, year], 0)
+        return self.mean_t_ha + np.sum(shared, axis=0)[year], own
 
     def _paths_in_use(self, learnt: Sequence[str]) -> set[str]:
         regional = REGION_ENCODING.name in learnt and len(self.anomalies.regions) > 1
@@ -106,9 +131,10 @@ class Additive:
 
     def _feature_blocks(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
         normal, departure = self.anomalies.split(rows)
-        # Too little and too much can both cost yield. The curve straightens in its tails, where data are few.
-        bend = np.sqrt(1 + departure**2)
-        values = {"simulated": departure, "departures": departure, "curvature": (bend - 1.35) / 0.4}
+        # Too little and too much can both cost yield. This curve straightens in its tails, where data are few; the
+        # two constants give it a mean near 0 and a spread near 1.
+        bend = (np.sqrt(1 + departure**2) - 1.35) / 0.4
+        values = {"simulated": departure, "departures": departure, "curvature": bend}
         return {name: values.get(name, normal)[:, chosen] for name, chosen in self.members.items()}
 
     def _shared_blocks(self, years: np.ndarray) -> dict[str, np.ndarray]:
@@ -116,14 +142,6 @@ class Additive:
         blocks = {"slope": self._decades(years)[:, None], "shared_drift": steps}
         chosen = {name: block for name, block in blocks.items() if name in self.paths and block.size}
         return {"mean": np.ones((len(years), 1))} | chosen
-
-    def _luck_blocks(self, rows: pd.DataFrame, year: np.ndarray) -> dict[str, np.ndarray]:
-        if len(self.anomalies.regions) == 1:
-            return {}
-        which = np.eye(len(self.years))[year]
-        places = [number for number, name in enumerate(self.anomalies.names) if name in ("lat", "lon")]
-        gradients = [which * axis[:, None] for axis in self.anomalies.split(rows)[0][:, places].T]
-        return {"year": which} | ({"year_by_place": np.hstack(gradients)} if gradients else {})
 
     def _kernels(self, years: np.ndarray) -> dict[str, np.ndarray]:
         """The covariance of a region's own path between `years` and the training years."""

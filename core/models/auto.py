@@ -1,4 +1,4 @@
-"""`auto`, the recommended model: an additive mixed model and extra trees, each shrunk as far as its evidence asks."""
+"""`auto`, the recommended model: an additive mixed model and extra trees, each trusted as far as its evidence goes."""
 
 from typing import Self
 
@@ -9,26 +9,24 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from ..features.catalogue import LEARNT
-from ..scoring.years import year_folds
 from .additive import Additive
 from .parts import Part, SumOfParts, total
 
 MEMORY_YEARS = 40
-TREE_SHARE = 0.5
-FORESTS = 5
+FOLDS = 5
 TREES = 24
-MOST_TREE_ROWS = 20_000
+MOST_TREE_ROWS = 10_000
 MOST_STRETCH = 1.5
 EXTRA_TREES = {
-    "boosting": "rf", "extra_trees": True, "feature_fraction": 0.5, "num_leaves": 24, "min_data_in_leaf": 3,
+    "boosting": "rf", "extra_trees": True, "feature_fraction": 0.5, "num_leaves": 48, "min_data_in_leaf": 3,
     "max_bin": 31, "min_data_in_bin": 1, "num_threads": 1, "force_col_wise": True, "verbose": -1,
 }  # fmt: skip
 
 
 class Auto(SumOfParts, RegressorMixin, BaseEstimator):
-    """The mixed model gives each region's level. It and the trees then share the departure from that level.
+    """The mixed model gives each region's level. Its curves and the trees then share the season's departure from it.
 
-    Each forest is grown without some of the years. How well the forests predict those years sets their weight, so
+    Both are also fitted without each fifth of the years. How well they predict those years sets their weights, so
     with no signal in the features the model falls back on the level alone.
     """
 
@@ -39,43 +37,53 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
         remembered = (rows["year"] >= np.unique(rows["year"])[-MEMORY_YEARS:][0]).to_numpy()
         rows, observed = rows[remembered], np.asarray(yields_t_ha, dtype=float)[remembered]
-        self.additive_ = Additive(rows, observed, self.learnt)
+        self.additive_ = Additive(rows, observed, self.learnt, FOLDS)
         self.forests_: list[lightgbm.Booster] = []
-        self.stretch_ = 0.0
-        if self.additive_.anomalies.yearly.any() and rows["year"].nunique() >= 3:
-            level = self.additive_.effects(rows, yearly_weight=0).to_numpy().sum(axis=1)
-            self._grow(self.additive_.anomalies.table(rows).to_numpy(), observed - level, rows["year"].to_numpy())
+        inputs, random = self._departures(rows).to_numpy(), np.random.default_rng(self.seed)
+        departure, curves, trees = np.zeros((3, len(rows)))
+        for trial in self.additive_.trials:
+            held, target = trial.held_out, observed - trial.level_t_ha
+            train = random.permutation(np.flatnonzero(~held))[:MOST_TREE_ROWS]
+            self.forests_.append(_forest(inputs[train], target[train], int(random.integers(2**30))))
+            departure[held], curves[held] = target[held], trial.season_t_ha[held]
+            trees[held] = self.forests_[-1].predict(inputs[held], num_threads=1)
+        self.curve_weight_, self.tree_weight_ = _weights([curves, trees], departure, rows["year"].to_numpy())
         return self
 
     def parts(self) -> list[Part]:
-        weight = self.stretch_ * TREE_SHARE / max(len(self.forests_), 1)
-        trees = [Part(weight, self.additive_.anomalies.table, forest) for forest in self.forests_ if weight]
+        forests = self.forests_ if self.tree_weight_ else []
+        trees = [Part(self.tree_weight_ / len(forests), self._departures, forest) for forest in forests]
         return [total(self._effects, len(self.additive_.names)), *trees]
 
     def _effects(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self.additive_.effects(rows, yearly_weight=1 - TREE_SHARE * bool(self.forests_))
+        return self.additive_.effects(rows, self.curve_weight_)
 
-    def _grow(self, inputs: np.ndarray, departures: np.ndarray, years: np.ndarray) -> None:
-        unseen = np.empty(len(years))
-        random = np.random.default_rng(self.seed)
-        for train, test in year_folds(years, FORESTS):
-            train = random.permutation(train)[:MOST_TREE_ROWS]
-            options = EXTRA_TREES | {"seed": int(random.integers(2**30))}
-            data = lightgbm.Dataset(inputs[train], departures[train] - departures[train].mean(), params=options)
-            self.forests_.append(lightgbm.train(options, data, TREES, keep_training_booster=True))
-            unseen[test] = self.forests_[-1].predict(inputs[test], num_threads=1)
-        self.stretch_ = _trusted_slope(unseen, departures, years)
+    def _departures(self, rows: pd.DataFrame) -> pd.DataFrame:
+        anomalies = self.additive_.anomalies
+        return anomalies.table(rows).loc[:, anomalies.yearly]
+
+
+def _forest(inputs: np.ndarray, target: np.ndarray, seed: int) -> lightgbm.Booster:
+    options = EXTRA_TREES | {"seed": seed}
+    return lightgbm.train(options, lightgbm.Dataset(inputs, target - target.mean()), TREES, keep_training_booster=True)
+
+
+def _weights(predictions: list[np.ndarray], observed: np.ndarray, years: np.ndarray) -> list[float]:
+    """Each prediction at its trusted size, and then averaged in proportion to the variance that it explains."""
+    slopes = np.array([_trusted_slope(predicted, observed, years) for predicted in predictions])
+    explained = slopes * [predicted @ observed for predicted in predictions]
+    return (slopes * explained / explained.sum() if explained.any() else slopes).tolist()
 
 
 def _trusted_slope(predicted: np.ndarray, observed: np.ndarray, years: np.ndarray) -> float:
-    """The slope of observed on predicted, shrunk by its own doubt, with each year counted as one piece of evidence."""
+    """The slope of observed on predicted, less its doubt (James and Stein 1961). A year is one piece of evidence."""
     size = predicted @ predicted
     slope = predicted @ observed / size if size > 1e-12 else 0.0
     if slope <= 0:
         return 0.0
-    by_year = np.bincount(years - years.min(), predicted * (observed - slope * predicted))
-    doubt = by_year @ by_year / size**2
-    return float(min(slope * slope**2 / (slope**2 + doubt), MOST_STRETCH))
+    by_year = np.bincount(np.unique(years, return_inverse=True)[1], predicted * (observed - slope * predicted))
+    doubt = by_year @ by_year / size**2 * len(by_year) / (len(by_year) - 1)
+    return float(np.clip(slope - doubt / slope, 0, MOST_STRETCH))
 
 
 def auto(seed: int) -> Auto:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from .variance_components import FLAT, Term, fit_mixed
+from .variance_components import FLAT, MixedModel, Term
 
 ROUNDS = 30
 
@@ -20,14 +20,14 @@ class RandomIntercept(RegressorMixin, BaseEstimator):
         size, variance = turn.max() + 1, max(target.var(), 1e-6)
         blocks = {"mean": np.ones((len(target), 1)), "features": inputs}
         kernels = {"region": np.ones((size, size)), "noise": np.eye(size)}
-        fit = fit_mixed(
+        model = MixedModel(
             region,
             turn,
             target,
             {name: Term(block, FLAT * variance, np.inf) for name, block in blocks.items()},
             {name: Term(kernel, variance / 2, 1e-3) for name, kernel in kernels.items()},
-            ROUNDS,
         )
+        fit = model.solve(model.variances(ROUNDS))
         self.coef_, self.intercept_ = fit.coefficients["features"], float(fit.coefficients["mean"][0])
         self.variances_ = fit.variances
         self.region_effects_ = pd.Series(fit.variances["region"] * fit.loadings.sum(axis=1), names)

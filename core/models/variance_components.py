@@ -7,7 +7,9 @@ weighted sum of kernels. All the variances maximise the restricted likelihood, b
 (Wood and Fasiolo 2017), so a block that carries no signal shrinks away.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
@@ -37,25 +39,45 @@ class MixedFit:
     """Regions by years. A region's path in any year is its row times that year's covariance with these years."""
 
 
-def fit_mixed(
-    region: np.ndarray, year: np.ndarray, y: np.ndarray, blocks: dict[str, Term], kernels: dict[str, Term], rounds: int
-) -> MixedFit:
-    """Fit to rows whose `region` and `year` are numbered from 0. Some of the kernels must include the noise."""
-    axes = {name: _leading_axes(term.matrix) for name, term in blocks.items() if term.matrix.shape[1] > MOST_COLUMNS}
-    columns = {name: term.matrix @ axes[name] if name in axes else term.matrix for name, term in blocks.items()}
-    panel = _Panel(region, year, y, columns, {name: term.matrix for name, term in kernels.items()})
-    sample = panel.sample(MOST_REGIONS_FOR_VARIANCES)
-    terms = blocks | kernels
-    variances = {name: term.variance for name, term in terms.items()}
-    for _ in range(rounds):
-        evidence = sample.evidence(variances)
-        variances = {name: _updated(term, *evidence[name]) for name, term in terms.items()}
-    coefficients, loadings = panel.solve(variances)
-    return MixedFit(
-        {name: axes[name] @ values if name in axes else values for name, values in coefficients.items()},
-        variances,
-        loadings,
-    )
+class MixedModel:
+    """For rows whose `region` and `year` are numbered from 0. The kernels must include the noise."""
+
+    def __init__(
+        self, region: np.ndarray, year: np.ndarray, y: np.ndarray, blocks: dict[str, Term], kernels: dict[str, Term]
+    ) -> None:
+        self._terms = blocks | kernels
+        wide = {name: term.matrix for name, term in blocks.items() if term.matrix.shape[1] > MOST_COLUMNS}
+        self._axes = {name: _leading_axes(matrix) for name, matrix in wide.items()}
+        columns = {
+            name: term.matrix @ self._axes[name] if name in wide else term.matrix for name, term in blocks.items()
+        }
+        ends = np.cumsum([block.shape[1] for block in columns.values()])
+        spans = {name: slice(end - columns[name].shape[1], end) for name, end in zip(columns, ends, strict=True)}
+        shape = (region.max() + 1, len(next(iter(kernels.values())).matrix))
+        values, z, present = np.zeros(shape), np.zeros((*shape, ends[-1])), np.zeros(shape, dtype=bool)
+        values[region, year], present[region, year] = y, True
+        for name, block in columns.items():
+            z[region, year, spans[name]] = block
+        self._panel = _Panel(values, z, present, spans, {name: term.matrix for name, term in kernels.items()})
+
+    def variances(self, rounds: int) -> dict[str, float]:
+        """Estimated from evenly spaced regions where there are very many: 150 are enough for a dozen variances."""
+        panel = self._panel
+        spaced = slice(None, None, -(-len(panel.y) // MOST_REGIONS_FOR_VARIANCES))
+        sample = replace(panel, y=panel.y[spaced], z=panel.z[spaced], present=panel.present[spaced])
+        variances = {name: term.variance for name, term in self._terms.items()}
+        for _ in range(rounds):
+            evidence = sample.evidence(variances)
+            variances = {name: _updated(term, *evidence[name]) for name, term in self._terms.items()}
+        return variances
+
+    def solve(self, variances: dict[str, float], without_years: Sequence[int] = ()) -> MixedFit:
+        present = self._panel.present.copy()
+        present[:, list(without_years)] = False
+        *_, values, loadings = replace(self._panel, present=present).posterior(variances)
+        coefficients = {name: values[span] for name, span in self._panel.spans.items()}
+        coefficients |= {name: axes @ coefficients[name] for name, axes in self._axes.items()}
+        return MixedFit(coefficients, variances, loadings)
 
 
 def _updated(term: Term, squares: float, freedom: float) -> float:
@@ -70,45 +92,25 @@ def _leading_axes(matrix: np.ndarray) -> np.ndarray:
     return np.linalg.svd(spaced, full_matrices=False)[2][:MOST_COLUMNS].T
 
 
+@dataclass(frozen=True, eq=False)
 class _Panel:
-    """The rows laid out as regions by years, with zeros where a region has no yield."""
+    """The rows laid out as regions by years. `z` holds all the blocks side by side."""
 
-    def __init__(
-        self,
-        region: np.ndarray,
-        year: np.ndarray,
-        y: np.ndarray,
-        blocks: dict[str, np.ndarray],
-        kernels: dict[str, np.ndarray],
-    ) -> None:
-        self.rows, self.blocks, self.kernels = (region, year, y), blocks, kernels
-        ends = np.cumsum([block.shape[1] for block in blocks.values()])
-        self.spans = {name: slice(end - blocks[name].shape[1], end) for name, end in zip(blocks, ends, strict=True)}
-        shape = (region.max() + 1, len(next(iter(kernels.values()))))
-        self.y, self.z, present = np.zeros(shape), np.zeros((*shape, ends[-1])), np.zeros(shape, dtype=bool)
-        self.y[region, year], present[region, year] = y, True
-        for name, block in blocks.items():
-            self.z[region, year, self.spans[name]] = block
-        patterns, pattern = np.unique(present, axis=0, return_inverse=True)
-        self.pairs, self.pattern = patterns[:, :, None] & patterns[:, None, :], pattern.ravel()
+    y: np.ndarray
+    z: np.ndarray
+    present: np.ndarray
+    spans: dict[str, slice]
+    kernels: dict[str, np.ndarray]
 
-    def sample(self, most: int) -> "_Panel":
-        """Evenly spaced regions, which are enough to estimate a dozen variances."""
-        region, year, y = self.rows
-        step = -(-len(self.y) // most)
-        if step == 1:
-            return self
-        kept = region % step == 0
-        blocks = {name: block[kept] for name, block in self.blocks.items()}
-        return _Panel(region[kept] // step, year[kept], y[kept], blocks, self.kernels)
-
-    def solve(self, variances: dict[str, float]) -> tuple[dict[str, np.ndarray], np.ndarray]:
-        *_, coefficients, loadings = self._posterior(variances)
-        return {name: coefficients[span] for name, span in self.spans.items()}, loadings
+    @cached_property
+    def _patterns(self) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs of years on record, for each distinct record, and which record each region has."""
+        patterns, pattern = np.unique(self.present, axis=0, return_inverse=True)
+        return patterns[:, :, None] & patterns[:, None, :], pattern.ravel()
 
     def evidence(self, variances: dict[str, float]) -> dict[str, tuple[float, float]]:
         """Each term's sum of squared effects and effective degrees of freedom. Their ratio is its next variance."""
-        precision, weighted, factor, coefficients, loadings = self._posterior(variances)
+        precision, weighted, factor, coefficients, loadings = self.posterior(variances)
         root = np.triu(lapack.dtrtri(factor)[0])
         doubt = (root**2).sum(axis=1)
         spread = (weighted.reshape(-1, len(root)) @ root).reshape(weighted.shape)
@@ -122,11 +124,10 @@ class _Panel:
             for name, kernel in self.kernels.items()
         }
 
-    def _posterior(self, variances: dict[str, float]) -> tuple[np.ndarray, ...]:
+    def posterior(self, variances: dict[str, float]) -> tuple[np.ndarray, ...]:
         covariance = sum(variances[name] * kernel for name, kernel in self.kernels.items())
-        precision = (np.linalg.inv(np.where(self.pairs, covariance, np.eye(self.y.shape[1]))) * self.pairs)[
-            self.pattern
-        ]
+        pairs, pattern = self._patterns
+        precision = (np.linalg.inv(np.where(pairs, covariance, np.eye(self.y.shape[1]))) * pairs)[pattern]
         weighted = precision @ self.z
         flat = weighted.reshape(self.y.size, -1)
         prior = np.concatenate([np.full(span.stop - span.start, variances[name]) for name, span in self.spans.items()])
