@@ -15,7 +15,7 @@ from core.features.selection import SelectionSettings, select_features
 from core.features.table import build_features
 from core.scoring.years import year_folds
 
-from .harness import SHARED, Figure, seconds
+from .harness import SHARED, Figure, command, seconds
 
 SAMPLE = 60
 
@@ -44,3 +44,5 @@ def measure() -> Iterator[Figure]:
         yield Figure(f"{name.title()}: default search, with screening and later-year scores", quick, "s")
         yield Figure(f"{name.title()}: published search run plainly, scaled from a sample", plain, "s")
         yield Figure(f"{name.title()}: the default search is faster by", plain / quick, "times", at_least=100)
+    explained = command("explain", SHARED / "data" / "hungary")
+    yield Figure("Hungary: `tiller explain` for auto, start-up included", explained.seconds, "s", at_most=10)

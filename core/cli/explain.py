@@ -39,7 +39,7 @@ def explain(
     explanation = shared.run(analysis.explain, data, settings, scheduler)
     for note in (*data.notes, *explanation.notes):
         shared.note(note)
-    shared.say(" ".join(filter(None, [analysis.finding(explanation), explanation.simulated])))
+    shared.say(f"{explanation.label}. {analysis.finding(explanation)} {explanation.simulated}".strip())
     shared.show(explanation.importance[["label", "group", "importance_t_ha", "direction"]].head(SHOWN))
     tables = {
         "importance.csv": explanation.importance,

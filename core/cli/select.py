@@ -42,7 +42,7 @@ def select(
     selection = shared.run(select_features, data, settings, scheduler)
     for note in (*data.notes, *selection.notes):
         shared.note(note)
-    shared.say(" ".join(filter(None, [finding(selection), selection.simulated])))
+    shared.say(f"{finding(selection)} {selection.simulated}".strip())
     shared.show(selection.front.drop(columns="features"))
     shared.say(f"Recommended: {', '.join(selection.subset(selection.chosen))}")
     tables = {name: getattr(selection, name) for name in ("front", "sizes", "screening", "frequency", "correlations")}

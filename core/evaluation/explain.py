@@ -10,6 +10,14 @@ from ..features.catalogue import GROUPS, LEARNT
 from ..runs.analysis import Progress, Result, Settings, quiet
 from .settings import EvaluationSettings
 
+CLEAR_DIRECTION = 0.5
+GROUP_SUBJECTS = GROUPS | {
+    "trend": "The trend",
+    "crop": "The crop model",
+    "product": "The group of products",
+    "other": "The group of other columns",
+}
+
 
 class ExplainSettings(Settings):
     evaluation: EvaluationSettings = EvaluationSettings()
@@ -84,15 +92,13 @@ def explain(dataset: Dataset, settings: ExplainSettings = ExplainSettings(), pro
 
 
 def finding(explanation: Explanation) -> str:
-    groups, measured = explanation.groups, explanation.measured
-    group = groups.iloc[0]
-    opening = (
-        f"The largest influence on {explanation.label} is the {group['label'].lower()} group, which moves a "
-        f"prediction by {group['importance_t_ha']:.2f} t/ha on average."
-    )
+    """The group and the measured feature that move the predictions most."""
+    group, measured = explanation.groups.iloc[0], explanation.measured
+    subject, size_t_ha = GROUP_SUBJECTS[group["group"]], group["importance_t_ha"]
+    opening = f"{subject} moves this model's predictions most, by {size_t_ha:.2f} t/ha on average."
     if measured.empty:
         return opening
     top = measured.iloc[0]
-    way = "raises" if top["direction"] > 0.5 else "lowers" if top["direction"] < -0.5 else ""
-    effect = f": more of it {way} the prediction" if way else ""
+    way = "raises" if top["direction"] > CLEAR_DIRECTION else "lowers" if top["direction"] < -CLEAR_DIRECTION else ""
+    effect = f": a higher value {way} the prediction" if way else ""
     return f"{opening} The strongest measured feature is “{top['label']}” ({top['importance_t_ha']:.2f} t/ha){effect}."

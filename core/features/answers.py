@@ -18,12 +18,12 @@ MOST_DIVISORS = 40
 SPREAD_LEFT = 0.1
 
 NAMED = {
-    r"yields?|yld": "It is a yield of the same harvest, so it is not known until the answer is.",
-    r"production|prod|tonnage": "Production divided by area is the yield, so it contains the answer.",
+    r"yields?|yld": "It is a yield of the same harvest, so it comes with the answer.",
+    r"production|prod|tonnage": "It contains the answer: production ÷ area is the yield.",
     r"output|revenue|sales|tfp|productivity|gva|value added|(agri\w*|farm\w*|crop) (gdp|income|value)": (
-        "The year's output includes this harvest, so it contains the answer."
+        "It contains the answer: the year's output includes this harvest."
     ),
-    r"^area ha$|harvested": "The harvested area is known only after the harvest, and shrinks when a crop fails.",
+    r"^area ha$|harvested": "It is known only after the harvest, and shrinks when a crop fails.",
 }
 KNOWN_BEFOREHAND = r"lag\w*|prev\w*|last|prior|past|sim|simulated|modell?ed|apsim|dssat|potential|fertili[sz]er"
 
@@ -52,7 +52,7 @@ def answer_by_numbers(
         divisor = columns[name][rows]
         known = divisor > 0
         if name != column and known.mean() > 0.5 and _spread(ratio[known] - np.log(divisor[known])) < limit:
-            return f"Divided by '{name}' it is the yield, so it contains the answer."
+            return f"It contains the answer: divided by '{name}' it is the yield."
     return ""
 
 

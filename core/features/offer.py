@@ -22,7 +22,7 @@ class OfferSettings(Settings):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Offer(Result):
     catalogue: pd.DataFrame
-    """The feature table's catalogue, with the `mean` and the `missing` share of each feature in `rows`."""
+    """The feature table's catalogue, with the `missing` share of each feature in `rows`."""
     rows: pd.DataFrame
     engine: str
     notes: tuple[str, ...]
@@ -38,5 +38,5 @@ def offered_features(dataset: Dataset, settings: OfferSettings = OfferSettings()
     progress(0.1, "Building the features")
     table = build_features(dataset, settings.features)
     values, names = table.rows[table.features()], table.catalogue["feature"]
-    catalogue = table.catalogue.assign(mean=names.map(values.mean()), missing=names.map(values.isna().mean()))
+    catalogue = table.catalogue.assign(missing=names.map(values.isna().mean()))
     return Offer(catalogue=catalogue, rows=table.rows, engine=table.engine, notes=table.notes)

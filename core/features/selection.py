@@ -70,15 +70,13 @@ class Selection(Result):
         return self.sizes[self.sizes["on_front"]].drop(columns="on_front").reset_index(drop=True)
 
     @property
-    def landmarks(self) -> dict[str, int]:
-        """The sizes worth setting side by side."""
-        front, sizes = self.front["n_features"], self.sizes["n_features"]
-        return {
-            "Simplest": int(front.min()),
-            "Recommended": self.chosen,
-            "Best": int(front.max()),
-            "Largest": int(sizes.max()),
-        }
+    def landmarks(self) -> dict[int, str]:
+        """The sizes worth setting side by side, each with what it stands for."""
+        front, largest = self.front["n_features"], self.sizes["n_features"].max()
+        roles = pd.Series(
+            ["simplest", "recommended", "best", "largest"], [front.min(), self.chosen, front.max(), largest]
+        )
+        return roles.groupby(level=0).agg(", ".join).str.capitalize().to_dict()
 
     def subset(self, size: int) -> tuple[str, ...]:
         return tuple(self.members.loc[self.members["n_features"] == size, "feature"])

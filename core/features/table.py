@@ -21,10 +21,10 @@ from ..runs.fingerprint import Fingerprinted
 from .catalogue import GROUPS, LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND, Columns, Group, titled
 from .columns import user_features
 from .products import product_features, product_name
-from .simulated import crop_features
+from .simulated import KEYS, crop_features
 from .weather import weather_features
 
-KEYS = ["region", "year"]
+SHORTEST_SEASON = pd.Timedelta(days=30)
 
 
 class FeatureSettings(Options):
@@ -48,19 +48,21 @@ class FeatureSettings(Options):
             return name in self.only
         return (name in self.include or (default and group in self.groups)) and name not in self.exclude
 
-    def switched(self, name: str, on: bool) -> Self:
-        """These settings with one feature switched on or off."""
-        rest = self._lists_without(name)
-        key = "only" if self.only and on else "include" if on else "exclude"
-        return self.changed(**{**rest, key: (*rest[key], name)})
+    def switched(self, name: str, group: str, default: bool) -> Self:
+        """These settings with one feature of the catalogue switched on if it was off, or off if it was on."""
+        was_on, plain = self.uses(name, group, default), self._forgetting(name)
+        if plain.uses(name, group, default) != was_on:
+            return plain
+        key = "exclude" if was_on else "only" if self.only else "include"
+        return plain.changed(**{key: (*getattr(plain, key), name)})
 
     def without_product(self, first: str, second: str) -> Self:
-        rest = self._lists_without(product_name(first, second))
-        return self.changed(products=tuple(pair for pair in self.products if pair != (first, second)), **rest)
+        products = tuple(pair for pair in self.products if pair != (first, second))
+        return self._forgetting(product_name(first, second)).changed(products=products)
 
-    def _lists_without(self, name: str) -> dict[str, tuple[str, ...]]:
+    def _forgetting(self, name: str) -> Self:
         lists = {"include": self.include, "exclude": self.exclude, "only": self.only}
-        return {key: tuple(other for other in names if other != name) for key, names in lists.items()}
+        return self.changed(**{key: tuple(other for other in names if other != name) for key, names in lists.items()})
 
     def unadopted(self) -> Self:
         return self.changed(only=(), searched_to=None)
@@ -138,7 +140,10 @@ def assemble_features(
 
 def _weather(dataset: Dataset, windows: pd.DataFrame | None) -> Columns:
     record = dataset.weather if dataset.weather is not None else dataset.monthly_weather
-    if record is None or windows is None or windows.empty:
+    if record is None or windows is None:
+        return {}
+    windows = windows[pd.to_timedelta(windows["harvest_date"] - windows["sowing_date"]) >= SHORTEST_SEASON]
+    if windows.empty:
         return {}
     seasons = windows.assign(lat=windows["region"].map(dataset.regions.set_index("region")["lat"]))
     season = pd.MultiIndex.from_frame(seasons[KEYS]).get_indexer(pd.MultiIndex.from_frame(dataset.yields[KEYS]))

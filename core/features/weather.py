@@ -61,8 +61,8 @@ class Measure:
     over: tuple[str, ...]
     """The phases it is reported for; "season" runs from sowing to harvest."""
     summary: str = "sum"
-    needs_days: bool = False
-    """Monthly means hide it."""
+    needs: str = ""
+    """Is "days" if monthly weather hides it; "range" if it takes both the minimum and the maximum temperature."""
 
 
 SEASON = ("season",)
@@ -72,26 +72,26 @@ GROWTH = ("establishment", "tillering", *SPRING)
 # fmt: off
 MEASURES = {
     "tmean_c": Measure("Mean temperature", "°C", lambda d: d["tmean"], SEASON + GROWTH, "mean"),
-    "tmin_c": Measure("Mean night temperature", "°C", lambda d: d["tmin"], SEASON, "mean"),
-    "tmax_c": Measure("Mean day temperature", "°C", lambda d: d["tmax"], SEASON, "mean"),
+    "tmin_c": Measure("Mean night temperature", "°C", lambda d: d["tmin"], SEASON, "mean", needs="range"),
+    "tmax_c": Measure("Mean day temperature", "°C", lambda d: d["tmax"], SEASON, "mean", needs="range"),
     "seasonality_c": Measure("Temperature seasonality", "°C", lambda d: d["tmean"], SEASON, "spread"),
     "degree_days": Measure("Degree-days above 0 °C", "°C·d", lambda d: np.maximum(d["tmean"], 0), SEASON),
     "length_days": Measure("Growing days, above 5 °C", "days", lambda d: d["tmean"] > GROWING_DAY_C, SEASON),
     "rain_mm": Measure("Rain", "mm", lambda d: d["rain"], (*SEASON, "before_sowing", *GROWTH)),
-    "evapotranspiration_mm": Measure("Reference evapotranspiration", "mm", lambda d: d["et"], SEASON),
-    "water_balance_mm": Measure("Water balance", "mm", lambda d: d["rain"] - d["et"], SEASON + SPRING),
-    "vpd_kpa": Measure("Vapour pressure deficit", "kPa", lambda d: d["vpd"], SPRING, "mean"),
+    "evapotranspiration_mm": Measure("Reference evapotranspiration", "mm", lambda d: d["et"], SEASON, needs="range"),
+    "water_balance_mm": Measure("Water balance", "mm", lambda d: d["rain"] - d["et"], SEASON + SPRING, needs="range"),
+    "vpd_kpa": Measure("Vapour pressure deficit", "kPa", lambda d: d["vpd"], SPRING, "mean", needs="range"),
     "radiation_mj_m2": Measure("Daily solar radiation", "MJ/m²", lambda d: d["radiation"], SPRING, "mean"),
     "rainy_days": Measure(
-        "Rainy days", "days", lambda d: d["rain"] >= RAINY_DAY_MM, (*SEASON, "grain_filling"), needs_days=True),
-    "dry_spell_days": Measure("Longest dry spell", "days", _dry_run_days, SEASON, "max", needs_days=True),
-    "hot_days": Measure("Days above 30 °C", "days", lambda d: d["tmax"] > HOT_DAY_C, SEASON, needs_days=True),
+        "Rainy days", "days", lambda d: d["rain"] >= RAINY_DAY_MM, (*SEASON, "grain_filling"), needs="days"),
+    "dry_spell_days": Measure("Longest dry spell", "days", _dry_run_days, SEASON, "max", needs="days"),
+    "hot_days": Measure("Days above 30 °C", "days", lambda d: d["tmax"] > HOT_DAY_C, SEASON, needs="days"),
     "heat_degree_days": Measure(
-        "Heat above 30 °C", "°C·d", lambda d: np.maximum(d["tmax"] - HOT_DAY_C, 0), SPRING[1:], needs_days=True),
-    "frost_days": Measure("Frost days", "days", lambda d: d["tmin"] < 0, SPRING[:1], needs_days=True),
+        "Heat above 30 °C", "°C·d", lambda d: np.maximum(d["tmax"] - HOT_DAY_C, 0), SPRING[1:], needs="days"),
+    "frost_days": Measure("Frost days", "days", lambda d: d["tmin"] < 0, SPRING[:1], needs="days"),
     "hard_frost_degree_days": Measure(
-        "Frost below −10 °C", "°C·d", lambda d: np.maximum(HARD_FROST_C - d["tmin"], 0), SEASON, needs_days=True),
-    "coldest_night_c": Measure("Coldest night", "°C", lambda d: d["tmin"], ("flowering",), "min", needs_days=True),
+        "Frost below −10 °C", "°C·d", lambda d: np.maximum(HARD_FROST_C - d["tmin"], 0), SEASON, needs="days"),
+    "coldest_night_c": Measure("Coldest night", "°C", lambda d: d["tmin"], ("flowering",), "min", needs="days"),
 }
 # fmt: on
 ARIDITY = Feature("season_aridity_index", "Aridity index (rain ÷ evapotranspiration)", "", "weather")
@@ -115,7 +115,8 @@ def weather_features(weather: pd.DataFrame, seasons: pd.DataFrame, *, monthly: b
     batches = [_summarise(record, seasons.iloc[first:last]) for first, last in pairwise(starts)]
     columns = {feature: np.concatenate([batch[feature] for batch in batches]) for feature in batches[0]}
     named = {feature.name: values for feature, values in columns.items()}
-    demand_mm = named["season_evapotranspiration_mm"]
+    if (demand_mm := named.get("season_evapotranspiration_mm")) is None:
+        return columns
     return columns | {ARIDITY: named["season_rain_mm"] / np.where(demand_mm > 0, demand_mm, np.nan)}
 
 
@@ -124,6 +125,8 @@ class _Record:
 
     def __init__(self, weather: pd.DataFrame, monthly: bool) -> None:
         self.monthly = monthly
+        means_only = weather["tmin_c"].equals(weather["tmax_c"])
+        self.lacks = {"days", "range"} if means_only else {"days"} if monthly else set()
         codes, self.regions = pd.factorize(weather["region"])
         keys = self._keys(codes, weather["date"].to_numpy())
         order = np.argsort(keys, kind="stable")
@@ -152,6 +155,7 @@ def _season_days(record: _Record, seasons: pd.DataFrame, edges: np.ndarray) -> D
         np.repeat(record.regions.get_indexer(seasons["region"]), lengths), dates
     )
     sky = np.repeat(seasons["lat"].to_numpy(dtype=float), lengths), pd.DatetimeIndex(dates).day_of_year.to_numpy()
+    estimated = np.nan if "range" in record.lacks else estimated_radiation_mj_m2(tmin, tmax, *sky)
     return {
         "since_sowing": age - BEFORE_SOWING_DAYS,
         "tmin": tmin,
@@ -160,7 +164,7 @@ def _season_days(record: _Record, seasons: pd.DataFrame, edges: np.ndarray) -> D
         "rain": rain,
         "et": reference_et_mm(tmin, tmax, *sky),
         "vpd": vapour_pressure_deficit_kpa(tmin, tmax),
-        "radiation": np.where(np.isnan(radiation), estimated_radiation_mj_m2(tmin, tmax, *sky), radiation),
+        "radiation": np.where(np.isnan(radiation), estimated, radiation),
     }
 
 
@@ -187,7 +191,7 @@ def _summarise(record: _Record, seasons: pd.DataFrame) -> Columns:
     periods = PHASES | {"season": "whole season"}
     columns = {}
     for name, measure in MEASURES.items():
-        if record.monthly and measure.needs_days:
+        if measure.needs in record.lacks:
             continue
         values = np.where(complete, summaries[measure.summary](measure.daily(days)), np.nan)
         for period in measure.over:

@@ -15,6 +15,8 @@ GROUP_COLOURS = dict(zip(GROUPS, (BLUE, VERMILION, YELLOW, PURPLE, GREY, SKY, OR
 STAGE_COLOURS = {"searched": GREEN, "eliminated": ORANGE, "screened out": GREY}
 MOST_BARS = 25
 SIGNIFICANT = 0.05
+# Long labels leave the plot narrow, so the legend is laid across the whole figure.
+LEGEND_ACROSS = {"xref": "container", "x": 1, "xanchor": "right"}
 
 
 def wrapped(label: str, width: int = 34) -> str:
@@ -22,9 +24,9 @@ def wrapped(label: str, width: int = 34) -> str:
     return "<br>".join(map(text, textwrap.wrap(label, width, max_lines=2, placeholder="…")))
 
 
-def label_rows(chart: go.Figure, labels: pd.Series) -> go.Figure:
+def label_rows(chart: go.Figure, labels: pd.Series, width: int = 56) -> go.Figure:
     """Names the rows 0, 1, 2… from the top. Rows are numbered because two features may share a label."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [wrapped(label, 44) for label in labels]}
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [wrapped(label, width) for label in labels]}
     return chart.update_yaxes(range=[len(labels) - 0.4, -0.6], showgrid=False, zeroline=False, **ticks)
 
 
@@ -39,12 +41,13 @@ def ranked_bars(
             x=values.iloc[rows],
             y=rows,
             orientation="h",
+            width=0.72,
             name=kind,
             marker_color=colours[kind],
             customdata=[text(label) for label in labels.iloc[rows]],
             hovertemplate="%{customdata}: %{x:.3f}<extra></extra>",
         )
-    return label_rows(chart, labels).update_layout(barmode="overlay", showlegend=True)
+    return label_rows(chart, labels).update_layout(barmode="overlay", showlegend=True, legend=LEGEND_ACROSS)
 
 
 def group_bars(table: pd.DataFrame, column: str, x_title: str) -> go.Figure:
@@ -108,6 +111,7 @@ def correlation_map(selection: Selection, size: int) -> go.Figure:
         colorbar={"title": "r", "thickness": 12},
         text=np.where(np.eye(size, dtype=bool), "", cell(r, p)),
         texttemplate="%{text}",
+        textfont={"size": 13 if size <= 10 else 10},
         hovertext=hover(first, second, r, p),
         hoverinfo="text",
         xgap=2,

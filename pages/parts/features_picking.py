@@ -64,18 +64,16 @@ def one_by_one(chosen: Chosen, offer: Offer) -> None:
 
     def keep() -> None:
         picked = features
-        for row, change in st.session_state[key]["edited_rows"].items():
-            picked = picked.switched(catalogue.at[row, "feature"], change["used"])
+        for row in st.session_state[key]["edited_rows"]:
+            picked = picked.switched(*catalogue.loc[row, ["feature", "group", "default"]])
         chosen.set("features", picked)
 
     columns = {
         "used": st.column_config.CheckboxColumn("Use", width=50),
-        "label": st.column_config.TextColumn("Feature"),
+        "label": st.column_config.TextColumn("Feature", width=300),
         "group": st.column_config.TextColumn("Group"),
-        "mean": st.column_config.NumberColumn("Mean", format="%.4g"),
-        "unit": st.column_config.TextColumn("Unit"),
+        "reason": st.column_config.TextColumn("Why it is left out by default", width=440),
         "missing": st.column_config.NumberColumn("Missing", format="percent"),
-        "reason": st.column_config.TextColumn("Why it is left out by default"),
     }
     shown = catalogue.assign(group=catalogue["group"].map(GROUPS), missing=catalogue["missing"].round(2))[list(columns)]
     options = {"column_config": columns, "disabled": list(columns)[1:], "hide_index": True, "placeholder": "–"}
@@ -134,4 +132,4 @@ def _product_table(rows: pd.DataFrame) -> None:
         "rain × organic carbon, and mean temperature × pH."
     )
     if len(rows):
-        show.table(rows[["label", "used", "mean"]], "products", {"label": "Product", "used": "In use"})
+        show.table(rows[["label", "used"]], "products", {"label": "Product", "used": "In use"})

@@ -1,5 +1,7 @@
 """The Pareto search: its settings, its front as it fills in, and adopting a subset."""
 
+from collections.abc import Callable
+
 import pandas as pd
 import streamlit as st
 
@@ -29,6 +31,8 @@ def searched(dataset: Dataset, chosen: Chosen, offer: Offer) -> Selection | None
     """The search among the features in use, on the years before the evaluation's first test year."""
     features = chosen.settings.features.unadopted()
     in_use = offer.picked(features).query("used").set_index("feature")["label"]
+    if in_use.index.isin(LEARNT).all():
+        show.needs("A search needs features to choose among. Switch a group on, or add weather or other columns.")
     search = Choices(SelectionSettings, dataset.fingerprint)
     _ask(search, in_use)
     settings = search.settings.changed(
@@ -98,21 +102,15 @@ def front(chosen: Chosen, selection: Selection) -> None:
     show.chart(
         figures.pareto_front(selection.sizes, size, selection.members), name, on_select=clicked, selection_mode="points"
     )
-    for column, (title, landmark) in zip(st.columns(4, border=True), selection.landmarks.items(), strict=True):
+    landmarks = selection.landmarks
+    for column, landmark in zip(st.columns(len(landmarks), border=True), landmarks, strict=True):
         with column:
-            _card(selection, title, landmark)
-            label = "In use" if landmark == adopted else "Use these"
-            st.button(label, key=f"adopt-{title}", disabled=landmark == adopted, on_click=adopt, args=(landmark,))
-            labels = selection.members.loc[selection.members["n_features"] == landmark, "label"]
-            st.caption("\n".join(f"- {show.plain(label)}" for label in labels))
-    left, right = st.columns(2)
-    with left:
-        show.section("How often each feature appears")
-        show.chart(figures.frequency_bars(selection), "feature-frequency")
-    with right:
-        show.section(f"Correlations among the {size} features")
-        show.chart(figures.correlation_map(selection, size), "feature-correlations")
-        st.caption("Pearson's r in the search's years; * marks p < 0.05.")
+            _card(selection, landmark, landmark == adopted, adopt)
+    show.section("How often each feature appears on the front")
+    show.chart(figures.frequency_bars(selection), "feature-frequency")
+    show.section(f"Correlations among the {size} features")
+    st.caption("Pearson's r in the search's years, with alike features together. A star marks p < 0.05.")
+    show.chart(figures.correlation_map(selection, size), "feature-correlations")
     with st.expander("Every size, as a table", icon=":material/table:"):
         subsets = selection.members.groupby("n_features")["label"].agg("; ".join)
         show.table(selection.sizes.assign(features=subsets.to_numpy())[list(SIZE_LABELS)], "subsets", SIZE_LABELS)
@@ -120,10 +118,16 @@ def front(chosen: Chosen, selection: Selection) -> None:
         st.caption(show.plain(note))
 
 
-def _card(selection: Selection, title: str, size: int) -> None:
+def _card(selection: Selection, size: int, in_use: bool, adopt: Callable[[int], None]) -> None:
     row = selection.sizes.set_index("n_features").loc[size]
-    st.metric(title, f"{size} features")
-    st.markdown(f"R² **{row['score']:.2f}** in the search  \nRMSE **{row['later_rmse']:.2f}** t/ha later")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.metric(selection.landmarks[size], f"{size} features")
+        st.button(
+            "In use" if in_use else "Use these", key=f"adopt-{size}", disabled=in_use, on_click=adopt, args=(size,)
+        )
+    st.markdown(f"R² **{row['score']:.2f}** in the search  \nRMSE **{row['later_rmse']:.2f}** t/ha in later years")
+    labels = selection.members.loc[selection.members["n_features"] == size, "label"]
+    st.caption(" · ".join(map(show.plain, labels)))
 
 
 def screening(selection: Selection) -> None:
@@ -131,7 +135,7 @@ def screening(selection: Selection) -> None:
     counts = ranks["stage"].value_counts()
     show.finding(
         f"Of {len(ranks)} features, {ranks['elimination_rank'].count()} passed the screen and {counts['searched']} "
-        f"outlasted elimination. The strongest on its own is {ranks.loc[ranks['importance'].idxmax(), 'label']}."
+        f"outlasted elimination. The strongest on its own is “{ranks.loc[ranks['importance'].idxmax(), 'label']}”."
     )
     show.chart(figures.screening_bars(selection), "screening")
     labels = {
