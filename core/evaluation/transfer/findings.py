@@ -11,8 +11,8 @@ from .scores import LABELS
 KINDS = ("direct", "indirect")
 # The columns of the scores that a summary shows, with their headings.
 SUMMARY = {
-    "label": "Model", "n": "Years", "rmse": "RMSE (t/ha)", "rmse_best_seed": "Best seed", "rmse_worst_seed": "Worst seed",
-    "mae": "MAE (t/ha)", "bias": "Bias (t/ha)", "r2": "R²", "skill": "Skill",
+    "label": "Model", "n": "Years", "rmse": "RMSE (t/ha)", "rmse_best_seed": "Best seed",
+    "rmse_worst_seed": "Worst seed", "mae": "MAE (t/ha)", "bias": "Bias (t/ha)", "r2": "R²", "skill": "Skill",
 }  # fmt: skip
 
 

@@ -53,11 +53,11 @@ def target_region(dataset: Dataset, settings: TransferSettings) -> str:
 
 
 def as_published(dataset: Dataset, settings: TransferSettings) -> TransferSettings:
-    """The paper's networks, trained once without noise on 20 years, validated on 4 and tested on the last 8."""
+    """The paper's networks, with no noise or damping: 20 years to train, 4 to validate and the last 8 to test."""
     years = dataset.observed["year"][dataset.observed["region"] == target_region(dataset, settings)]
     return settings.changed(
         published_networks=True,
-        recipe=settings.recipe.changed(input_noise=0),
+        recipe=settings.recipe.changed(input_noise=0, trust=1),
         training_years=20,
         validation_years=4,
         first_test_year=settings.first_test_year or min(years.tail(PUBLISHED_TEST_YEARS), default=None),
@@ -97,5 +97,5 @@ def _check_varies(yields_t_ha: np.ndarray, target: Target) -> None:
     if np.ptp(yields_t_ha) == 0:
         raise DataError(
             f"The yield of {target.name} is a constant {yields_t_ha[0]:g} t/ha from {target.first_year} to "
-            f"{target.first_validation_year - 1}, so there is nothing to learn. Check the column, or choose another region."
+            f"{target.first_validation_year - 1}, so there is nothing to learn. Choose another region."
         )

@@ -37,6 +37,8 @@ class Recipe(Options):
     """Work on departures from the local trend, and not on the values themselves."""
     input_noise: float = Field(default=0.15, ge=0, le=2)
     """Standard deviation of the noise added to training inputs, as a share of their range. It curbs overfitting."""
+    trust: float = Field(default=0.5, gt=0, le=1)
+    """The share of a network's departure that is added to the local trend. Short records make networks too sure."""
     fine_tuning_rate: float = Field(default=0.1, gt=0, le=1)
     """The rate of fine-tuning, as a share of the rate of pre-training."""
     fine_tuning_epochs: int = Field(default=80, ge=len(LAYERS), le=MOST_EPOCHS)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from ...data.dataset import YIELD
 from .design import Architecture, Hyperparameters, Recipe
 from .learning import Learnt, fine_tune, learn
 from .windows import Encoder, Examples, Windows
@@ -22,7 +23,8 @@ class Lesson:
     asked: Windows
     """The target's years from the cut-off on. A window may hold earlier yields of those years, but never its own."""
     years: np.ndarray
-    """The year that each asked window predicts."""
+    observed_t_ha: np.ndarray
+    """The year and the yield that each asked window predicts."""
 
     @classmethod
     def of(cls, rows: pd.DataFrame, region: str, sources: Sequence[str], cutoff_year: int, recipe: Recipe) -> Self:
@@ -34,7 +36,8 @@ class Lesson:
         later = series[series["year"] >= cutoff_year]
         borrowed = windows.where(~is_own).examples() if sources else None
         own = windows.where(is_own).examples()
-        return cls(recipe, encoder.factors, own, borrowed, encoder.windows(later, series), later["year"].to_numpy())
+        asked = encoder.windows(later, series)
+        return cls(recipe, encoder.factors, own, borrowed, asked, later["year"].to_numpy(), later[YIELD].to_numpy())
 
     def teach(self, architecture: Architecture, hyper: Hyperparameters, seed: int, *, watch: bool = False) -> Learnt:
         """A trained network. With `watch`, its curve shows the loss on the asked windows too."""

@@ -39,7 +39,7 @@ def validation_error(lesson: Lesson, architecture: Architecture, seed: int, hype
         predicted, _ = lesson.teach(architecture, hyper, seed).predict(lesson.asked)
     except DivergedError:
         return np.nan
-    return float(np.abs(predicted - lesson.asked.yields_t_ha(lesson.asked.targets)).mean())
+    return float(np.abs(predicted - lesson.observed_t_ha).mean())
 
 
 def search(

@@ -15,7 +15,7 @@ from .design import Recipe
 from .trend import local_trend
 
 KEYS = ["region", "year"]
-FURTHEST_INPUT = 2  # ranges from the centre; beyond this a network has no experience
+FURTHEST_DEPARTURE = 0.5  # of the training range, either way; a network has no experience beyond it
 
 
 class Examples(NamedTuple):
@@ -26,13 +26,13 @@ class Examples(NamedTuple):
 
 
 class Windows(NamedTuple):
-    """One window for each row. A network's output becomes a yield as `centre_t_ha + output × range_t_ha`."""
+    """One window for each row. A network's output becomes a yield as `centre_t_ha + output × gain_t_ha`."""
 
     inputs: np.ndarray
     targets: np.ndarray
     complete: np.ndarray
     centre_t_ha: np.ndarray
-    range_t_ha: np.ndarray
+    gain_t_ha: np.ndarray
 
     def where(self, chosen: np.ndarray) -> "Windows":
         return Windows(*(part[chosen] for part in self))
@@ -43,7 +43,7 @@ class Windows(NamedTuple):
         return Examples(self.inputs[usable], self.targets[usable])
 
     def yields_t_ha(self, outputs: np.ndarray) -> np.ndarray:
-        return np.maximum(self.centre_t_ha + outputs * self.range_t_ha, 0)
+        return np.maximum(self.centre_t_ha + outputs * self.gain_t_ha, 0)
 
 
 class Grid:
@@ -106,16 +106,12 @@ class Encoder:
 
         inputs = np.zeros((len(rows), years, 1 + self.recipe.most_factors), np.float32)
         inputs[..., 0], inputs[..., 1 : len(columns)] = scaled[:, :-1, 0], scaled[:, 1:, 1:]
-        inputs = np.nan_to_num(inputs).clip(-FURTHEST_INPUT, FURTHEST_INPUT) * unbroken[..., None]
+        inputs, gain = np.nan_to_num(inputs) * unbroken[..., None], np.nan_to_num(ranges[region, 0])
+        if self.recipe.detrend:
+            inputs, gain = inputs.clip(-FURTHEST_DEPARTURE, FURTHEST_DEPARTURE), gain * self.recipe.trust
         usual = np.nan_to_num(means[region, 0], nan=self.means[YIELD].mean())
         centre = centres[year, region, 0]
-        return Windows(
-            inputs,
-            scaled[:, -1, 0],
-            unbroken[:, 0],
-            np.where(np.isnan(centre), usual, centre),
-            np.nan_to_num(ranges[region, 0]),
-        )
+        return Windows(inputs, scaled[:, -1, 0], unbroken[:, 0], np.where(np.isnan(centre), usual, centre), gain)
 
 
 def _closest_to_yield(centred: pd.DataFrame) -> list[str]:
