@@ -68,6 +68,18 @@ CATALOGUE = {
         Variable("soil_nitrate_kg_ha", "Soil nitrate", "kg N/ha", (0, inf), "crop"),
         Variable("crop_n_kg_ha", "Crop nitrogen", "kg N/ha", (0, 1000), "crop"),
         Variable("grain_n_kg_ha", "Grain nitrogen", "kg N/ha", (0, 1000), "crop"),
+        Variable("zadoks", "Zadoks stage", group="crop"),
+        Variable("grains_m2", "Grains", "1/m²", group="crop"),
+        Variable("grain_size_g", "Grain weight", "g", group="crop"),
+        Variable("vpd_kpa", "Vapour pressure deficit", "kPa", group="crop"),
+        Variable("soil_water_mm_mm", "Soil water", "mm/mm", group="crop"),
+        Variable("expansion_water_factor", "Water sufficiency for leaf growth", group="crop"),
+        Variable("n_demand_kg_ha", "Crop nitrogen demand", "kg N/ha", group="crop"),
+        Variable("grain_n_demand_kg_ha", "Grain nitrogen demand", "kg N/ha", group="crop"),
+        Variable("leached_n_kg_ha", "Nitrogen leached", "kg N/ha", group="crop"),
+        Variable("water_table_mm", "Depth to the water table", "mm", group="crop"),
+        Variable("plants_m2", "Plants", "1/m²", group="management"),
+        Variable("co2_ppm", "CO₂", "ppm", group="weather"),
     )
 }
 
