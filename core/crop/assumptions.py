@@ -1,20 +1,52 @@
 """What a user may set about the crop in a dataset's regions."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from ..runs.analysis import Options
 from .parameters import CULTIVARS, PARAMETERS, check_names, check_value
+from .soils import MONTHS
+
+
+def _known_cultivar(name: str) -> str:
+    spelling = {known.lower(): known for known in CULTIVARS}
+    if name.lower() not in spelling:
+        raise ValueError(f"there is no cultivar '{name}'. Choose from: {', '.join(CULTIVARS)}.")
+    return spelling[name.lower()]
+
+
+def _month_and_day(text: str) -> str:
+    try:
+        return f"{datetime.strptime(f'2001-{text.strip()}', '%Y-%m-%d'):%m-%d}"
+    except ValueError:
+        raise ValueError(f"'{text}' is not a month and day. Write 15 October as 10-15.") from None
+
+
+def _usable_parameters(pairs: tuple[tuple[str, float], ...]) -> tuple[tuple[str, float], ...]:
+    check_names(dict(pairs))
+    for name, value in pairs:
+        check_value(PARAMETERS[name], value)
+    return pairs
+
+
+CultivarName = Annotated[str, AfterValidator(_known_cultivar)]
+MonthDay = Annotated[str, AfterValidator(_month_and_day)]
+ParameterValues = Annotated[tuple[tuple[str, float], ...], AfterValidator(_usable_parameters)]
+
+
+def day_and_month(month_and_day: str) -> str:
+    """Words for a `MonthDay`: 10-15 is 15 Oct."""
+    month, day = month_and_day.split("-")
+    return f"{int(day)} {MONTHS[int(month) - 1]}"
 
 
 class Assumptions(Options):
     """How wheat is grown in a region. Whatever is left as None comes from the dataset or is derived from it."""
 
-    cultivar: str | None = None
-    sowing: str | None = None
-    """Month and day, such as "10-15"."""
+    cultivar: CultivarName | None = None
+    sowing: MonthDay | None = None
     sowing_rain_mm: float | None = Field(default=None, ge=0, le=200)
     """Above zero, sowing waits up to a month for this much rain in a week."""
     plants_m2: float | None = Field(default=None, ge=5, le=1000)
@@ -30,20 +62,10 @@ class Assumptions(Options):
     """Left as None, it is each year's own."""
     latitude: float | None = Field(default=None, ge=-90, le=90)
 
-    @field_validator("cultivar")
     @classmethod
-    def _known_cultivar(cls, name: str | None) -> str | None:
-        if name is not None and name not in CULTIVARS:
-            raise ValueError(f"there is no cultivar '{name}'. Choose from: {', '.join(CULTIVARS)}.")
-        return name
-
-    @field_validator("sowing")
-    @classmethod
-    def _month_and_day(cls, text: str | None) -> str | None:
-        try:
-            return None if text is None else f"{datetime.strptime(f'2001-{text.strip()}', '%Y-%m-%d'):%m-%d}"
-        except ValueError:
-            raise ValueError(f"'{text}' is not a month and day. Write 15 October as 10-15.") from None
+    def limits(cls, name: str) -> tuple[float, float]:
+        lowest, highest = cls.model_fields[name].metadata
+        return float(lowest.ge), float(highest.le)
 
     def given(self) -> dict[str, float | str]:
         return self.model_dump(exclude_none=True)
@@ -58,7 +80,7 @@ class CropSettings(Options):
     """For all regions."""
     regions: tuple[tuple[str, Assumptions], ...] = ()
     """For single regions. These win over `assumptions`."""
-    parameters: tuple[tuple[str, float], ...] = ()
+    parameters: ParameterValues = ()
     """Crop parameters that replace the cultivar's in every region."""
     calibration: str = ""
     """The name of the calibrated cultivar that `parameters` came from, if they did."""
@@ -67,13 +89,13 @@ class CropSettings(Options):
     sowing_shift_days: int = Field(default=0, ge=-90, le=90)
     nitrogen_factor: float = Field(default=1, ge=0, le=5)
 
-    @field_validator("parameters")
-    @classmethod
-    def _usable_parameters(cls, pairs: tuple[tuple[str, float], ...]) -> tuple[tuple[str, float], ...]:
-        check_names(dict(pairs))
-        for name, value in pairs:
-            check_value(PARAMETERS[name], value)
-        return pairs
+    def assuming(self, region: str | None = None, **values: float | str | None) -> Self:
+        """A copy with some assumptions set for one region, or for all."""
+        if region is None:
+            return self.changed(assumptions=self.assumptions.changed(**values))
+        regions = dict(self.regions)
+        regions[region] = regions.get(region, Assumptions()).changed(**values)
+        return self.changed(regions=tuple((code, own) for code, own in sorted(regions.items()) if own.given()))
 
     @property
     def is_customised(self) -> bool:

@@ -16,8 +16,8 @@ from .soils import SoilSummary, water_capacity_mm_m
 
 ASSUMED = tuple(Assumptions.model_fields)
 YOURS, DATASET, DERIVED, USUAL = "Your choice", "From the dataset", "Derived", "Usual value"
-DEFAULTS = asdict(SoilSummary(initial_water_share=0.25)) | {
-    "sowing_rain_mm": 0.0, "plants_m2": 300.0, "nitrogen_kg_ha": 130.0, "irrigated_share": 0.0, "co2_ppm": np.nan,
+DEFAULTS = asdict(SoilSummary(initial_water_share=0.1)) | {
+    "sowing_rain_mm": 0.0, "plants_m2": 300.0, "nitrogen_kg_ha": 140.0, "irrigated_share": 0.0, "co2_ppm": np.nan,
 }  # fmt: skip
 # Assumptions that a dataset may give, and the column of `regions` that holds each.
 REGION_COLUMNS = {"latitude": "lat", "ph": "ph_h2o"} | {
@@ -33,7 +33,7 @@ def _day(month_and_day: str) -> int:
     return date.fromisoformat(f"{ANY_COMMON_YEAR}-{month_and_day.replace('02-29', '02-28')}").timetuple().tm_yday
 
 
-def chosen_for(settings: CropSettings, region: str) -> dict[str, Any]:
+def _chosen_for(settings: CropSettings, region: str) -> dict[str, Any]:
     return settings.assumptions.given() | dict(settings.regions).get(region, Assumptions()).given()
 
 
@@ -60,7 +60,7 @@ def regional_assumptions(dataset: Dataset, settings: CropSettings = CropSettings
                 name: first[region] for name, first in yearly.items() if region in first and pd.isna(facts.get(name))
             }
             climate = usual_climate(weather.iloc[days[region][: 4 * YEAR_DAYS]], monthly)
-            rows.append({"region": region} | _assume(climate, facts, chosen_for(settings, region)))
+            rows.append({"region": region} | _assume(climate, facts, _chosen_for(settings, region)))
     return pd.DataFrame(rows, columns=None if rows else ["region", *ASSUMED])
 
 
@@ -88,7 +88,27 @@ def _assume(climate: Climate, facts: dict[str, Any], chosen: dict[str, Any]) -> 
     values = {name: value for values in ranked.values() for name, value in values.items()}
     sources = {f"{name}_source": source for source, values in ranked.items() for name in values}
     normals = {"tav": climate.tav, "amp": climate.amp, "coldest_day": climate.coldest_day}
+    normals["daily_rain_mm"] = float(climate.rain_mm.mean())
     return values | sources | normals | {"season_days": season_length_days(climate, day)}
+
+
+def uses_stored_output(dataset: Dataset, settings: CropSettings) -> bool:
+    if settings.engine == "auto":
+        return dataset.apsim is not None and not (settings.is_customised and dataset.weather is not None)
+    return settings.engine == "apsim"
+
+
+def assumptions_finding(dataset: Dataset, settings: CropSettings, regions: pd.DataFrame) -> str:
+    """What is grown where, and whether the dataset's analyses follow it."""
+    kinds = [
+        f"{cultivar} wheat in {len(rows):,} {'county' if len(rows) == 1 else 'counties'}"
+        for cultivar, rows in regions.groupby("cultivar")
+    ]
+    grown = f"The built-in crop model grows {' and '.join(kinds)}."
+    if not uses_stored_output(dataset, settings):
+        return f"{grown} The models, explanations and forecasts of this dataset all use these assumptions."
+    switch = " Change an assumption, and they switch to the built-in model." if settings.engine == "auto" else ""
+    return f"{grown} Forecasts use these assumptions, while the models use the dataset's APSIM output.{switch}"
 
 
 def yearly_assumptions(dataset: Dataset, settings: CropSettings, regions: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ..data.matching import some
 from ..data.tables import Table, key
 from ..data.tables.dates import month_number
 from .cells import check_unique, named, numbers, one_of
@@ -51,7 +52,7 @@ def read_soils(
             own = {name: values[positions] for name, values in columns.items()}
             soils[soil] = surface, completed(own, float(surface["root_wt_kg_ha"]))
         if bare := [soil for soil in soils if soil not in given]:
-            notes.append(f"With no row in 'soils', the surface of {_some(bare)} is taken to be that of a loam.")
+            notes.append(f"With no row in 'soils', the surface of {some(bare)} is taken to be that of a loam.")
     own_names = {key(soil) for soil in soils}
     presets = [preset for preset in SOIL_PRESETS if key(preset) not in own_names]
     for soil in one_of(seasons, seasons.require("soil"), [*soils, *presets], "soil with layers").unique():
@@ -59,10 +60,6 @@ def read_soils(
             surface, profile = preset_soil(soil)
             soils[soil] = surface | given.get(soil, {}), profile
     return soil_tables(soils)
-
-
-def _some(labels: list[str]) -> str:
-    return ", ".join(labels[:3]) + (f" and {len(labels) - 3:,} more" if len(labels) > 3 else "")
 
 
 def _note_gaps(table: Table, rows: pd.DataFrame, notes: list[str]) -> None:
@@ -81,7 +78,7 @@ def _surfaces(table: Table, notes: list[str]) -> dict[str, Surface]:
         if (unset := rows[name] < 1).any():
             usual = SURFACE_DEFAULTS[name]
             notes.append(
-                f"{table.name}: an impossible {name} below 1 is taken as {usual:g} ({_some(list(soil[unset]))})."
+                f"{table.name}: an impossible {name} below 1 is taken as {usual:g} ({some(list(soil[unset]))})."
             )
             rows[name] = rows[name].mask(unset)
     for name in ("soil_type", "residue_type"):
@@ -129,7 +126,7 @@ def _layers(table: Table, spellings: list[str], notes: list[str]) -> pd.DataFram
     rows = rows.sort_values("layer", kind="stable")
 
     def where(faulty: pd.Series) -> str:
-        return _some([f"{row.soil} layer {row.layer}" for row in rows[faulty].itertuples()])
+        return some([f"{row.soil} layer {row.layer}" for row in rows[faulty].itertuples()])
 
     if (impossible := rows["ph"].notna() & ~rows["ph"].between(*PH_RANGE)).any():
         rows["ph"] = rows["ph"].mask(impossible).groupby(rows["soil"]).ffill()

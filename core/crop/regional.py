@@ -12,7 +12,7 @@ from ..runs.analysis import Progress, quiet
 from .assumptions import Assumptions, CropSettings
 from .builtin import BuiltinEngine
 from .climate import YEAR_DAYS
-from .derive import regional_assumptions, yearly_assumptions
+from .derive import YOURS, regional_assumptions, uses_stored_output, yearly_assumptions
 from .engine import CropRuns, run_seasons
 from .seasons import Seasons
 from .soils import SoilSummary, soil_tables, summary_soil
@@ -22,6 +22,7 @@ __all__ = ["Assumptions", "CropSettings", "regional_assumptions", "regional_runs
 
 # The soil is followed from about the previous harvest, so that the rain before sowing counts.
 FALLOW_DAYS = (45, 150)
+FALLOW_EFFICIENCY = 0.3
 LATE_WEATHER_DAYS = 30
 SPARE_DAYS = 75
 # A dry autumn delays a whole region's wheat but does not lose it, so the seed waits longer than in a single field.
@@ -38,12 +39,9 @@ def regional_runs(
     """The dataset's stored APSIM output or the built-in model's, or None if it has nothing for either."""
     if settings.engine == "apsim" and dataset.apsim is None:
         raise DataError(f"{dataset.name} has no APSIM output. Import some, or choose the built-in crop model.")
-    can_run = dataset.weather is not None
-    if dataset.apsim is not None and (
-        settings.engine == "apsim" or (settings.engine == "auto" and not (settings.is_customised and can_run))
-    ):
+    if dataset.apsim is not None and uses_stored_output(dataset, settings):
         return stored_runs(dataset.apsim)
-    if settings.engine == "auto" and not can_run:
+    if settings.engine == "auto" and dataset.weather is None:
         return None
     runs = run_seasons(BuiltinEngine(), regional_seasons(dataset, settings), progress=progress)
     return replace(runs, calibrated=bool(settings.calibration))
@@ -56,7 +54,7 @@ def season_windows(dataset: Dataset, settings: CropSettings = CropSettings()) ->
 
 
 def regional_seasons(dataset: Dataset, settings: CropSettings = CropSettings()) -> Seasons:
-    """A season for each row of `yields` whose region has daily weather. Sites and soils are named by region."""
+    """A season for each row of `yields` whose region has daily weather. Sites are named by region."""
     if dataset.weather is None or (regions := regional_assumptions(dataset, settings)).empty:
         raise DataError(f"{dataset.name} has no daily weather, which the built-in crop model needs. Add it under Data.")
     rows = yearly_assumptions(dataset, settings, regions)
@@ -68,8 +66,8 @@ def regional_seasons(dataset: Dataset, settings: CropSettings = CropSettings()) 
     rows["co2_ppm"] = rows["co2_ppm"].fillna(pd.Series(np.interp(rows["year"], list(CO2_PPM), list(CO2_PPM.values()))))
     columns = ["season", "region", "year", "site", "soil", "start", "end", "sowing_date", "cultivar", "plants_m2"]
     seasons = rows[[*columns, "sowing_rain_mm", "irrigated_share", "co2_ppm"]]
-    summaries = regions.set_index("region")[[field.name for field in fields(SoilSummary)]].to_dict("index")
-    soils, soil_layers = soil_tables({region: summary_soil(SoilSummary(**soil)) for region, soil in summaries.items()})
+    summaries = rows.drop_duplicates("soil").set_index("soil")[[f.name for f in fields(SoilSummary)]].to_dict("index")
+    soils, soil_layers = soil_tables({name: summary_soil(SoilSummary(**soil)) for name, soil in summaries.items()})
     sites = regions[["region", "latitude", "tav", "amp"]].rename(columns={"region": "site"})
     return Seasons(
         name=dataset.name,
@@ -93,7 +91,16 @@ def _within_weather(rows: pd.DataFrame, weather: pd.DataFrame) -> pd.DataFrame:
     fallow = pd.to_timedelta((YEAR_DAYS - 30 - rows["season_days"]).clip(*FALLOW_DAYS), "D")
     start = (rows["sowing_date"] - fallow).clip(lower=begins)
     end = rows[["harvest_date", "sowing_date"]].max(axis=1) + pd.Timedelta(days=SPARE_DAYS)
-    return rows.assign(start=start, sowing_date=rows["sowing_date"].clip(lower=start), end=end)
+    rows = rows.assign(start=start, sowing_date=rows["sowing_date"].clip(lower=start), end=end)
+    return _with_unseen_rain(rows, (start - (rows["sowing_date"] - fallow)).dt.days)
+
+
+def _with_unseen_rain(rows: pd.DataFrame, missed_days: pd.Series) -> pd.DataFrame:
+    """A season whose fallow has no weather gets a soil of its own, wetter by what such a fallow usually stores."""
+    late = (missed_days > 0) & (rows["initial_water_share_source"] != YOURS)
+    stored_mm = FALLOW_EFFICIENCY * rows["daily_rain_mm"] * missed_days * late
+    share = rows["initial_water_share"] + stored_mm / (rows["awc_mm_m"] * rows["soil_depth_mm"] / 1000)
+    return rows.assign(soil=rows["soil"].mask(late, rows["season"]), initial_water_share=share.clip(upper=1))
 
 
 def fertiliser_events(rows: pd.DataFrame) -> pd.DataFrame:

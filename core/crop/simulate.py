@@ -1,0 +1,105 @@
+"""Simulate seasons under one or more scenarios."""
+
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+import pandas as pd
+from pydantic import Field
+
+from ..runs.analysis import Progress, Result, Settings, between, quiet
+from ..scoring.metrics import bias, rmse
+from .engine import BUILTIN_LABEL, Engine, run_seasons
+from .matching import match_phenology
+from .outputs import HARVESTED, STATUSES
+from .scenarios import Scenario, apply_scenario
+from .seasons import Seasons
+
+
+class SimulationSettings(Settings):
+    scenarios: tuple[Scenario, ...] = Field(default=(Scenario(),), min_length=1, max_length=len(ascii_uppercase))
+    match_stages: bool = True
+    """Set each cultivar's development from its observed stages. APSIM's own cultivars are never changed."""
+    daily: bool = True
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Simulation(Result):
+    harvest: pd.DataFrame
+    """One row for each `scenario` (A, B, …) and season."""
+    daily: pd.DataFrame
+    observed: pd.DataFrame
+    cultivars: pd.DataFrame
+    """The cultivars as they were simulated, with any development that was matched."""
+    scenarios: dict[str, str]
+    """Each scenario's changes in words, by its letter."""
+    engine: str
+    calibrated: bool
+    notes: tuple[str, ...]
+
+
+def simulate(
+    data: tuple[Seasons, Engine], settings: SimulationSettings = SimulationSettings(), progress: Progress = quiet
+) -> Simulation:
+    seasons, engine = data
+    progress(0, "Starting the crop model. The first time, it takes a few seconds to compile.")
+    if settings.match_stages and engine.label == BUILTIN_LABEL:
+        seasons = match_phenology(seasons)
+    scenarios = dict(zip(ascii_uppercase, settings.scenarios, strict=False))
+    outputs = engine.daily_outputs if settings.daily else ()
+    runs = {}
+    for done, (letter, scenario) in enumerate(scenarios.items()):
+        step = between(progress, done / len(scenarios), (done + 1) / len(scenarios))
+        runs[letter] = run_seasons(engine, apply_scenario(seasons, scenario), daily=outputs, progress=step)
+    return Simulation(
+        harvest=pd.concat([run.harvest.assign(scenario=letter) for letter, run in runs.items()], ignore_index=True),
+        daily=pd.concat([run.daily.assign(scenario=letter) for letter, run in runs.items()], ignore_index=True),
+        observed=seasons.observed,
+        cultivars=seasons.cultivars,
+        scenarios={letter: scenario.label for letter, scenario in scenarios.items()},
+        engine=engine.label,
+        calibrated=any(scenario.calibration for scenario in settings.scenarios),
+        notes=seasons.notes,
+    )
+
+
+def measured_yields(simulation: Simulation) -> pd.DataFrame:
+    """`season`, `observed` and `predicted` dry yield under the first scenario, where both are known."""
+    seen = simulation.observed.query("variable == 'yield_kg_ha'").sort_values("date", kind="stable")
+    first = simulation.harvest.query("scenario == 'A'").set_index("season")["yield_kg_ha"]
+    both = pd.DataFrame({"observed": seen.groupby("season")["value"].last(), "predicted": first})
+    return both.dropna().rename_axis("season").reset_index()
+
+
+def finding(simulation: Simulation) -> str:
+    """The yield of the first scenario, what each other one changes, and how the model compares with measurements."""
+    first = simulation.harvest.query("scenario == 'A'")
+    model = "The built-in crop model" if simulation.engine == BUILTIN_LABEL else simulation.engine
+    model += ", calibrated," if simulation.calibrated else ", not calibrated to yields,"
+    yields = first["yield_kg_ha"].dropna()
+    if yields.empty:
+        sentences = ["No season was harvested."]
+    elif len(yields) == 1:
+        sentences = [f"{model} gives {yields.iloc[0]:,.0f} kg/ha of dry grain."]
+    else:
+        spread = f"from {yields.min():,.0f} to {yields.max():,.0f}"
+        sentences = [f"{model} gives {yields.mean():,.0f} kg/ha of dry grain over {len(yields):,} seasons, {spread}."]
+    sentences += [_change(simulation, letter) for letter in list(simulation.scenarios)[1:]]
+    if len(pairs := measured_yields(simulation)):
+        error, excess = (metric(pairs["observed"], pairs["predicted"]) for metric in (rmse, bias))
+        measured = f"{len(pairs):,} measured yield{'s' * (len(pairs) > 1)}"
+        sentences.append(f"Against {measured}, its RMSE is {error:,.0f} kg/ha and its bias {excess:+z,.0f}.")
+    unfinished = simulation.harvest["status"].value_counts().drop(STATUSES[HARVESTED], errors="ignore")
+    if len(unfinished):
+        counts = ", ".join(f"{count:,} {status}" for status, count in unfinished.items())
+        sentences.append(f"Seasons with no yield are left out of these figures: {counts}.")
+    return " ".join(sentences)
+
+
+def _change(simulation: Simulation, letter: str) -> str:
+    pairs = simulation.harvest.pivot(index="season", columns="scenario", values="yield_kg_ha")[["A", letter]].dropna()
+    name = f"Scenario {letter} ({simulation.scenarios[letter]})"
+    if not pairs["A"].sum() > 0:
+        return f"{name} has no harvest to compare."
+    gain = pairs[letter] - pairs["A"]
+    how_often = f", and yields more in {(gain > 0).sum():,} of {len(pairs):,} seasons" if len(pairs) > 1 else ""
+    return f"{name} changes it by {gain.mean():+z,.0f} kg/ha ({gain.sum() / pairs['A'].sum():+z.0%}){how_often}."
