@@ -44,8 +44,8 @@ class Ablation(Result):
 
 
 def ablation(dataset: Dataset, settings: AblationSettings = AblationSettings(), progress: Progress = quiet) -> Ablation:
-    """The model is fitted again, on the same splits, without each of them. A product goes with either of its factors."""
-    from .assembly import held_out_rows
+    """The model is fitted again, on the same splits, without each of them. A product goes with either factor."""
+    from .assembly import held_out_rows, study_splits
     from .study import Study
 
     if settings.model not in MODELS or MODELS[settings.model].kind in ("baseline", "simulator"):
@@ -58,7 +58,10 @@ def ablation(dataset: Dataset, settings: AblationSettings = AblationSettings(), 
         used = table.catalogue["used"] & ~table.catalogue["feature"].isin(removed)
         study = Study(replace(table, catalogue=table.catalogue.assign(used=used)), settings)
         step = between(progress, number / (len(removals) + 1), (number + 1) / (len(removals) + 1))
-        runs.append(held_out_rows(study, family, settings.model, step))
+        rows, failed = held_out_rows(study, study_splits(study), {family: study.with_members(settings.model)}, step)
+        if reason := failed.get((family, settings.model)):
+            raise DataError(f"{MODELS[settings.model].label} failed: {reason}")
+        runs.append(rows[family, settings.model])
     labels = table.labels | {str(group): f"{label} (group)" for group, label in GROUPS.items()}
     changes = [
         (name, labels[name], len(removed), *_scores(rows), *_change(rows, runs[0]))

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..calibration.cultivars import check_unseen
 from ..data.dataset import YIELD, Dataset
-from ..errors import DataError
 from ..models.parts import KEYS
 from ..models.registry import MODELS
 from ..runs.analysis import Progress, between
@@ -37,17 +36,17 @@ def study_splits(study: Study) -> list[Split]:
     return splits
 
 
-def held_out_rows(study: Study, family: str, model: str, progress: Progress) -> pd.DataFrame:
-    """One model's scored rows with no intervals, which spares all but an ensemble the warm-up."""
-    splits = study_splits(study)
-    if MODELS[model].kind != "ensemble":
+def held_out_rows(
+    study: Study, splits: list[Split], models: dict[str, tuple[str, ...]], progress: Progress
+) -> tuple[dict[Key, pd.DataFrame], dict[Key, str]]:
+    """Each model's scored rows, or why it failed. With no intervals, only ensembles need the warm-up."""
+    if not any(MODELS[name].kind == "ensemble" for names in models.values() for name in names):
         splits = [split if split.role == "test" else replace(split, test=split.test[:0]) for split in splits]
-    outcomes = run_pass(study, splits, {family: study.with_members(model)}, progress)
-    if reason := _failures(splits, outcomes).get((family, model)):
-        raise DataError(f"{MODELS[model].label} failed: {reason}")
-    held_out = HeldOut(study, splits)
+    outcomes = run_pass(study, splits, models, progress)
+    failed, held_out = _failures(splits, outcomes), HeldOut(study, splits)
     scored = np.array([split.role == "test" for split in splits])[held_out.split]
-    return held_out.errors(outcomes[family], model)[scored].reset_index(drop=True)
+    finished = [(family, name) for family, names in models.items() for name in names if (family, name) not in failed]
+    return {key: held_out.errors(outcomes[key[0]], key[1])[scored].reset_index(drop=True) for key in finished}, failed
 
 
 def run_study(dataset: Dataset, study: Study, progress: Progress) -> Evaluation:

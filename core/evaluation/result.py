@@ -48,7 +48,7 @@ class Evaluation(Result):
 
     @property
     def representatives(self) -> dict[str, str]:
-        """The model that stands for each family. It is fixed beforehand where it can be, so that it is no lucky pick."""
+        """The model that stands for each family: fixed beforehand where it can be, so that it is no lucky pick."""
         chosen = {}
         for family in self.family_labels:
             ranked = self.metrics.loc[self.metrics["family"] == family, "model"].tolist()

@@ -9,7 +9,7 @@ MODEL = ["family", "model"]
 
 
 def against_baselines(predictions: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """Rows that every model shares, in one order, with the `baseline` and `trend` beside them; and the best baseline."""
+    """Every model's rows, which are in one order, with `baseline` and `trend` beside them; and the best baseline."""
     baselines = dict(iter(predictions[predictions["family"] == "baseline"].groupby("model", sort=False)))
     best = min(baselines, key=lambda name: mse(baselines[name]["observed"], baselines[name]["predicted"]))
     place = predictions.groupby(MODEL, sort=False).cumcount().to_numpy()

@@ -77,6 +77,7 @@ class Fold:
 
     def __init__(self, study: Study, family: str, train: np.ndarray, choices: Choices = Choices()) -> None:
         self.settings, self.learnt, self.choices = study.settings, study.table.learnt, choices
+        self._table = study.table.rows
         self.learning = family in LEARNING_FAMILIES
         outliers = self.settings.preparation.outliers if self.learning else "keep"
         self.rows, self.observed = without_outliers(study.inputs(family, train), study.observed[train], outliers)
@@ -111,7 +112,7 @@ class Fold:
                 estimator, self.choices.parameters.get(model) or self.settings.parameters_of(model)
             )
         if MODELS[model].kind == "panel":
-            estimator.set_params(learnt=self.learnt)
+            estimator.set_params(learnt=self.learnt, surroundings=self._table[self.rows.columns])
         return estimator.fit(self.narrowed(self.rows, model), self.observed)
 
     def narrowed(self, rows: pd.DataFrame, model: str) -> pd.DataFrame:

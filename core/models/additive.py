@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
 from .anomalies import Anomalies
+from .nearby import Nearby
 from .variance_components import FLAT, MixedFit, MixedModel, Term
 
 ROUNDS = 8
@@ -52,8 +53,17 @@ class Additive:
     one drought count as one drought, not twenty.
     """
 
-    def __init__(self, rows: pd.DataFrame, yields_t_ha: np.ndarray, learnt: Sequence[str], trials: int = 0) -> None:
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        yields_t_ha: np.ndarray,
+        surroundings: pd.DataFrame,
+        learnt: Sequence[str],
+        trials: int,
+    ) -> None:
         self.anomalies = Anomalies(rows)
+        mapped = self.anomalies.yearly.any() and Nearby.possible(surroundings)
+        self.nearby = Nearby(surroundings, self.anomalies) if mapped else None
         self.years, year = np.unique(rows["year"], return_inverse=True)
         region = self.anomalies.regions.get_indexer(rows["region"])
         self.mean_t_ha = yields_t_ha.mean()
@@ -79,9 +89,16 @@ class Additive:
         features = np.zeros((len(rows), len(self.anomalies.names)))
         for name, block in self._feature_blocks(rows).items():
             weight = season_weight if name in SEASON else 1
-            features[:, self.members[name]] += weight * block * self.fit.coefficients[name]
+            views = (weight * block * self.fit.coefficients[name]).reshape(len(rows), -1, self.members[name].sum())
+            features[:, self.members[name]] += views.sum(axis=1)
         paths = self._paths(self.fit, self.anomalies.regions.get_indexer(rows["region"]), rows["year"].to_numpy())
         return pd.DataFrame(np.column_stack([*paths, features]), rows.index, self.names)
+
+    def departures(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Each yearly feature's departure in the region, and then, under the same name, around it."""
+        both, yearly = self._views(rows, self.anomalies.split(rows)[1]), self.anomalies.yearly
+        names = np.array(self.anomalies.names, dtype=object)[yearly].tolist()
+        return pd.DataFrame(np.hstack([values[:, yearly] for values in both]), rows.index, names * len(both))
 
     def _model(
         self, region: np.ndarray, year: np.ndarray, yields_t_ha: np.ndarray, features: dict[str, np.ndarray]
@@ -134,8 +151,14 @@ class Additive:
         # Too little and too much can both cost yield. This curve straightens in its tails, where data are few; the
         # two constants give it a mean near 0 and a spread near 1.
         bend = (np.sqrt(1 + departure**2) - 1.35) / 0.4
-        values = {"simulated": departure, "departures": departure, "curvature": bend}
-        return {name: values.get(name, normal)[:, chosen] for name, chosen in self.members.items()}
+        views = dict.fromkeys(("simulated", "departures"), self._views(rows, departure)) | {"curvature": [bend]}
+        return {
+            name: np.hstack([values[:, chosen] for values in views.get(name, [normal])])
+            for name, chosen in self.members.items()
+        }
+
+    def _views(self, rows: pd.DataFrame, departure: np.ndarray) -> list[np.ndarray]:
+        return [departure, self.nearby.average(rows, departure)] if self.nearby else [departure]
 
     def _shared_blocks(self, years: np.ndarray) -> dict[str, np.ndarray]:
         steps = (years[:, None] >= self.years[1:]) * np.sqrt(np.diff(self.years) / DECADE)

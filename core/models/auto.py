@@ -17,8 +17,9 @@ FOLDS = 5
 TREES = 24
 MOST_TREE_ROWS = 10_000
 MOST_STRETCH = 1.5
+ODDS_AGAINST_SIGNAL = 20
 EXTRA_TREES = {
-    "boosting": "rf", "extra_trees": True, "feature_fraction": 0.5, "num_leaves": 48, "min_data_in_leaf": 3,
+    "boosting": "rf", "extra_trees": True, "feature_fraction": 0.3, "num_leaves": 48, "min_data_in_leaf": 3,
     "max_bin": 31, "min_data_in_bin": 1, "num_threads": 1, "force_col_wise": True, "verbose": -1,
 }  # fmt: skip
 
@@ -27,19 +28,24 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
     """The mixed model gives each region's level. Its curves and the trees then share the season's departure from it.
 
     Both are also fitted without each fifth of the years. How well they predict those years sets their weights, so
-    with no signal in the features the model falls back on the level alone.
+    with no signal in the features the model falls back on the level alone. `surroundings` are feature rows with no
+    yields, of any regions and years, from which a region's neighbours are read.
     """
 
-    def __init__(self, seed: int = 0, learnt: tuple[str, ...] = LEARNT) -> None:
+    def __init__(
+        self, seed: int = 0, learnt: tuple[str, ...] = LEARNT, surroundings: pd.DataFrame | None = None
+    ) -> None:
         self.seed = seed
         self.learnt = learnt
+        self.surroundings = surroundings
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
         remembered = (rows["year"] >= np.unique(rows["year"])[-MEMORY_YEARS:][0]).to_numpy()
         rows, observed = rows[remembered], np.asarray(yields_t_ha, dtype=float)[remembered]
-        self.additive_ = Additive(rows, observed, self.learnt, FOLDS)
+        surroundings = rows if self.surroundings is None else self.surroundings
+        self.additive_ = Additive(rows, observed, surroundings, self.learnt, FOLDS)
         self.forests_: list[lightgbm.Booster] = []
-        inputs, random = self._departures(rows).to_numpy(), np.random.default_rng(self.seed)
+        inputs, random = self.additive_.departures(rows).to_numpy(), np.random.default_rng(self.seed)
         departure, curves, trees = np.zeros((3, len(rows)))
         for trial in self.additive_.trials:
             held, target = trial.held_out, observed - trial.level_t_ha
@@ -52,15 +58,11 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
 
     def parts(self) -> list[Part]:
         forests = self.forests_ if self.tree_weight_ else []
-        trees = [Part(self.tree_weight_ / len(forests), self._departures, forest) for forest in forests]
+        trees = [Part(self.tree_weight_ / len(forests), self.additive_.departures, forest) for forest in forests]
         return [total(self._effects, len(self.additive_.names)), *trees]
 
     def _effects(self, rows: pd.DataFrame) -> pd.DataFrame:
         return self.additive_.effects(rows, self.curve_weight_)
-
-    def _departures(self, rows: pd.DataFrame) -> pd.DataFrame:
-        anomalies = self.additive_.anomalies
-        return anomalies.table(rows).loc[:, anomalies.yearly]
 
 
 def _forest(inputs: np.ndarray, target: np.ndarray, seed: int) -> lightgbm.Booster:
@@ -76,14 +78,19 @@ def _weights(predictions: list[np.ndarray], observed: np.ndarray, years: np.ndar
 
 
 def _trusted_slope(predicted: np.ndarray, observed: np.ndarray, years: np.ndarray) -> float:
-    """The slope of observed on predicted, less its doubt (James and Stein 1961). A year is one piece of evidence."""
+    """The slope of observed on predicted, times the probability that it is no accident.
+
+    Each year is one piece of evidence. The likelihood ratio for a real slope is exp(t²/2), set against prior odds that
+    allow for the many features among which a few years will always show some pattern.
+    """
     size = predicted @ predicted
     slope = predicted @ observed / size if size > 1e-12 else 0.0
     if slope <= 0:
         return 0.0
     by_year = np.bincount(np.unique(years, return_inverse=True)[1], predicted * (observed - slope * predicted))
     doubt = by_year @ by_year / size**2 * len(by_year) / (len(by_year) - 1)
-    return float(np.clip(slope - doubt / slope, 0, MOST_STRETCH))
+    odds_against = ODDS_AGAINST_SIGNAL * np.exp(-(slope**2) / max(doubt, 1e-12) / 2)
+    return float(min(slope, MOST_STRETCH) / (1 + odds_against))
 
 
 def auto(seed: int) -> Auto:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def _rolling_blocks(rows: pd.DataFrame, design: Design) -> list[Split]:
     yearly = _hindcast(rows, design)
     warm_up = yearly[0].anchor
     edges = [0, *range(warm_up % BLOCK_YEARS or BLOCK_YEARS, len(yearly), BLOCK_YEARS), len(yearly)]
-    blocks = [yearly[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    blocks = [yearly[start:end] for start, end in pairwise(edges)]
     anchor = sum(block[0].role != "test" for block in blocks)
     return [
         replace(

@@ -1,0 +1,139 @@
+"""`tiller evaluate`."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ..models.registry import ALL_BUT_NETWORKS, CHOOSABLE
+from .options import DatasetPath, Out, Scheduler, Seed
+
+if TYPE_CHECKING:
+    from ..data.dataset import Dataset
+    from ..evaluation.evaluate import Evaluation, EvaluationSettings
+
+Protocol = Literal[
+    "hindcast", "rolling_blocks", "chronological", "random_years", "leave_region_out", "region_folds",
+    "region_and_time", "random_rows",
+]  # fmt: skip
+Selection = Literal["none", "mutual_information", "elimination", "permutation", "pareto"]
+SHOWN = {
+    "label": "Model", "rmse": "RMSE (t/ha)", "skill": "Skill", "skill_lower": "90% from", "skill_upper": "to",
+    "r2": "R²", "r2_departures": "R² off trend", "bias": "Bias", "coverage": "Coverage",
+}  # fmt: skip
+
+
+def _option(words: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=words, metavar=metavar, show_default=False)
+
+
+def evaluate(
+    dataset: DatasetPath,
+    out: Out,
+    first_test_year: Annotated[int | None, _option("By default the last third, ten at most.", "YEAR")] = None,
+    engine: Annotated[
+        Literal["auto", "apsim", "builtin"],
+        _option("By default the dataset's APSIM output, or else the built-in model."),
+    ] = "auto",
+    models: Annotated[
+        str | None, _option(f"With commas, or 'all' but the networks: {', '.join(CHOOSABLE)}.", "NAMES")
+    ] = None,
+    recipe: Annotated[Literal["hybrid", "selection"] | None, _option("Start from a paper's published recipe.")] = None,
+    protocol: Annotated[Protocol | None, _option("How rows are held out; by default the hindcast.")] = None,
+    selection: Annotated[Selection | None, _option("Choose features from the training rows.")] = None,
+    keep: Annotated[int | None, _option("How many features the selection keeps.", "N")] = None,
+    tuning: Annotated[Literal["none", "bayesian", "grid"] | None, _option("Tune the learners.")] = None,
+    intervals: Annotated[Literal["errors", "quantile"] | None, _option("How intervals get their shape.")] = None,
+    outliers: Annotated[Literal["keep", "clip", "drop"] | None, _option("For far-out training yields.")] = None,
+    include: Annotated[str, _option("Features to add, with commas.", "NAMES")] = "",
+    exclude: Annotated[str, _option("Features to leave out, with commas.", "NAMES")] = "",
+    importance: Annotated[bool, typer.Option("--importance", help="Also write importance.csv.")] = False,
+    ablation: Annotated[
+        str | None, _option("Also test without each of these groups or features, or 'groups' for all.", "NAMES")
+    ] = None,
+    daily: Annotated[bool, typer.Option("--daily", help="Also score the daily grain curve.")] = False,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+) -> None:
+    """Test the baselines, the crop model, ML and their hybrid on years that they never saw."""
+    from ..data.load import load_dataset
+    from ..evaluation import evaluate as analysis
+    from ..evaluation.moran import MoranSettings, moran, moran_finding
+    from ..evaluation.recipes import RECIPES
+    from . import shared
+
+    settings = RECIPES[recipe].apply() if recipe else analysis.EvaluationSettings()
+    given = {
+        "models": ALL_BUT_NETWORKS if models == "all" else models and _names(models),
+        "first_test_year": first_test_year,
+        "protocol": protocol,
+        "selection": selection,
+        "selected_features": keep,
+        "tuning": tuning,
+        "intervals": intervals,
+        "preparation": outliers and settings.preparation.changed(outliers=outliers),
+        "features": {"crop": {"engine": engine}, "include": _names(include), "exclude": _names(exclude)},
+    }
+    settings = settings.changed(seed=seed, importance=importance, **{k: v for k, v in given.items() if v is not None})
+    data = load_dataset(dataset)
+    for line in data.notes:
+        shared.note(line)
+    extras = _extras(data, settings, ablation, daily, scheduler)
+    evaluation = shared.run(analysis.evaluate, data, settings, scheduler)
+    pattern = shared.run(moran, (data, evaluation), MoranSettings(seed=seed), scheduler)
+    _summarise(data, evaluation)
+    for sentence in (moran_finding(pattern), *(sentence for sentence, _ in extras)):
+        shared.say(sentence)
+    files = _files(evaluation) | {"moran.csv": pattern.periods}
+    shared.write(out, files | {name: table for _, tables in extras for name, table in tables.items()})
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def _extras(
+    data: "Dataset", settings: "EvaluationSettings", without: str | None, daily: bool, scheduler: str | None
+) -> list[tuple[str, dict[str, Any]]]:
+    """The finding and the files of each further analysis that was asked for."""
+    from ..evaluation.ablation import AblationSettings, ablation, ablation_finding
+    from ..evaluation.daily import daily_finding, daily_mode
+    from . import shared
+
+    extras: list[tuple[str, dict[str, Any]]] = []
+    if without is not None:
+        chosen = AblationSettings.of(settings, without=() if without == "groups" else _names(without))
+        dropped = shared.run(ablation, data, chosen, scheduler)
+        extras.append((ablation_finding(dropped), {"ablation.csv": dropped.changes}))
+    if daily:
+        curves = shared.run(daily_mode, data, settings, scheduler)
+        extras.append((daily_finding(curves), {"daily_metrics.csv": curves.metrics, "daily.csv": curves.days}))
+    return extras
+
+
+def _summarise(data: "Dataset", evaluation: "Evaluation") -> None:
+    from ..evaluation.findings import coverage_finding, family_finding, finding
+    from ..scoring.splits import PROTOCOLS
+    from . import shared
+
+    for line in evaluation.notes:
+        shared.note(line)
+    years, rows = evaluation.test_years, evaluation.metrics["n"].iloc[0]
+    protocol = PROTOCOLS[evaluation.protocol].label
+    shared.say(f"{data.name}. {protocol}: {rows:,} held-out yields in {len(years)} year(s), {years[0]} to {years[-1]}.")
+    if evaluation.simulated:
+        shared.say(f"Simulated: {evaluation.simulated}")
+    shared.say(finding(evaluation))
+    shared.show(evaluation.metrics[list(SHOWN)].rename(columns=SHOWN))
+    for failure in evaluation.failures.itertuples():
+        shared.say(f"{failure.label} failed: {failure.reason}")
+    if {"ml", "hybrid"} <= set(evaluation.family_labels):
+        shared.say(family_finding(evaluation))
+    shared.say(coverage_finding(evaluation))
+
+
+def _files(evaluation: "Evaluation") -> dict[str, Any]:
+    tables = evaluation.tables()
+    if evaluation.simulated:
+        tables = {name: table.assign(simulated_yields=True) for name, table in tables.items()}
+    optional = [name for name in ("weights", "failures", "selected", "tuned", "importance") if len(tables[name])]
+    return {f"{name}.csv": tables[name] for name in ("predictions", "metrics", "regions", "years", *optional)}

@@ -1,0 +1,54 @@
+"""Testing a model with and without each feature or group."""
+
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.evaluation.ablation import AblationSettings, ablation, ablation_finding
+from core.evaluation.evaluate import Evaluation
+from core.features.catalogue import GROUPS
+from core.figures.ablation import error_changes
+
+from . import choices, running, show
+from .evaluation import model_labels, settings_for
+
+COLUMNS = {
+    "label": "Without",
+    "features": "Features taken out",
+    "rmse": "RMSE (t/ha)",
+    "r2": "R²",
+    "rmse_change": "Change in RMSE (t/ha)",
+    "lower": "90% from",
+    "upper": "90% to",
+}
+
+
+def draw(dataset: Dataset, evaluation: Evaluation) -> None:
+    models = {key: label for key, label in model_labels(evaluation).items() if key.startswith(("ml/", "hybrid/"))}
+    if not models:
+        st.info("Only a learning model has features to take out. Choose one in the settings.", icon=":material/info:")
+        return
+    left, right = st.columns([1, 2])
+    with left:
+        first = "/".join(evaluation.recommended)
+        chosen = choices.ask(st.selectbox, "Model", "ablation-model", first, options=models, format_func=models.get)
+    family, model = chosen.split("/")
+    used = evaluation.catalogue[(evaluation.catalogue["group"] != "crop") | (family == "hybrid")]
+    offered = {group: f"{GROUPS[group]} (group)" for group in used["group"].unique()}
+    offered |= dict(used.loc[~used["feature"].isin(offered), ["feature", "label"]].to_numpy())
+    with right:
+        without = choices.ask(
+            st.multiselect, "Take out, one at a time", "ablation-without", [],
+            options=offered, format_func=offered.get, placeholder="Each group of features",
+        )  # fmt: skip
+    settings = AblationSettings.of(settings_for(dataset).settings, tuple(without), (family, model))
+    result = running.result(ablation, dataset, settings, "Test without them", start=False)
+    if result is None:
+        return
+    show.finding(ablation_finding(result))
+    show.chart(error_changes(result), "ablation")
+    show.table(result.changes[list(COLUMNS)], "ablation", labels=COLUMNS)
+    show.how_to_read(
+        "The model is trained again without each feature or group, and tested on the same years. A point to the right "
+        "of the line means that the model needed it. A point near the line does not mean that it has no effect on "
+        "wheat: other features may carry the same information, as the crop model does for the weather."
+    )
