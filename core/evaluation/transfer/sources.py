@@ -5,9 +5,9 @@ import pandas as pd
 
 from ...data.dataset import YIELD, Dataset
 from ...data.matching import some
+from ...data.weather.combine import distance_km
 from ...errors import DataError
 from ...models.sequence.windows import departures
-from ..neighbours import distances_km
 from .settings import TransferSettings
 from .target import FEWEST_WINDOWS, Target, ends_window, find_region
 
@@ -92,8 +92,8 @@ def _distances(dataset: Dataset, target: Target) -> pd.DataFrame:
     places = dataset.regions.set_index("region")[["lat", "lon"]].dropna()
     if target.region not in places.index:
         return pd.DataFrame()
-    km = distances_km(places["lat"].to_numpy(), places["lon"].to_numpy())[places.index.get_loc(target.region)]
-    return pd.DataFrame({"distance_km": np.nan_to_num(km, posinf=0)}, places.index)
+    km = distance_km(*places.loc[target.region], places["lat"].to_numpy(), places["lon"].to_numpy())
+    return pd.DataFrame({"distance_km": km}, places.index)
 
 
 def _climate(dataset: Dataset, target: Target) -> pd.DataFrame:

@@ -1,0 +1,126 @@
+"""The views of a transfer study."""
+
+import pandas as pd
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.evaluation.transfer import findings
+from core.evaluation.transfer.analysis import Transfer
+from core.evaluation.transfer.scores import LABELS
+from core.evaluation.transfer.sources import TRAITS
+from core.evaluation.transfer.target import Target
+from core.figures import transfer as figures
+from core.figures.maps import region_map
+from core.figures.scales import Gradient
+from core.models.sequence.design import NETWORKS
+from core.scoring.metrics import METRICS
+
+from . import choices, maps, show
+
+HYPERPARAMETERS = {"model": "Network", "rate": "Learning rate", "round": "Round", "mae": "Validation MAE (t/ha)"}
+RATE = {"rate": st.column_config.NumberColumn("Learning rate", format="%.5f")}
+
+
+def sources(dataset: Dataset, target: Target, compared: pd.DataFrame, chosen: list[str]) -> None:
+    show.section(f"Regions like {target.name}")
+    st.caption(
+        f"Compared on the training years alone, {target.first_year} to {target.first_validation_year - 1}. "
+        "Similarity is the mean likeness over the columns of the table."
+    )
+    table = compared.assign(source=compared["region"].isin(chosen))
+    used = table[table["source"]].set_index("region")
+    if dataset.has_places:
+        scale = Gradient.over(used["similarity"], "Similarity of a source")
+        why = table.set_index("region")["why"]
+        maps.draw(
+            lambda tiles: region_map(
+                dataset, used["similarity"], scale, details=why, marked=[target.region], tiles=tiles
+            ),
+            "source-map",
+        )
+        st.caption("The target is outlined. Point at a region to see why it was proposed; grey ones are not sources.")
+    else:
+        show.chart(figures.similarities(used), "source-similarity")
+    order = ["name", "source", "similarity", *(trait for trait in TRAITS if trait in table)]
+    show.table(table, "similar-regions", TRAITS | {"name": "Region"}, column_order=order)
+
+
+def accuracy(result: Transfer) -> None:
+    st.markdown(show.plain(findings.baseline_finding(result)))
+    with st.container(horizontal=True):
+        st.metric("TPCLA's RMSE", f"{findings.rmse_of(result, 'tpcla'):.2f} t/ha", border=True, height="stretch")
+        rivals = {"pcla": "PCLA, with no transfer", result.best_baseline: "Best baseline", "auto": "Auto"}
+        for model, label in rivals.items():
+            change = f"{findings.change_pct(result, model):+.0f}% with TPCLA"
+            st.metric(label, f"{findings.rmse_of(result, model):.2f} t/ha", change, delta_color="inverse", border=True)
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.chart(figures.model_errors(result), "transfer-errors")
+    with right:
+        history = st.container()
+        model = _pick("Predictions of", "transfer-model", [*NETWORKS, "auto"])
+        with history:
+            show.chart(figures.yield_history(result, model), "transfer-history")
+    shown = [column for column in findings.SUMMARY if result.metrics[column].notna().any()]
+    show.table(result.metrics, "transfer-scores", findings.SUMMARY, column_order=shown, height="content")
+    if "r2" not in shown:
+        st.caption(
+            f"R² needs at least {METRICS['r2'].fewest_rows} test years. Choose an earlier first test year for it."
+        )
+
+
+def errors(result: Transfer) -> None:
+    st.markdown(show.plain(findings.misses_finding(result)))
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        show.chart(figures.errors_by_year(result), "transfer-errors-by-year")
+    with right:
+        show.chart(figures.error_distributions(result), "transfer-error-spread")
+    labels = {name: f"{name.title()} (t/ha)" for name in ("observed", "predicted", "lower", "upper")}
+    order = ["model", "year", *labels]
+    show.table(_named(result.predictions), "transfer-predictions", labels, column_order=order)
+
+
+def training(result: Transfer) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.chart(figures.loss_curves(result, _pick("Loss of", "transfer-curve", list(NETWORKS))), "transfer-loss")
+    with right:
+        model = _pick("Attention of", "transfer-attention", list(result.attention["model"].unique()))
+        show.chart(figures.attention(result, model), "transfer-attention")
+    st.caption("Means over the seeds. TPCLA trains on the sources up to the first dashed line, and then on the target.")
+    show.table(_named(result.hyperparameters), "transfer-networks", HYPERPARAMETERS, column_config=RATE)
+    if len(result.trials):
+        show.section("The swarm's search")
+        show.chart(figures.swarm_progress(result.trials), "transfer-swarm")
+        show.table(_named(result.trials), "transfer-trials", HYPERPARAMETERS, column_config=RATE)
+
+
+def factors(result: Transfer) -> None:
+    st.markdown(show.plain(findings.factors_finding(result)))
+    if result.factors["pearson"].isna().all():
+        return
+    method = choices.ask(
+        st.radio,
+        "Correlation",
+        "transfer-method",
+        "pearson",
+        options=["pearson", "spearman"],
+        format_func=str.title,
+        horizontal=True,
+    )
+    show.chart(figures.factor_correlations(result, method), "transfer-factors")
+    labels = {"label": "Factor", "used": "Used by TPCLA"}
+    labels |= {f"{method}_detrended": f"{method.title()}, detrended" for method in ("pearson", "spearman")}
+    show.table(result.factors, "transfer-factors", labels, column_order=list(result.factors.columns.drop("factor")))
+
+
+def _pick(label: str, name: str, models: list[str]) -> str:
+    return choices.ask(st.selectbox, label, name, "tpcla", options=models, format_func=LABELS.get)
+
+
+def _named(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(model=table["model"].map(LABELS))
+
+
+OF_A_RESULT = {"Accuracy": accuracy, "Errors": errors, "Training": training, "Factors": factors}

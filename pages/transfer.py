@@ -1,0 +1,50 @@
+"""Five sequence networks on one region, and what it gains by borrowing from regions like it."""
+
+import streamlit as st
+
+from core.evaluation.transfer import findings
+from core.evaluation.transfer.analysis import transfer
+from core.evaluation.transfer.sources import choose_sources
+from core.figures.transfer import swarm_progress
+from pages.parts import choices, datasets, running, show, transfer_settings, transfer_views
+
+show.heading("Transfer", "A short record can borrow from similar regions. See whether that helps yours.")
+dataset = datasets.current()
+show.simulated(dataset.simulated)
+settings, target, compared = transfer_settings.draw(dataset)
+sources = choose_sources(dataset, target, compared, settings)
+
+with st.container():
+    result = running.result(
+        transfer,
+        dataset,
+        settings,
+        "Tune and compare the networks" if settings.tune else "Compare the networks",
+        preview=lambda trials: show.chart(swarm_progress(trials), "swarm-so-far"),
+    )
+
+view = "Sources"
+if result is not None:
+    show.finding(findings.finding(result))
+    for note in result.notes:
+        st.caption(show.plain(note))
+    views = ["Accuracy", "Sources", "Errors", "Training", "Factors"]
+    look = {"required": True, "label_visibility": "collapsed"}
+    view = choices.ask(st.segmented_control, "View", "transfer-view", "Accuracy", options=views, **look)
+if result is None or view == "Sources":
+    transfer_views.sources(dataset, target, compared, sources)
+else:
+    transfer_views.OF_A_RESULT[view](result)
+
+show.how_to_read(
+    """
+- Each network reads a **window** of three years (weather, last year's farm figures and earlier yields) and predicts
+  how far the next yield departs from its **local trend**. "Local trend alone" shows what is left with no network.
+- **RNN**, **LSTM**, **LSTM with attention** and **PCLA** learn from the target alone. **TPCLA** is PCLA trained on the
+  **source** regions first, then fine-tuned on the target, so the gap between the two is what transfer is worth.
+- No network learns from a test year, of the target or of a source. Each is trained from several **seeds** (random
+  starts), and their mean is the prediction. A gap smaller than the spread of the seeds means little.
+- **Direct** factors are the weather; **indirect** ones are machinery, area, output value and the like. Anything that
+  grows over the years follows a growing yield, so trust the **detrended** correlations.
+"""
+)
