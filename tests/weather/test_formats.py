@@ -8,6 +8,7 @@ from pytest import approx
 from core.data.files import File
 from core.data.weather.read import is_weather_table, read_weather, weather_table
 from core.errors import DataError
+from core.runs.export import to_xlsx
 
 VALUES = ["tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2"]
 
@@ -134,6 +135,27 @@ def test_a_unit_given_twice_must_agree():
 def test_units_in_headings_are_converted():
     table = read("date,TMIN (°F),tmax_k,Precipitation (in),Radiation (W/m²)\n2020-05-01,41,293.15,0.5,250").table
     assert table.loc[0, VALUES].tolist() == [5, 20, 12.7, 21.6]
+
+
+@pytest.mark.parametrize(
+    ("headings", "row"),
+    [
+        ("Total Rain (mm),Total Precip (mm),Globalstrahlung [J/cm²]", "0,2,864"),
+        ("prec,rad", "2,8640000"),
+        ("prcp (mm/day),dayl (s),srad (W/m^2)", "2,43200,200"),
+    ],
+)
+def test_other_services_ways_with_rain_and_radiation(headings, row):
+    assert read(f"date,tmin,tmax,{headings}\n2020-05-01,0,1,{row}").table.loc[0, VALUES].tolist() == [0, 1, 2, 8.64]
+
+
+def test_open_meteo_saved_as_a_workbook():
+    _, header, row = LAYOUTS["open-meteo"]
+    lines = [*header.splitlines(), *(row.format(day, 1, 5, 2, 9) for day in pd.date_range("2020", periods=9))]
+    cells = pd.DataFrame([line.split(",") for line in lines])
+    weather = read_weather(File("a.xlsx", to_xlsx({"weather": cells[1:].set_axis(cells.loc[0], axis=1)})))
+    assert weather.table[VALUES].to_numpy().tolist() == [[1, 5, 2, 9]] * 9
+    assert weather.constants["lat"] == 47.5
 
 
 def test_powers_units_and_place_come_from_its_header():

@@ -106,7 +106,7 @@ def _blank_impossible(record: _Record, column: str) -> None:
         raise DataError(
             f"{record.name}, row {record.row[first]}: a {label} of {values[first]:g} cannot be in {variable.unit}, nor"
             f" can {too_high.sum() - 1:,} other values. Put the column's unit in its heading, as in 'tmax (F)' or"
-            f" 'radiation (W/m2)', or convert it to {variable.unit}."
+            f" 'radiation (kJ/m2)', or convert it to {variable.unit}."
         )
     impossible = (too_high | (values < low)) & ~coded
     for code in np.unique(values[coded]):

@@ -25,7 +25,7 @@ NAMES = {
     "tmax_c": rf"{_MEAN}?({_extreme('max|maximum|maxima|maximale|mx|high')}|txk?|最高气温)",
     "rain_mm": r"(total)?(precipitation|precip|prectot(corr)?|prec|prcp|pcp|ppt|pre?|rrr?|rsk|niederschlag|pluie|lluvia"
     r"|precipitacion|precipitacao|chuva|pioggia|降水量|rain(fall)?)(sum|total|amount)?",
-    RADIATION: r"(global|solar|shortwave)*(radiation|radn?|srad|solar|irradiance|rs|rsds|allskysfcswdwn)(sum)?",
+    RADIATION: r"(global|solar|shortwave)*(radiation|radiacion|rayonnement|strahlung|radn?|srad|solar|irradiance|rs|rsds|allskysfcswdwn)(sum)?",
     MEAN: rf"{_MEAN}?{_AIR}{_MEAN}?|tg|tmk|平均气温",
 }
 _DEGREES = r"(o|deg|degrees?)?"
@@ -58,6 +58,7 @@ UNITS = {
         rf"(ly|langleys?|calcm2){_A_DAY}": (0.04184, 0.0),
     },
 }
+LEAST_DAILY_JOULES = 100_000
 TRACE = ("T", "t", "Tr", "tr", "TR", "Trace", "trace", "Ip")
 
 
@@ -84,7 +85,7 @@ def find_columns(table: Table) -> dict[str, Column]:
 
 def _rank(column: Column, variable: str) -> tuple[bool, ...]:
     name = key(column.heading)
-    return not column.known, name != variable, not name.startswith(("prec", "total")), "avg" not in name
+    return not column.known, name != variable, "prec" not in name, "avg" not in name
 
 
 def _compact(text: str) -> str:
@@ -121,6 +122,10 @@ def values_of(table: Table, variable: str, column: Column) -> pd.Series:
     empty = values.isna().to_numpy()
     written = pd.to_numeric(text_of(cells[empty]).str.replace(",", "."), errors="coerce")
     values[empty] = written.where(written.isin(MISSING_CODES)).to_numpy(float)
+    if variable == RADIATION and not column.unit and values.median() > LEAST_DAILY_JOULES:
+        column = replace(column, factor=1e-6)  # as CY-Bench and AgERA5 give it; no other unit has such figures
+    if column.unit == "wm2" and (daylight := table.find("dayl")):
+        values = values.mask(values > 0, values * table.numbers(daylight) / 86_400)  # Daymet's is a daylight mean
     if (column.factor, column.offset) == (1, 0):
         return values
     converted = (values * column.factor + column.offset).round(3)

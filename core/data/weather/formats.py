@@ -41,7 +41,8 @@ def weather_table(file: File, options: TableOptions | None = None) -> Table:
     options = options or TableOptions()
     form = _format_of(file)
     if form is None:
-        return read_table(file, options)
+        table = read_table(file, options)
+        return _below_places(file, table) if table.find("utc_offset_seconds") else table
     lines = file.text(options.encoding).replace("\x1a", "").splitlines()
     return {"met": _met, "dssat": _dssat, "power": _power, "open_meteo": _open_meteo}[form](file.name, lines, options)
 
@@ -69,6 +70,12 @@ def _open_meteo(name: str, lines: list[str], options: TableOptions) -> Table:
     first = _line_of(name, lines, heading, "block of weather under a 'time' heading")
     last = max(number for number, line in enumerate(lines) if re.match(heading, line, re.IGNORECASE))
     return _table_from(name, lines, last, options, lines[:first])
+
+
+def _below_places(file: File, table: Table) -> Table:
+    """Open-Meteo's file saved as a workbook, where the headings of its places are the first that one meets."""
+    headings = table.cells.index[(table.cells.iloc[:, :2] == "time").any(axis=1)]
+    return read_table(file, table.options.changed(header_row=int(headings[-1]))) if len(headings) else table
 
 
 def _met(name: str, lines: list[str], options: TableOptions) -> Table:
