@@ -1,0 +1,164 @@
+"""The user's own APSIM Next Gen, behind the same interface as the built-in model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ...data.files import File
+from ...data.matching import some
+from ...errors import DataError
+from ...runs.analysis import Progress, between, quiet
+from ..engine import APSIM_LABEL, Batch
+from ..parameters import Parameter, check_names
+from ..seasons import Seasons
+from .probe import base_commands, check_paths
+from .program import find_program
+from .results import ALWAYS_REPORTED, Outcome, outcome_of, to_batch
+from .runner import Answer, Request, Runner
+from .settings import ApsimSettings, commands
+from .template import read_template
+from .variables import COUNTERPARTS
+
+# Columns of the seasons that only the built-in model can follow.
+UNSUPPORTED = {"irrigated_share": "automatic irrigation", "sowing_rain_mm": "a sowing rule"}
+DEFAULT_CO2_PPM = 350
+
+
+@dataclass(frozen=True)
+class ApsimEngine:
+    template: File
+    settings: ApsimSettings
+    installed: tuple[int, float] = (0, 0)
+    """The size and date of the program, so that a saved run is not reused after an upgrade."""
+
+    @property
+    def label(self) -> str:
+        return APSIM_LABEL
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        return self.settings.parameters
+
+    @property
+    def daily_outputs(self) -> Sequence[str]:
+        return tuple(COUNTERPARTS)
+
+    def prepare(self, seasons: Seasons) -> "ApsimSimulator":
+        template = read_template(self.template)
+        if self.settings.management == "template" and template.cultivar is None:
+            raise DataError(f"No script in {template.name} has a CultivarName input, so Tiller cannot sow through it.")
+        for column, what in UNSUPPORTED.items():
+            if self.settings.management == "seasons" and np.any(seasons.seasons.get(column, 0) > 0):
+                raise DataError(
+                    f"{seasons.name} asks for {what} ('{column}'), which Tiller cannot pass to APSIM. Give dates and "
+                    "amounts, or take the management from the template's own scripts."
+                )
+        return ApsimSimulator(Runner(template, self.settings, seasons))
+
+    def cultivar_commands(self, seasons: Seasons, values: Mapping[str, float]) -> list[str]:
+        """The lines of a cultivar with these values, after those of the one that all the seasons grew, if any."""
+        runner = Runner(read_template(self.template), self.settings, seasons)
+        grown = {runner.cultivar(position) for position in range(len(seasons))}
+        inherited = runner.template.commands_of(grown.pop()) if len(grown) == 1 else None
+        return [*(inherited or ()), *commands(values, self.settings.all_paths)]
+
+
+def apsim_engine(template: File, settings: ApsimSettings = ApsimSettings()) -> ApsimEngine:
+    """An engine whose template and program have been checked. The template's scripts may run: trust its source."""
+    read_template(template)
+    for name in settings.expressions.keys() - COUNTERPARTS.keys():
+        raise DataError(
+            f"There is no output '{name}' to give an expression for. Choose from: {', '.join(COUNTERPARTS)}."
+        )
+    program = find_program(settings.program)
+    facts = program.stat()
+    return ApsimEngine(template, settings.changed(program=str(program)), (facts.st_size, facts.st_mtime))
+
+
+@dataclass(eq=False)
+class ApsimSimulator:
+    """Runs one program at a time, because APSIM spreads the simulations of a file over all cores itself."""
+
+    runner: Runner
+    proven: set[str] = field(default_factory=set)
+    bases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __call__(
+        self,
+        names: Sequence[str] = (),
+        values: np.ndarray | None = None,
+        daily: Sequence[str] = (),
+        progress: Progress = quiet,
+    ) -> Batch:
+        settings, count = self.runner.settings, len(self.runner.seasons)
+        check_names(names, settings.parameters)
+        if unknown := [name for name in daily if name not in COUNTERPARTS]:
+            raise DataError(f"APSIM does not report {some(unknown)} to Tiller. Choose from: {', '.join(COUNTERPARTS)}.")
+        sets = [{}] if values is None else [dict(zip(names, row, strict=True)) for row in values]
+        own = self._own_parameters()
+        with_weather = [position for position in range(count) if len(self.runner.weather(position))]
+        requests = {
+            (number, position): self._request(position, own[position] | chosen, between(progress, 0, 0))
+            for number, chosen in enumerate(sets)
+            for position in with_weather
+        }
+        outcomes = self._run(list(requests.values()), daily, progress)
+        return to_batch(dict(zip(requests, outcomes, strict=True)), (len(sets), count), daily)
+
+    def _own_parameters(self) -> list[dict[str, float]]:
+        """What the user's tables set. What the built-in model knows of a cultivar is on its own scale, and is left."""
+        seasons, names = self.runner.seasons, list(self.runner.settings.all_paths)
+        listed = seasons.cultivars.set_index("cultivar").reindex(seasons.seasons.get("cultivar", [""] * len(seasons)))
+        own = seasons.seasons.reindex(columns=names).reset_index(drop=True)
+        given = own.fillna(listed.reindex(columns=names).reset_index(drop=True))
+        return [row.dropna().to_dict() for _, row in given.iterrows()]
+
+    def _request(self, position: int, values: dict[str, float], progress: Progress) -> Request:
+        if not values:
+            return Request(position)
+        cultivar = self.runner.cultivar(position)
+        if cultivar not in self.bases:
+            self.bases[cultivar] = base_commands(self.runner, position, self._expressions(()), progress)
+        if untried := [name for name in values if name not in self.proven]:
+            check_paths(self.runner, untried, position, progress)
+            self.proven.update(untried)
+        return Request(position, (*self.bases[cultivar], *commands(values, self.runner.settings.all_paths)))
+
+    def _expressions(self, daily: Sequence[str]) -> dict[str, str]:
+        """Each is reported under a name that ends in its unit."""
+        expressions = {"co2_ppm": "[Weather].CO2"}
+        for name in (*ALWAYS_REPORTED, *daily):
+            counterpart = COUNTERPARTS[name]
+            heading = f"{counterpart.aliases[0]}_{counterpart.unit.replace('/', '_')}".rstrip("_")
+            expressions[heading] = self.runner.settings.expressions.get(name, counterpart.expression)
+        return expressions
+
+    def _run(self, requests: list[Request], daily: Sequence[str], progress: Progress) -> list[Outcome | None]:
+        size, outcomes, problem = self.runner.settings.simulations_per_run, [], ""
+        for first in range(0, len(requests), size):
+            part = requests[first : first + size]
+            step = between(progress, first / len(requests), (first + len(part)) / len(requests))
+            answers = self.runner.run(part, self._expressions(daily), step)
+            outcomes += [self._outcome(request, answer, daily) for request, answer in zip(part, answers, strict=True)]
+            problem = problem or next((answer.problem for answer in answers if answer.rows is None), "")
+            step(1, "APSIM is running")
+        if requests and not any(outcomes):
+            raise DataError(f"None of APSIM's {len(requests):,} simulations gave a report. APSIM said: {problem}")
+        return outcomes
+
+    def _outcome(self, request: Request, answer: Answer, daily: Sequence[str]) -> Outcome | None:
+        """An error with the season's own cultivar is the user's to mend. With trial values it is a failed run."""
+        season = self.runner.seasons.seasons.iloc[request.season]
+        if answer.rows is None:
+            if request.commands is None:
+                raise DataError(f"APSIM gave no report for the season '{season['season']}'. It said: {answer.problem}")
+            return None
+        wanted, used = self.runner.co2_ppm(request.season), answer.rows.get("co2_ppm", pd.Series(DEFAULT_CO2_PPM))
+        if not np.allclose(used, wanted, atol=1):
+            raise DataError(
+                f"The season '{season['season']}' has {wanted:g} ppm of CO2, but APSIM ran it at {used.iloc[0]:g}: "
+                "this release does not read CO2 from a weather file. Use a later one, or set co2_ppm to that value."
+            )
+        return outcome_of(answer.rows, season["start"], daily)

@@ -1,0 +1,33 @@
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from core.crop.seasons import load_seasons
+
+
+@pytest.fixture(scope="session")
+def dingxi(shared):
+    """The three seasons that the real database dingxi_daily.db holds."""
+    seasons = load_seasons(shared / "crop" / "reference")
+    return seasons.select(f"Dingxi_dingxi_loess_N150_{year}" for year in (2001, 2002, 2003))
+
+
+@pytest.fixture
+def models(shared, tmp_path):
+    """Makes a stand-in for APSIM's program that behaves as told, and returns its path."""
+
+    def make(answers=True, **script):
+        database = {"database": str(shared / "apsim" / "outputs" / "dingxi_daily.db")} if answers else {}
+        (tmp_path / "double.json").write_text(json.dumps(database | script), "utf-8")
+        line = [sys.executable, "-S", str(Path(__file__).with_name("double.py")), str(tmp_path)]
+        launcher = tmp_path / ("Models.bat" if os.name == "nt" else "Models")
+        windows = "@" + " ".join(f'"{part}"' for part in line) + " %1"
+        launcher.write_text(windows if os.name == "nt" else f'#!/bin/sh\n{shlex.join(line)} "$1"\n', "utf-8")
+        launcher.chmod(0o755)
+        return launcher
+
+    return make

@@ -1,0 +1,126 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from pytest import approx
+
+from core.crop.apsim.engine import apsim_engine
+from core.crop.apsim.program import find_program
+from core.crop.apsim.settings import PATHS, ApsimSettings
+from core.crop.apsim.template import add_cultivar, cultivar_node
+from core.crop.engine import run_seasons
+from core.crop.outputs import STATUSES
+from core.data.files import File
+from core.errors import DataError
+
+REAL_YIELDS = [1149.74, 2762.92, 2460.85]
+
+
+@pytest.fixture(scope="module")
+def template(shared):
+    return File.at(shared / "apsim" / "structure" / "wheat_v188.apsimx")
+
+
+@pytest.fixture
+def engine(template):
+    return lambda program, **settings: apsim_engine(template, ApsimSettings(program=str(program), **settings))
+
+
+def is_running(folder):
+    pid = int((folder / "pid").read_text("ascii"))
+    _, alive = psutil.wait_procs([psutil.Process(pid)] if psutil.pid_exists(pid) else [], timeout=0.2)
+    return any(process.status() != psutil.STATUS_ZOMBIE for process in alive)
+
+
+def test_seasons_come_back_with_the_values_of_the_real_database(engine, models, dingxi, tmp_path):
+    runs = run_seasons(engine(models()), dingxi)
+    assert runs.is_apsim and set(runs.harvest["status"]) == {"harvested"}
+    assert runs.harvest["yield_kg_ha"].tolist() == approx(REAL_YIELDS, abs=0.01)
+    assert (runs.harvest["flowering_date"] - runs.harvest["sowing_date"]).dt.days.tolist() == [107, 94, 97]
+    assert (runs.harvest["maturity_date"] - runs.harvest["sowing_date"]).dt.days.tolist() == [143, 130, 136]
+    assert runs.daily["date"].min() == pd.Timestamp("2001-03-15")
+    assert len(list(tmp_path.glob("call*"))) == 1
+
+
+def test_parameter_sets_are_batched_and_a_failed_one_is_not_a_zero(engine, models, dingxi, tmp_path):
+    simulate = engine(models(fails_above=2), simulations_per_run=5).prepare(dingxi)
+    batch = simulate(("rue",), np.array([[0.75], [2.2], [1.5]]))
+    assert batch.harvest["yield_kg_ha"][[0, 2]] == approx(np.outer([0.5, 1], REAL_YIELDS), abs=0.01)
+    assert np.isnan(batch.harvest["yield_kg_ha"][1]).all() and STATUSES[batch.status[1, 0]] == "crop failed"
+    assert len(list(tmp_path.glob("call*"))) == 2 + 2  # two probes, then nine simulations in fives
+
+
+def test_weather_that_stops_early_gives_no_yield(engine, models, dingxi):
+    cut = replace(dingxi, weather=dingxi.weather[dingxi.weather["date"] < "2002-06-20"])
+    harvest = run_seasons(engine(models()), cut).harvest
+    assert harvest["status"].tolist() == ["harvested", "weather ended", "weather ended"]
+    assert harvest["yield_kg_ha"].isna().tolist() == [False, True, True]
+
+
+def test_a_path_that_apsim_silently_ignores_is_refused(engine, models, dingxi):
+    with pytest.raises(DataError, match=r"did not take 'max_grain_size' at \[Grain\]"):
+        run_seasons(engine(models(ignores=PATHS["max_grain_size"].path)), dingxi, {"rue": 1.4, "max_grain_size": 0.04})
+
+
+def test_a_stock_cultivars_own_settings_are_never_silently_lost(engine, models, dingxi, template):
+    with pytest.raises(DataError, match="stock cultivar 'Keyu13' has settings of its own"):
+        run_seasons(engine(models(), cultivar="Keyu13"), dingxi, {"rue": 1.4})
+    root = json.loads(template.content)
+    add_cultivar(root, cultivar_node("Keyu13", ["[Phenology].MinimumLeafNumber.FixedValue = 9"]))
+    settings = ApsimSettings(program=str(models()), cultivar="Keyu13")
+    copied = apsim_engine(File("mine.apsimx", json.dumps(root).encode()), settings)
+    assert run_seasons(copied, dingxi, {"rue": 1.5}).harvest["yield_kg_ha"].tolist() == approx(REAL_YIELDS, abs=0.01)
+    assert copied.cultivar_commands(dingxi, {"rue": 1.4}) == [
+        "[Phenology].MinimumLeafNumber.FixedValue = 9",
+        "[Leaf].Photosynthesis.RUE.FixedValue = 1.4",
+    ]
+
+
+def test_a_run_is_judged_by_its_tables_and_not_by_its_exit_code(engine, models, dingxi):
+    with pytest.raises(DataError, match=r"wrote no database.*Cannot find weather file"):
+        run_seasons(engine(models(answers=False, says="Cannot find weather file")), dingxi)
+    other_years = dingxi.with_columns(start=pd.Timestamp("2001-01-01"), end=pd.Timestamp("2001-02-01"))
+    with pytest.raises(DataError, match=r"no report for the season.*Invalid report variable"):
+        run_seasons(engine(models(says="Invalid report variable")), other_years)
+
+
+def test_a_run_that_hangs_is_stopped(engine, models, dingxi, tmp_path):
+    hanging = engine(models(sleeps=60), start_up_seconds=1.5, seconds_per_simulation=0.01)
+    with pytest.raises(DataError, match="did not finish"):
+        run_seasons(hanging, dingxi)
+    assert not is_running(tmp_path)
+
+
+def test_a_cancel_stops_the_program(engine, models, dingxi, tmp_path):
+    def cancel(fraction, message, preview=None):
+        if (tmp_path / "pid").exists() and (tmp_path / "pid").stat().st_size:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_seasons(engine(models(sleeps=60)), dingxi, progress=cancel)
+    assert not is_running(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "cause"),
+    [("irrigated_share", 0.5, "automatic irrigation"), ("co2_ppm", 550, "550 ppm"), ("cultivar", "a); b(", "the name")],
+)
+def test_what_apsim_would_not_follow_is_refused(engine, models, dingxi, column, value, cause):
+    with pytest.raises(DataError, match=cause):
+        run_seasons(engine(models()), dingxi.with_columns(**{column: value}))
+
+
+def test_the_newest_installation_is_found(tmp_path, monkeypatch):
+    for version in ("2023.7.7270.0", "2023.10.7319.0"):
+        (tmp_path / f"APSIM{version}" / "bin").mkdir(parents=True)
+        (tmp_path / f"APSIM{version}" / "bin" / "Models.exe").touch()
+    monkeypatch.setenv("PROGRAMFILES", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.delenv("APSIM_MODELS", raising=False)
+    assert find_program().parents[1].name == "APSIM2023.10.7319.0"
+    assert find_program(str(tmp_path / "APSIM2023.7.7270.0")).parents[1].name == "APSIM2023.7.7270.0"
+    with pytest.raises(DataError, match="is not at"):
+        find_program(str(tmp_path / "nowhere"))
