@@ -1,0 +1,107 @@
+"""Calibrating crop parameters on measured seasons with DREAM-zs, and checking the result on seasons left out."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..data.matching import some
+from ..runs.analysis import Progress, Result, between, quiet
+from .cultivars import CalibratedCultivar
+from .observations import OBSERVABLES, measured, observations_of
+from .settings import CalibrationSettings
+from .space import Trial, unpack
+
+__all__ = ["Calibration", "CalibrationSettings", "calibrate"]
+
+FITTED, LEFT_OUT = "fitted", "left out"
+# Gelman and Rubin's limit as the calibration paper uses it, and the fewest effective draws to trust it on.
+CONVERGED_R_HAT = 1.2
+FEWEST_EFFECTIVE = 10
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Calibration(Result):
+    parameters: pd.DataFrame
+    """`parameter`, `default`, `calibrated`, its 90% interval `lower` to `upper`, `r_hat`, `effective_size`, the bounds
+    `minimum` and `maximum`, a `verdict`, and `label`, `unit` and `code`."""
+    scores: pd.DataFrame
+    """`seasons` ("fitted" or "left out"), `variable`, `n`, `failed`, RMSE and MAE before and after, `coverage`."""
+    predictions: pd.DataFrame
+    """`seasons`, `season`, `variable`, `date`, `observed`, `default`, `calibrated`, and a 90% interval."""
+    chains: pd.DataFrame
+    """`iteration`, `chain`, `warm_up`, `log_density` and each parameter."""
+    errors: pd.DataFrame
+    """Each variable's inferred error `scale`, with its interval."""
+    ties: pd.DataFrame
+    """Pairs that the data cannot tell apart: `first`, `second`, `correlation`, `as_product`."""
+    curves: pd.DataFrame
+    """`season`, `variable`, `date`, `default`, `calibrated`, `lower`, `upper`. Empty without dated measurements."""
+    front: pd.DataFrame
+    """`yield_rmse_kg_ha`, `lai_rmse` and each parameter. Empty unless both were measured."""
+    source: str
+    engine: str
+    seasons: int
+    simulations: int
+    failed: int
+    yield_years: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def converged(self) -> bool:
+        table = self.parameters
+        return bool(((table["r_hat"] <= CONVERGED_R_HAT) & (table["effective_size"] >= FEWEST_EFFECTIVE)).all())
+
+    def cultivar(self, name: str) -> CalibratedCultivar:
+        return CalibratedCultivar(
+            name=name.strip(),
+            engine=self.engine,
+            values=tuple(zip(self.parameters["parameter"], self.parameters["calibrated"], strict=True)),
+            source=f"Fitted to {self.seasons} season(s) of {self.source}{'' if self.converged else ', not converged'}.",
+            yield_years=self.yield_years,
+        )
+
+
+def calibrate(
+    trial: Trial, settings: CalibrationSettings = CalibrationSettings(), progress: Progress = quiet
+) -> Calibration:
+    """One set of parameters for all the measured seasons. Select a cultivar's seasons first to calibrate it alone."""
+    from . import checking, summary
+    from .fitting import fit, usable_seasons
+
+    given, engine = unpack(trial)
+    settings = settings.changed(variables=observations_of(given, settings.variables).variables)
+    seasons, notes = usable_seasons(given, engine, settings)
+    settings = settings.changed(variables=checking.present(seasons, settings))
+    fitted = fit(seasons, engine, settings, between(progress, 0, 0.5))
+    progress(0.5, "Checking on seasons left out")
+    left_out, unsettled = checking.left_out_predictions(seasons, engine, settings, between(progress, 0.5, 0.9))
+    parts = {FITTED: fitted.predictions(seasons, fitted.target.observations), LEFT_OUT: left_out}
+    predictions = pd.concat([rows.assign(seasons=name) for name, rows in parts.items() if len(rows)], ignore_index=True)
+    front = pd.DataFrame()
+    if settings.trade_off and {"yield_kg_ha", "lai"} <= set(settings.variables):
+        from .trade_off import pareto_front
+
+        progress(0.9, "Weighing yield against leaf area")
+        front = pareto_front(fitted, settings.seed)
+    if unsettled:
+        notes.append(f"{unsettled} of the refits without some seasons had not converged, so those scores are rough.")
+    if (cultivars := seasons.seasons.get("cultivar", pd.Series()).nunique()) > 1:
+        notes.append(f"The seasons grew {cultivars} cultivars, and one set of values was fitted to them all.")
+    if unknown := sorted(set(measured(given)["variable"]) - set(OBSERVABLES)):
+        notes.append(f"These observed variables are not ones that a calibration knows: {some(unknown)}.")
+    return Calibration(
+        parameters=summary.parameter_table(fitted),
+        scores=checking.score_table(predictions),
+        predictions=predictions,
+        chains=summary.chain_table(fitted),
+        errors=summary.error_table(fitted),
+        ties=summary.tied_pairs(fitted),
+        curves=summary.curve_table(fitted, seasons),
+        front=front,
+        source=seasons.name,
+        engine=engine.label,
+        seasons=len(seasons),
+        simulations=fitted.target.simulations,
+        failed=fitted.target.failed,
+        notes=tuple(notes),
+    )

@@ -1,0 +1,110 @@
+"""Which crop parameters matter: Morris screening and EFAST, on either crop engine."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..crop.engine import APSIM_LABEL
+from ..data.matching import some
+from ..runs.analysis import Progress, Result, between, quiet
+from .effects import FACTORS, only_as_product, without_effect
+from .settings import SensitivitySettings
+from .space import Trial, paper_ranges, space_of, unpack, with_time_to_ripen
+
+__all__ = ["Sensitivity", "SensitivitySettings", "expected_work", "sensitivity"]
+
+# Rough costs on a laptop's core, for the estimate that is shown before a run.
+APSIM_SECONDS_PER_SEASON = 0.27
+BUILTIN_SECONDS_PER_SEASON = 0.0002
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sensitivity(Result):
+    indices: pd.DataFrame
+    """`output`, `parameter`, `label`, `code`, `sensitive`, and Morris's `mu_star`, `sigma` and `mu` or EFAST's
+    `first_order` and `total` (with `first_order_sd` and `total_sd` if designs were repeated)."""
+    parameters: pd.DataFrame
+    """`parameter`, `label`, `unit`, `code`, `default`, `minimum`, `maximum`."""
+    method: str
+    engine: str
+    parameter_sets: int
+    seasons: int
+    simulations: int
+    failed: int
+    inert: tuple[str, ...]
+    """Parameters that change none of the outputs."""
+    products: tuple[tuple[str, str], ...]
+    """Pairs that act only through their product."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def chosen(self) -> tuple[str, ...]:
+        """The parameters to which any output is sensitive."""
+        return tuple(dict.fromkeys(self.indices.loc[self.indices["sensitive"], "parameter"]))
+
+
+@dataclass(frozen=True)
+class Work:
+    parameter_sets: int
+    simulations: int
+    seconds: float
+
+    def __str__(self) -> str:
+        amount, unit = next(
+            (
+                (self.seconds / size, unit)
+                for size, unit in ((3600, "hours"), (60, "minutes"))
+                if self.seconds > 2 * size
+            ),
+            (max(self.seconds, 2), "seconds"),
+        )
+        return f"{self.parameter_sets:,} runs, {self.simulations:,} simulated seasons: about {amount:.0f} {unit}."
+
+
+def seconds_per_season(engine: str) -> float:
+    return APSIM_SECONDS_PER_SEASON if engine == APSIM_LABEL else BUILTIN_SECONDS_PER_SEASON
+
+
+def expected_work(trial: Trial, settings: SensitivitySettings = SensitivitySettings()) -> Work:
+    """The size of the analysis and roughly how long it takes, without starting it."""
+    seasons, engine = unpack(trial)
+    count = len(space_of(settings.parameters or paper_ranges(engine), seasons, engine).names)
+    sets = settings.parameter_sets(count)
+    simulations = (sets + 1 + len(FACTORS) * count) * len(seasons)
+    return Work(sets, simulations, simulations * seconds_per_season(engine.label))
+
+
+def sensitivity(
+    trial: Trial, settings: SensitivitySettings = SensitivitySettings(), progress: Progress = quiet
+) -> Sensitivity:
+    """Each output is the mean over the seasons. A simulation that gives no harvest is counted and left out."""
+    from .screening import Experiment, indices_table, mean_over_seasons
+
+    seasons, engine = unpack(trial)
+    space = space_of(settings.parameters or paper_ranges(engine), seasons, engine)
+    outputs = tuple(dict.fromkeys(settings.outputs))
+    experiment = Experiment(with_time_to_ripen(seasons), engine, space, outputs)
+    changes = experiment.relative_changes(between(progress, 0, 0.1))
+    indices = indices_table(
+        lambda points: mean_over_seasons(experiment.run(space.at(points), between(progress, 0.1, 1))),
+        space,
+        outputs,
+        settings,
+    )
+    unmoved = indices.groupby("parameter")["mu_star" if settings.method == "morris" else "first_order"].max()
+    idle = [name for name in without_effect(changes) if settings.method == "efast" or unmoved[name] == 0]
+    return Sensitivity(
+        indices=indices,
+        parameters=space.table(),
+        method=settings.method,
+        engine=engine.label,
+        parameter_sets=settings.parameter_sets(len(space.names)),
+        seasons=experiment.count,
+        simulations=experiment.simulations,
+        failed=experiment.failed,
+        inert=tuple(idle),
+        products=tuple(only_as_product(changes)),
+        notes=(f"Left out, because they give no harvest as they are: {some(experiment.left_out)}.",)
+        if experiment.left_out
+        else (),
+    )

@@ -1,0 +1,81 @@
+"""What a user may set for a sensitivity analysis and for a calibration."""
+
+from collections.abc import Mapping
+from typing import Literal, Self
+
+from pydantic import Field, field_validator
+
+from ..crop.parameters import Parameter
+from ..runs.analysis import Options, Settings
+
+HARMONICS = 4
+FEWEST_EFAST_SAMPLES = 4 * HARMONICS**2 + 1
+
+
+class Range(Options):
+    """A parameter to vary. A bound left as None is the engine's usual one."""
+
+    name: str
+    lower: float | None = None
+    upper: float | None = None
+
+
+class SensitivitySettings(Settings):
+    method: Literal["morris", "efast"] = "morris"
+    parameters: tuple[Range, ...] = ()
+    """None means the eleven of the calibration paper."""
+    outputs: tuple[str, ...] = Field(default=("yield_kg_ha", "lai_max"), min_length=1)
+    """Final values, or daily outputs, which are averaged over the season."""
+    trajectories: int = Field(default=10, ge=2, le=1000)
+    samples: int = Field(default=193, le=20_000)
+    """EFAST's runs for each parameter."""
+    repeats: int = Field(default=1, ge=1, le=50)
+    """Independent EFAST designs. Their spread shows how far the indices can be trusted."""
+
+    @field_validator("samples")
+    @classmethod
+    def _enough_for_efast(cls, samples: int) -> int:
+        if samples < FEWEST_EFAST_SAMPLES:
+            raise ValueError(f"EFAST needs at least {FEWEST_EFAST_SAMPLES} samples for each parameter, not {samples}.")
+        return samples
+
+    def parameter_sets(self, parameters: int) -> int:
+        if self.method == "morris":
+            return self.trajectories * (parameters + 1)
+        return self.repeats * self.samples * parameters
+
+
+class Sampler(Options):
+    chains: int = Field(default=8, ge=3, le=64)
+    iterations: int = Field(default=3000, ge=20, le=100_000)
+    """The most that each chain makes. Sampling stops sooner once both targets below are met."""
+    r_hat: float = Field(default=1.05, ge=1, le=1.5)
+    effective_size: int = Field(default=200, ge=0)
+    leaps: int = Field(default=3, ge=0, le=20)
+    """Proposals from a density fitted to the archive, after each DREAM-zs move. 0 is the published algorithm."""
+
+
+class CalibrationSettings(Settings):
+    parameters: tuple[Range, ...] = ()
+    """None means those that `screen` finds sensitive."""
+    screen: Literal["morris", "efast"] = "morris"
+    variables: tuple[str, ...] = ()
+    """None means all that were observed of yield, leaf area, biomass, grain number and stages."""
+    prior: Literal["centred", "flat"] = "centred"
+    """Within the bounds, values near the defaults are more likely, or all are equally so."""
+    sampler: Sampler = Sampler()
+    folds: int = Field(default=5, ge=0, le=50)
+    """How many times to refit with some experiments or seasons left out. 0 skips the check."""
+    trade_off: bool = True
+    """Whether to search for the Pareto front of yield error against leaf area error."""
+
+    def published(self, known: Mapping[str, Parameter]) -> Self:
+        """The parameters, bounds and sampler of the calibration paper."""
+        rue = known["rue"].default
+        ranges = (
+            Range(name="max_grain_size", lower=0.04, upper=0.06),
+            Range(name="rue", lower=0.9 * rue, upper=1.1 * rue),
+            Range(name="extinction_coef", lower=0.3, upper=0.7),
+        )
+        sampler = Sampler(chains=3, iterations=500, r_hat=1.2, effective_size=0, leaps=0)
+        return self.changed(parameters=ranges, variables=("yield_kg_ha", "lai"), prior="flat", sampler=sampler)
