@@ -152,7 +152,7 @@ def test_other_services_ways_with_rain_and_radiation(headings, row):
 def test_open_meteo_saved_as_a_workbook():
     _, header, row = LAYOUTS["open-meteo"]
     lines = [*header.splitlines(), *(row.format(day, 1, 5, 2, 9) for day in pd.date_range("2020", periods=9))]
-    cells = pd.DataFrame([line.split(",") for line in lines])
+    cells = pd.Series(lines).str.split(",", expand=True)
     weather = read_weather(File("a.xlsx", to_xlsx({"weather": cells[1:].set_axis(cells.loc[0], axis=1)})))
     assert weather.table[VALUES].to_numpy().tolist() == [[1, 5, 2, 9]] * 9
     assert weather.constants["lat"] == 47.5

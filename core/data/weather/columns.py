@@ -25,7 +25,8 @@ NAMES = {
     "tmax_c": rf"{_MEAN}?({_extreme('max|maximum|maxima|maximale|mx|high')}|txk?|最高气温)",
     "rain_mm": r"(total)?(precipitation|precip|prectot(corr)?|prec|prcp|pcp|ppt|pre?|rrr?|rsk|niederschlag|pluie|lluvia"
     r"|precipitacion|precipitacao|chuva|pioggia|降水量|rain(fall)?)(sum|total|amount)?",
-    RADIATION: r"(global|solar|shortwave)*(radiation|radiacion|rayonnement|strahlung|radn?|srad|solar|irradiance|rs|rsds|allskysfcswdwn)(sum)?",
+    RADIATION: r"(global|solar|shortwave)*(radiation|radiacion|rayonnement|strahlung|radn?"
+    r"|srad|solar|irradiance|rs|rsds|allskysfcswdwn)(sum)?",
     MEAN: rf"{_MEAN}?{_AIR}{_MEAN}?|tg|tmk|平均气温",
 }
 _DEGREES = r"(o|deg|degrees?)?"
