@@ -62,8 +62,11 @@ def trust(result: FieldResult) -> str:
         verdict = "stable" if first["first_share"] >= STABLE_SHARE else "uncertain"
         sentences.append(f"First place is {verdict}: {name} takes it in {first['first_share']:.0%} of resamples.")
     leaders = result.contributions.query("rank == 1").drop_duplicates("model").set_index("model")["property"]
-    if others := [f"{MODELS[m]} puts {in_sentence(p)} first" for m, p in leaders.items() if p != first["property"]]:
-        sentences.append(f"{', and '.join(others)}.")
+    others = leaders[leaders != first["property"]]
+    if len(others):
+        for other, models in others.groupby(others).groups.items():
+            who = " and ".join("the forest" if model == "forest" else MODELS[model] for model in models)
+            sentences.append(f"By {who}, {in_sentence(other)} comes first.")
     elif len(leaders) == len(RANKING_MODELS):
         sentences.append("All three models put the same property first.")
     alike = result.correlations.set_index("layer")[first["property"]].drop([first["property"], YIELD])
@@ -84,7 +87,7 @@ def layer_finding(result: FieldResult, layer: str) -> str:
         )
     longest_m = result.variogram_bins.loc[result.variogram_bins["layer"] == layer, "distance_m"].max()
     reach = f"about {row['range_m']:,.0f} m" if row["range_m"] <= longest_m else f"beyond {longest_m:,.0f} m"
-    error = f"{float(f'{row.loo_rmse:.2g}'):,g} {variable.unit}".strip()
+    error = f"{float(f'{row.loo_rmse:.2g}'):,g} {variable.unit}".strip().replace(" %", "%")
     return (
         f"{variable.label} has {row['dependence']} spatial dependence (the nugget is {row['nugget_pct']:.0f}% of the "
         f"sill), reaching {reach}. Kriging misses a left-out point by about {error} (R² {row['loo_r2']:.2f})."

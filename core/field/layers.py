@@ -11,8 +11,9 @@ from .positions import xy_of
 from .settings import FieldSettings
 from .variogram import Variogram, choose, fit_models, no_structure, sample_variogram
 
-STRUCTURE_EVIDENCE = 4.0
-"""The least n log(error of the mean / error of kriging), both left one out, that counts as spatial structure."""
+STRUCTURE_EVIDENCE = 6.0
+"""The least n log(error of the mean / error of kriging), both left one out, that counts as spatial structure.
+White noise passes it about 3 times in 100."""
 CURVE_POINTS = 60
 
 

@@ -9,11 +9,26 @@ from ..field.findings import side_by_side
 from ..field.result import FieldResult
 from ..field.settings import MODELS, RANKING_MODELS
 from ..field.survey import YIELD
-from .theme import BLUE, DIVERGING, GREEN, GREY, OBSERVED, ORANGE, SEQUENTIAL, SKY, figure, guide, styled, text
+from .theme import (
+    BLUE,
+    DIVERGING,
+    GREEN,
+    GREY,
+    OBSERVED,
+    ORANGE,
+    SEQUENTIAL,
+    SKY,
+    figure,
+    guide,
+    styled,
+    text,
+    translucent,
+)
 
 MODEL_COLOURS = {"nfir_l": SKY, "nfir_ln": BLUE, "forest": ORANGE, "linear": GREY}
 VARIOGRAM_COLOURS = {"spherical": BLUE, "exponential": ORANGE, "gaussian": GREEN}
 CURVES_ABREAST = 3
+BAR_OPACITY = 0.6
 CONTRIBUTION = "Contribution (% of the variation in yield)"
 
 
@@ -37,7 +52,7 @@ def contributions(result: FieldResult) -> go.Figure:
             x=shown["contribution_pct"],
             y=labels,
             orientation="h",
-            marker_color=MODEL_COLOURS[model],
+            marker_color=translucent(MODEL_COLOURS[model], BAR_OPACITY),
             hovertemplate="%{y}: %{x:.1f}%<extra></extra>",
         )
         ranges = _ranges(labels, shown["lower_pct"], shown["upper_pct"])
@@ -52,7 +67,7 @@ def _ranges(labels: list[str], lower: pd.Series, upper: pd.Series) -> go.Scatter
         y=labels,
         mode="markers",
         marker={"opacity": 0},
-        error_x={"array": ((upper - lower) / 2).where(upper > lower), "color": "#6B706D", "thickness": 1.5},
+        error_x={"array": ((upper - lower) / 2).where(upper > lower), "color": "#787D7A", "thickness": 1.5},
         hoverinfo="skip",
         showlegend=False,
     )
@@ -68,7 +83,7 @@ def scores(result: FieldResult) -> go.Figure:
         y=labels,
         orientation="h",
         width=0.55,
-        marker_color=GREEN,
+        marker_color=translucent(GREEN, BAR_OPACITY),
         name="Held-out blocks",
         hovertemplate="%{y}: %{x:.2f}<extra>Held-out blocks</extra>",
     )

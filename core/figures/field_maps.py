@@ -20,6 +20,7 @@ PIXELS = 600
 HOVER_STEP = 4
 """One pixel in four each way carries a value for the pointer."""
 MOST_CLASSES = 7
+LEGEND_ROOM = 0.12
 NOTHING, OTHER = "No clear shortfall", "Another property"
 NOTHING_COLOUR = "#E4E6E2"
 ERROR_STOPS = DIVERGING[2::-1]
@@ -32,6 +33,10 @@ class _Pointer(folium.MacroElement):
         {% macro script(this, kwargs) %}
         (function (map, codes, labels, box) {
             L.control.scale({position: "bottomright", imperial: false}).addTo(map);
+            var legend = map.getContainer().querySelector(".legend");
+            if ({{ this.has_classes|tojson }}) {  // side by side, so that the list does not cover the field
+                legend.style.cssText += ";display:flex;flex-wrap:wrap;column-gap:10px;margin-right:110px";
+            }
             var tip = L.tooltip({direction: "top"});
             map.on("mousemove", function (event) {
                 var row = codes[Math.floor(codes.length * (box[3] - event.latlng.lat) / (box[3] - box[1]))] || [];
@@ -43,9 +48,9 @@ class _Pointer(folium.MacroElement):
         {% endmacro %}
     """)
 
-    def __init__(self, codes: np.ndarray, labels: list[str], box: list[float]) -> None:
+    def __init__(self, codes: np.ndarray, labels: list[str], box: list[float], has_classes: bool) -> None:
         super().__init__()
-        self.codes, self.labels, self.box = codes.tolist(), labels, box
+        self.codes, self.labels, self.box, self.has_classes = codes.tolist(), labels, box, has_classes
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,7 @@ def _grid_map(result: FieldResult, values: pd.Series, rgba: np.ndarray, scale: S
     raster = _raster(result)
     west, south, east, north = raster.box
     picture = np.vstack([rgba, np.zeros(4, dtype=np.uint8)])[raster.cell]
-    chart = base_map(raster.box, scale, tiles=tiles)
+    chart = base_map((west, south - LEGEND_ROOM * (north - south), east, north), scale, tiles=tiles)
     ImageOverlay(picture, [[south, west], [north, east]], opacity=0.8 if tiles else 1).add_to(chart)
 
     hovered = raster.cell[HOVER_STEP // 2 :: HOVER_STEP, HOVER_STEP // 2 :: HOVER_STEP]
@@ -89,7 +94,7 @@ def _grid_map(result: FieldResult, values: pd.Series, rgba: np.ndarray, scale: S
         shown = shown.round(2 - int(np.floor(np.log10(scale.high - scale.low))))
     codes, distinct = pd.factorize(shown)
     labels = [escaped(scale.label(value)) for value in distinct]
-    _Pointer(codes.reshape(hovered.shape), labels, raster.box).add_to(chart)
+    _Pointer(codes.reshape(hovered.shape), labels, raster.box, isinstance(scale, Classes)).add_to(chart)
     return chart
 
 

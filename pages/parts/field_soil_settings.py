@@ -1,6 +1,6 @@
 """The Field soil page's choice of season, and its expert settings."""
 
-from typing import get_args
+from typing import Any, get_args
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,7 +11,6 @@ from core.field.survey import NO_YEAR, Survey
 
 from .choices import Choices
 
-ALL_SEASONS = "All seasons (mean relative yield)"
 CLEANING = {"auto": "Yield-monitor data only", "always": "Always", "never": "Never"}
 FIT_ON = {"samples": "The measured samples", "grid": "The kriged cells (published)"}
 
@@ -22,13 +21,17 @@ def ask_season(
     years = sorted({year for year, _ in survey.seasons} - {NO_YEAR})
     if len(years) > 1:
         with year_column:
-            chosen.ask(st.selectbox, "Season", "year", options=years, placeholder=ALL_SEASONS)
+            chosen.ask(st.selectbox, "Season", "year", **_or_all(years, "All seasons (mean relative yield)"))
     crops = sorted({crop for year, crop in survey.seasons if crop and chosen.settings.year in (None, year)})
     if chosen.settings.crop not in (None, *crops):
         chosen.set("crop", None)
     if len(crops) > 1:
         with crop_column:
-            chosen.ask(st.selectbox, "Crop", "crop", options=crops, placeholder="All crops")
+            chosen.ask(st.selectbox, "Crop", "crop", **_or_all(crops, "All crops"))
+
+
+def _or_all(options: list[Any], everything: str) -> dict[str, Any]:
+    return {"options": [None, *options], "format_func": lambda one: str(one or everything), "placeholder": everything}
 
 
 def ask_expert(survey: Survey, chosen: Choices[FieldSettings]) -> None:
@@ -40,7 +43,13 @@ def ask_expert(survey: Survey, chosen: Choices[FieldSettings]) -> None:
                 st.selectbox, "Variogram model", "variogram", options=get_args(VariogramModel), format_func=_model
             )
             chosen.ask(
-                st.number_input, "Kriging neighbours", "neighbours", min_value=4, max_value=100, placeholder="Automatic"
+                st.number_input,
+                "Kriging neighbours",
+                "neighbours",
+                min_value=4,
+                max_value=100,
+                placeholder="Automatic",
+                value=None,
             )
             chosen.ask(st.selectbox, "Clean the yields", "cleaning", options=CLEANING, format_func=CLEANING.get)
         with models:
@@ -58,6 +67,7 @@ def ask_expert(survey: Survey, chosen: Choices[FieldSettings]) -> None:
                 "forest.features_per_split",
                 min_value=1,
                 placeholder="A third",
+                value=None,
             )
             chosen.ask(st.number_input, "Node size", "forest.node_size", min_value=1)
             chosen.ask(st.number_input, "Seed", "seed", min_value=0)

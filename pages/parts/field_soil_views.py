@@ -24,9 +24,9 @@ HEADINGS = {
     "lower_pct": "Resamples from (%)", "upper_pct": "Resamples to (%)", "first_share": "Share ranked first",
     "top_three_share": "Share in top three", "nugget_pct": "Nugget / sill (%)", "loo_rmse": "RMSE, left out",
     "loo_r2": "R², left out", "err_pct": "ERR (%)", "serr_pct": "SERR (%)", "sd": "Standard deviation",
-    "cv_pct": "Variation (% of mean)", "x": "East (m)", "y": "North (m)",
+    "cv_pct": "Variation (% of mean)", "min": "Least", "max": "Most", "x": "East (m)", "y": "North (m)",
 }  # fmt: skip
-SMALL_NUMBERS = ("nugget", "sill", "fit_error", "loo_rmse", "coefficient")
+SMALL_NUMBERS = ("nugget", "sill", "fit_error", "loo_rmse", "coefficient", "mean", "sd", "min", "median", "max")
 CURVES_SHOWN = 6
 
 
