@@ -64,11 +64,6 @@ def _nearest(name: str, keys: Mapping[str, str]) -> str | None:
     return close[0] if close else None
 
 
-def match_labels(labels: Iterable[str], regions: pd.DataFrame) -> dict[str, str]:
-    """The region of each label that is a region's code or name, regardless of case, accents and leading zeros."""
-    return RegionIndex(regions).match(labels)
-
-
 def some(labels: Iterable[object], most: int = 5) -> str:
     """The first few of a list, for a message."""
     listed = [str(label) for label in labels]

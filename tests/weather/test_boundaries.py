@@ -14,7 +14,7 @@ from pytest import approx
 
 from core.data.boundaries import is_layer, join_boundaries, read_layer, read_shapes
 from core.data.files import File, to_zip
-from core.data.matching import match_labels
+from core.data.matching import RegionIndex
 from core.errors import DataError
 from core.runs.folders import ROOT
 
@@ -107,7 +107,7 @@ def test_a_label_never_finds_the_wrong_region(names, case):
     regions = pd.DataFrame({"region": [f"R{number}" for number in range(len(names))], "name": names})
     plain = [name.translate(str.maketrans("éőłñ", "eoln")) for name in names]
     expected = {f" {case(name)}.": f"R{number}" for number, name in enumerate(plain) if plain.count(name) == 1}
-    assert match_labels([f" {case(name)}." for name in plain], regions) == expected
+    assert RegionIndex(regions).match(f" {case(name)}." for name in plain) == expected
 
 
 @pytest.mark.parametrize(
