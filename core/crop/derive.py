@@ -81,7 +81,11 @@ def _assume(climate: Climate, facts: dict[str, Any], chosen: dict[str, Any]) -> 
         "cultivar": usual_habit(climate, day),
     }
     if "clay_pct" in known or pd.notna(facts.get("sand_pct")):
-        texture = (known.get("clay_pct", DEFAULTS["clay_pct"]), facts.get("sand_pct"), facts.get("coarse_pct"))
+        texture = (
+            known.get("clay_pct", DEFAULTS["clay_pct"]),
+            facts.get("sand_pct", np.nan),
+            facts.get("coarse_pct", 0),
+        )
         derived["awc_mm_m"] = round(water_capacity_mm_m(*texture))
 
     ranked = {USUAL: DEFAULTS, DERIVED: derived, DATASET: given, YOURS: chosen}

@@ -26,7 +26,7 @@ OPTIONAL = {
     "sowing_window_days": (0, 200), "seed_life_days": (1, 365),
 }  # fmt: skip
 SENSITIVITIES = ["vernalisation_sensitivity", "photoperiod_sensitivity"]
-YES, NO = ("yes", "true", "1"), ("no", "false", "0", "")
+YES, NO = ("yes", "true", "1"), ("no", "false", "0")
 
 
 def read_seasons_at(path: Path) -> Seasons:
@@ -148,7 +148,7 @@ def _seasons(table: Table, notes: list[str]) -> pd.DataFrame:
     for name, (limits, default) in SOWING.items():
         rows[name] = _with_default(table, name, limits, default, notes)
     if column := table.find("must_sow"):
-        rows["must_sow"] = one_of(table, column, [*YES, *NO[:-1]], "answer", blank=True).isin(YES)
+        rows["must_sow"] = one_of(table, column, [*YES, *NO], "answer", blank=True).isin(YES)
     optional = {name: numbers(table, name, limits) for name, limits in OPTIONAL.items() if table.find(name)}
     return rows.assign(**optional, **_parameters(table))
 

@@ -58,10 +58,10 @@ def day_of_year(text: str) -> int:
     return date(2001, MONTHS.index(month.title()) + 1, 1).timetuple().tm_yday + int(day) - 1
 
 
-def water_capacity_mm_m(clay_pct: float, sand_pct: float | None, stones_pct: float | None) -> float:
+def water_capacity_mm_m(clay_pct: float, sand_pct: float, stones_pct: float) -> float:
     """Water between wilting point and field capacity: least in sand, most in silt loam, and none in stones."""
     if pd.isna(sand_pct):
-        fine_earth = np.interp(clay_pct, [4, 11, 22, 50], [70, 115, 160, 135])
+        fine_earth = float(np.interp(clay_pct, [4, 11, 22, 50], [70, 115, 160, 135]))
     else:
         fine_earth = 205 - 1.45 * sand_pct - max(clay_pct - 25, 0) * 1.8
     return float(max(fine_earth * (1 - (0 if pd.isna(stones_pct) else stones_pct) / 100), 30))

@@ -19,7 +19,7 @@ from .state import CULTIVAR, RESULT
 # Fewer runs than this are over before a pool of threads has started.
 RUNS_PER_TASK = 250
 MAX_TASKS = 64
-MAX_DAILY_VALUES = 500_000_000
+MAX_DAILY_VALUES = 150_000_000
 
 POSITIONS = {name: position for position, name in enumerate(PARAMETERS)}
 DEFAULTS = np.array([parameter.default for parameter in PARAMETERS.values()], float)
@@ -100,9 +100,8 @@ class WheatSimulator:
         results = NOT_RUN.repeat(len(seasons))
         series = np.full((len(seasons), len(wanted), self._most_days), np.nan, np.float32)
         records = cultivars.view(CULTIVAR)[:, 0].copy()
-        simulate_runs(
-            *self._inputs, seasons, records, irrigated, *workspace(self._most_layers), wanted, series, results
-        )
+        arguments = (*self._inputs, seasons, records, irrigated, *workspace(self._most_layers), wanted, series, results)
+        simulate_runs(*arguments)
         return results, series
 
 
