@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from lightgbm import LGBMRegressor
@@ -37,8 +38,8 @@ def plain_search_seconds(screened: Screened, sizes: range) -> float:
 def measure() -> Iterator[Figure]:
     for name in ("hungary", "spain"):
         dataset = load_dataset(SHARED / "data" / name)
-        yield Figure(f"{name.title()}: build the features", seconds(lambda d=dataset: build_features(d), 3), "s")
-        quick = seconds(lambda d=dataset: select_features(d))
+        yield Figure(f"{name.title()}: build the features", seconds(partial(build_features, dataset), 3), "s")
+        quick = seconds(partial(select_features, dataset))
         # The published search settles on small subsets, which are also the quickest to score.
         plain = plain_search_seconds(screen_features(build_features(dataset), SelectionSettings()), range(4, 11))
         yield Figure(f"{name.title()}: default search, with screening and later-year scores", quick, "s")

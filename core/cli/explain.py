@@ -1,10 +1,11 @@
 """`tiller explain`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from .options import DatasetPath, Out, Scheduler, Seed
+from .select import Engine
 
 SHOWN = 12
 
@@ -15,9 +16,7 @@ def explain(
     model: Annotated[str, typer.Option(help="Any model that `tiller evaluate` can run.")] = "auto",
     family: Annotated[str | None, typer.Option(help="baseline, apsim, ml or hybrid. By default the richest.")] = None,
     first_test_year: Annotated[int | None, typer.Option(help="The first year whose predictions are explained.")] = None,
-    engine: Annotated[
-        Literal["auto", "apsim", "builtin"], typer.Option(help="The crop model behind the simulated features.")
-    ] = "auto",
+    engine: Engine = "auto",
     seed: Seed = 0,
     scheduler: Scheduler = None,
 ) -> None:

@@ -6,6 +6,8 @@ import typer
 
 from .options import DatasetPath, Out, Scheduler, Seed
 
+Engine = Annotated[Literal["auto", "apsim", "builtin"], typer.Option(help="The crop model behind the features.")]
+
 
 def select(
     dataset: DatasetPath,
@@ -16,12 +18,10 @@ def select(
         Literal["mutual_information", "permutation"], typer.Option(help="How features are first ranked.")
     ] = "mutual_information",
     pool: Annotated[int, typer.Option(help="How many features feed the search.")] = 15,
-    keep: Annotated[list[str] | None, typer.Option(metavar="FEATURE", help="Always keep this feature.")] = None,
-    include: Annotated[list[str] | None, typer.Option(metavar="FEATURE", help="Add a left-out feature.")] = None,
-    exclude: Annotated[list[str] | None, typer.Option(metavar="FEATURE", help="Leave this feature out.")] = None,
-    engine: Annotated[
-        Literal["auto", "apsim", "builtin"], typer.Option(help="The crop model behind the simulated features.")
-    ] = "auto",
+    keep: Annotated[str, typer.Option(metavar="NAMES", help="Features to keep in every subset, with commas.")] = "",
+    include: Annotated[str, typer.Option(metavar="NAMES", help="Features to add, with commas.")] = "",
+    exclude: Annotated[str, typer.Option(metavar="NAMES", help="Features to leave out, with commas.")] = "",
+    engine: Engine = "auto",
     seed: Seed = 0,
     scheduler: Scheduler = None,
 ) -> None:
@@ -33,12 +33,11 @@ def select(
     from . import shared
 
     data = load_dataset(dataset)
-    features = FeatureSettings(
-        include=(*(include or ()), *(keep or ())), exclude=tuple(exclude or ()), crop=CropSettings(engine=engine)
-    )
+    kept, added, removed = (tuple(filter(None, map(str.strip, names.split(",")))) for names in (keep, include, exclude))
+    features = FeatureSettings(include=(*added, *kept), exclude=removed, crop=CropSettings(engine=engine))
     settings = SelectionSettings(seed=seed, features=features, first_test_year=first_test_year)
     settings = settings.published() if published else settings
-    settings = settings.changed(screen=screen, pool=pool, always_keep=(*settings.always_keep, *(keep or ())))
+    settings = settings.changed(screen=screen, pool=pool, always_keep=(*settings.always_keep, *kept))
     selection = shared.run(select_features, data, settings, scheduler)
     for note in (*data.notes, *selection.notes):
         shared.note(note)

@@ -47,7 +47,7 @@ def user_features(dataset: Dataset, taken: Collection[str]) -> Columns:
         reason = feature.withheld or answer_by_numbers(name, numbers, years, dataset.yields[YIELD].to_numpy())
         columns[replace(feature, withheld=reason)] = numbers[name]
         if reason and name in yearly and _lagged(feature).name not in table:
-            columns[_lagged(feature)] = _year_before(numbers[name], dataset.yields)
+            columns[_lagged(feature)] = year_before(numbers[name], dataset.yields)
     return columns
 
 
@@ -109,6 +109,7 @@ def _lagged(feature: Feature) -> Feature:
     return replace(feature, name=f"{feature.name}_last_year", label=f"{feature.label}, last year", withheld=reason)
 
 
-def _year_before(values: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+def year_before(values: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+    """For each of `rows`, its region's value in the year before; NaN where that year has no row."""
     by_season = pd.Series(values, index=pd.MultiIndex.from_frame(rows[["region", "year"]]))
     return by_season.reindex(pd.MultiIndex.from_arrays([rows["region"], rows["year"] - 1])).to_numpy()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import DataError
-from .catalogue import Columns, Feature
+from .catalogue import Columns, Feature, Group
 
 # The six of the feature-selection paper (its table 1). Each factor is the first of its names that the data has.
 DEGREE_DAYS = ("season_degree_days", "gddgs", "gdd")
@@ -38,6 +38,6 @@ def product_features(columns: Columns, pairs: Sequence[tuple[str, str]], *, publ
 
 def _product(first: Feature, second: Feature) -> Feature:
     """A product with a simulator's output belongs to the crop model, and one with a withheld factor is withheld."""
-    group = "crop" if "crop" in (first.group, second.group) else "product"
+    group: Group = "crop" if "crop" in (first.group, second.group) else "product"
     label = f"{first.label} × {second.label}"
     return Feature(product_name(first.name, second.name), label, "", group, first.withheld or second.withheld)

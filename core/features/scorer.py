@@ -48,7 +48,7 @@ class Fold:
         if not chosen:
             return np.full(len(self.test), self.target.mean()) + self.level
         booster = boosted(self.train[:, chosen], self.target, SCORER, TREES)
-        return booster.predict(self.test[:, chosen], num_threads=1) + self.level
+        return np.asarray(booster.predict(self.test[:, chosen], num_threads=1)) + self.level
 
 
 @dataclass(frozen=True, eq=False)

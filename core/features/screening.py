@@ -32,7 +32,8 @@ def elimination(values: pd.DataFrame, target: np.ndarray, keep: int) -> list[str
 
     The survivors come first, then the others, the last to go first. Far from `keep`, several go at a time.
     """
-    left, dropped = list(values), []
+    left = list(values)
+    dropped: list[str] = []
     while left:
         booster = boosted(values[left].to_numpy(dtype=float), target, _elimination(len(target)), ELIMINATION_TREES)
         ranked = list(_best_first(booster.feature_importance("gain"), values[left]).index)

@@ -53,7 +53,6 @@ def run_selection(dataset: Dataset, settings: SelectionSettings, progress: Progr
     progress(0.92, "Scoring the subsets on later years", sizes)
     later, trend_rmse = _later_scores(screened, list(sizes["features"]), settings.departures)
     earlier = screened.rows["year"] < screened.first_test_year
-    years = screened.rows["year"].groupby(earlier).agg(["min", "max"])
     described = table.catalogue[["feature", "label", "group"]]
     members = sizes.explode("features").rename(columns={"features": "feature"})[["n_features", "feature"]]
     return Selection(
@@ -65,8 +64,8 @@ def run_selection(dataset: Dataset, settings: SelectionSettings, progress: Progr
         chosen=chosen_size(sizes, settings.preferred_size),
         tried=len(scores),
         screen=settings.screen,
-        search_years=tuple(map(int, years.loc[True])),
-        later_years=tuple(map(int, years.loc[False])),
+        search_years=_span(screened.rows[earlier]),
+        later_years=_span(screened.rows[~earlier]),
         trend_rmse=trend_rmse,
         simulated=dataset.simulated,
         notes=(*table.notes, *screened.notes),
@@ -102,6 +101,10 @@ def screen_features(table: FeatureTable, settings: SelectionSettings) -> Screene
         for split in year_folds(earlier["year"], settings.folds)
     ]
     return Screened(rows, first, kept, pool, _ranks(importance, order, kept, pool), Scorer(folds), notes)
+
+
+def _span(rows: pd.DataFrame) -> tuple[int, int]:
+    return int(rows["year"].min()), int(rows["year"].max())
 
 
 def _sampled(rows: pd.DataFrame, first: int, seed: int) -> tuple[pd.DataFrame, tuple[str, ...]]:

@@ -15,8 +15,6 @@ GROUP_COLOURS = dict(zip(GROUPS, (BLUE, VERMILION, YELLOW, PURPLE, GREY, SKY, OR
 STAGE_COLOURS = {"searched": GREEN, "eliminated": ORANGE, "screened out": GREY}
 MOST_BARS = 25
 SIGNIFICANT = 0.05
-# Long labels leave the plot narrow, so the legend is laid across the whole figure.
-LEGEND_ACROSS = {"xref": "container", "x": 1, "xanchor": "right"}
 
 
 def wrapped(label: str, width: int = 34) -> str:
@@ -34,7 +32,7 @@ def ranked_bars(
     labels: pd.Series, values: pd.Series, kinds: pd.Series, colours: Mapping[str, str], x_title: str
 ) -> go.Figure:
     """Horizontal bars in the given order, coloured by kind."""
-    chart = figure(x_title, height=130 + 30 * len(labels))
+    chart = figure(x_title, height=130 + 32 * len(labels))
     for kind in (kind for kind in colours if kind in set(kinds)):
         rows = np.flatnonzero(kinds == kind)
         chart.add_bar(
@@ -47,7 +45,7 @@ def ranked_bars(
             customdata=[text(label) for label in labels.iloc[rows]],
             hovertemplate="%{customdata}: %{x:.3f}<extra></extra>",
         )
-    return label_rows(chart, labels).update_layout(barmode="overlay", showlegend=True, legend=LEGEND_ACROSS)
+    return label_rows(chart, labels).update_layout(barmode="overlay", showlegend=True)
 
 
 def group_bars(table: pd.DataFrame, column: str, x_title: str) -> go.Figure:

@@ -76,8 +76,16 @@ def one_by_one(chosen: Chosen, offer: Offer) -> None:
         "missing": st.column_config.NumberColumn("Missing", format="percent"),
     }
     shown = catalogue.assign(group=catalogue["group"].map(GROUPS), missing=catalogue["missing"].round(2))[list(columns)]
-    options = {"column_config": columns, "disabled": list(columns)[1:], "hide_index": True, "placeholder": "–"}
-    st.data_editor(shown, key=key, on_change=keep, height=min(520, 40 + 35 * len(shown)), **options)
+    st.data_editor(
+        shown,
+        key=key,
+        on_change=keep,
+        height=min(520, 40 + 35 * len(shown)),
+        column_config=columns,
+        disabled=list(columns)[1:],
+        hide_index=True,
+        placeholder="–",
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download("Download this list", lambda: to_csv(catalogue), "feature-list.csv")
         show.download("Download the features' values", lambda: to_csv(offer.rows), "features.csv")
@@ -99,7 +107,8 @@ def products(chosen: Chosen, offer: Offer) -> None:
     st.markdown("A product lets a model see two things acting together, such as rain on a soil that can hold it.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first, second = (
-            st.selectbox(label, list(labels), None, labels.get, key=f"product-{label}") for label in ("Multiply", "by")
+            st.selectbox(label, list(labels), None, labels.__getitem__, key=f"product-{label}")
+            for label in ("Multiply", "by")
         )
         pairs = tuple(dict.fromkeys((*features.products, (first, second))))
         st.button(

@@ -15,6 +15,7 @@ from . import running, show
 from .choices import Choices
 from .features_picking import Chosen
 
+CARD_LIST_PX = 230
 SCREENS = {"mutual_information": "Mutual information", "permutation": "Random-forest permutation"}
 SIZE_LABELS = {
     "n_features": "Features",
@@ -120,14 +121,12 @@ def front(chosen: Chosen, selection: Selection) -> None:
 
 def _card(selection: Selection, size: int, in_use: bool, adopt: Callable[[int], None]) -> None:
     row = selection.sizes.set_index("n_features").loc[size]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.metric(selection.landmarks[size], f"{size} features")
-        st.button(
-            "In use" if in_use else "Use these", key=f"adopt-{size}", disabled=in_use, on_click=adopt, args=(size,)
-        )
+    st.metric(selection.landmarks[size], f"{size} features")
     st.markdown(f"R² **{row['score']:.2f}** in the search  \nRMSE **{row['later_rmse']:.2f}** t/ha in later years")
+    st.button("In use" if in_use else "Use these", key=f"adopt-{size}", disabled=in_use, on_click=adopt, args=(size,))
     labels = selection.members.loc[selection.members["n_features"] == size, "label"]
-    st.caption(" · ".join(map(show.plain, labels)))
+    with st.container(height=CARD_LIST_PX, border=False):
+        st.caption("\n".join(f"- {show.plain(label)}" for label in labels))
 
 
 def screening(selection: Selection) -> None:
