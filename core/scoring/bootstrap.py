@@ -24,7 +24,7 @@ def score_intervals(rows: pd.DataFrame, level: float = 0.9, seed: int = 0) -> di
         "centred": centred,
         "spread": centred**2,
     }
-    mean = _resampled_means(pd.DataFrame(terms), rows["year"], seed)
+    mean = resampled_means(pd.DataFrame(terms), rows["year"], seed)
     variance = mean["spread"] - mean["centred"] ** 2
     draws = {
         "skill": 1 - mean["square"] / mean["baseline"].where(mean["baseline"] > 1e-24),
@@ -37,7 +37,7 @@ def score_intervals(rows: pd.DataFrame, level: float = 0.9, seed: int = 0) -> di
     return {
         f"{score}_{end}": value
         for score in SCORES
-        for end, value in zip(("lower", "upper"), _bounds(draws[score], years, level), strict=True)
+        for end, value in zip(("lower", "upper"), percentile_bounds(draws[score], years, level), strict=True)
     }
 
 
@@ -45,11 +45,11 @@ def rmse_difference_interval(
     first_errors: pd.Series, second_errors: pd.Series, years: pd.Series, level: float = 0.9, seed: int = 0
 ) -> tuple[float, float]:
     """Bounds on the first RMSE minus the second. Both models meet the same resampled years."""
-    mean = _resampled_means(pd.DataFrame({"first": first_errors**2, "second": second_errors**2}), years, seed)
-    return _bounds(np.sqrt(mean["first"]) - np.sqrt(mean["second"]), years.nunique(), level)
+    mean = resampled_means(pd.DataFrame({"first": first_errors**2, "second": second_errors**2}), years, seed)
+    return percentile_bounds(np.sqrt(mean["first"]) - np.sqrt(mean["second"]), years.nunique(), level)
 
 
-def _resampled_means(terms: pd.DataFrame, years: pd.Series, seed: int) -> pd.DataFrame:
+def resampled_means(terms: pd.DataFrame, years: pd.Series, seed: int) -> pd.DataFrame:
     """Each column's mean over the rows of each resample of years."""
     by_year = terms.groupby(years.to_numpy())
     sums, sizes = by_year.sum().to_numpy(), by_year.size().to_numpy()
@@ -57,7 +57,7 @@ def _resampled_means(terms: pd.DataFrame, years: pd.Series, seed: int) -> pd.Dat
     return pd.DataFrame(counts @ sums / (counts @ sizes)[:, None], columns=terms.columns)
 
 
-def _bounds(draws: pd.Series, years: int, level: float) -> tuple[float, float]:
+def percentile_bounds(draws: pd.Series, years: int, level: float) -> tuple[float, float]:
     """The expanded percentile interval (Hesterberg 2015): the plain one is too narrow for a handful of years."""
     if years < FEWEST_YEARS or draws.isna().all():
         return np.nan, np.nan
