@@ -17,6 +17,7 @@ ALIASES = {
 }
 BOOKKEEPING = re.compile(r"(.*_)?(id|code|fips|ansi|flag|objectid|fid)|index|no|nr|row|column_\d+|unnamed_\d+")
 TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0, "": float("nan")}
+MISSING_CODE = -99  # among values that are otherwise never negative
 ANY_YEAR = 2001
 
 
@@ -53,7 +54,8 @@ def read_attributes(table: Table, skip: set[str | None]) -> Attributes:
 
 def _plausible_numbers(table: Table, column: str, name: str) -> tuple[pd.Series, list[str]]:
     if name not in CATALOGUE:
-        return table.numbers(column), []
+        numbers = table.numbers(column)
+        return numbers.mask((numbers == MISSING_CODE) & (numbers[numbers < 0] == MISSING_CODE).all()), []
     variable = CATALOGUE[name]
     # Beside yields, rain and radiation are a season's totals, to which a day's limits do not apply.
     low, high = (variable.plausible[0], float("inf")) if variable.group == "weather" else variable.plausible
@@ -64,7 +66,7 @@ def _plausible_numbers(table: Table, column: str, name: str) -> tuple[pd.Series,
     expected = f"{variable.title} lies between {low:g} and {high:g}"
     if len(wrong) > 0.3 * numbers.count():
         raise table.error(wrong.index[0], column, f"{wrong.iloc[0]:g} is impossible. {expected}: check the unit.")
-    note = f"{table.name}, column '{column}': impossible values in row(s) {some(wrong.index)} are not used. {expected}."
+    note = f"{table.name}, column '{column}': impossible values are not used (row {some(wrong.index)}). {expected}."
     return numbers.mask(numbers.index.isin(wrong.index)), [note]
 
 

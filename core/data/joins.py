@@ -83,7 +83,7 @@ def _cybench(table: Table) -> tuple[Table, list[str]]:
         notes.append(f"{table.name}: the start of each season is taken as its sowing date.")
         if not plausible.all():
             notes.append(
-                f"{table.name}: the start is implausible, and not used, in row(s) {some(cells.index[~plausible], 20)}. "
+                f"{table.name}: the start is implausible, and not used, in row {some(cells.index[~plausible], 20)}. "
                 f"It gives a season outside {CYBENCH_SEASON_DAYS[0]} to {CYBENCH_SEASON_DAYS[1]} days."
             )
     return replace(table, cells=cells), notes

@@ -38,36 +38,39 @@ def name_from(file_name: str) -> str:
 
 
 def build_dataset(sources: Sequence[Source], name: str, *, keep_doubtful: bool = False) -> Dataset:
-    def having(role: Role) -> list[Source]:
-        return [source for source in sources if source.role == role]
-
-    about = next((About.read(s.file) for s in having("about") if s.label.endswith(ABOUT)), About())
+    about = next((About.read(s.file) for s in _having(sources, "about") if s.label.endswith(ABOUT)), About())
     yields = yields_of(sources, keep_doubtful=keep_doubtful or about.keep_doubtful)
-    _check_years(yields, having("yields"))
-    dataset = _from_yields(yields, about.name or name)
-    for source in having("regions"):
-        dataset = _with_region_facts(dataset, source)
-    for source in having("yearly"):
-        dataset = _with_yearly_features(dataset, source)
-    for source in having("boundaries"):
-        dataset = _with_boundaries(dataset, join_layer(source, dataset.regions))
-    if having("weather"):
-        parts = [weather_from_table(source.readable()) for source in having("weather")]
-        dataset = with_weather(dataset, weather_for_regions(parts, dataset.regions))
-    if having("apsim"):
-        dataset = _with_apsim(dataset, having("apsim"))
-    unused = [source.problem for source in having("unused") if source.problem and source.file.suffix]
-    earlier = [_earlier_left_out(source.file) for source in having("about") if not source.label.endswith(ABOUT)]
-    dataset = _amended(dataset, unused, earlier, credit=about.credit, simulated=about.simulated)
+    _check_years(yields, _having(sources, "yields"))
+    dataset = extend_dataset(_from_yields(yields, about.name or name), sources)
     # A saved dataset already carries the notes of its first reading, under the first files' names.
     told = {note.partition(" ")[2] for note in about.notes}
-    return replace(
-        dataset, notes=(*about.notes, *(note for note in dataset.notes if note.partition(" ")[2] not in told))
-    )
+    notes = (*about.notes, *(note for note in dataset.notes if note.partition(" ")[2] not in told))
+    return replace(dataset, notes=notes, credit=about.credit, simulated=about.simulated)
+
+
+def extend_dataset(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
+    """The dataset with all that the sources hold apart from yields."""
+    for source in _having(sources, "regions"):
+        dataset = _with_region_facts(dataset, source)
+    for source in _having(sources, "yearly"):
+        dataset = _with_yearly_features(dataset, source)
+    for source in _having(sources, "boundaries"):
+        dataset = _with_boundaries(dataset, join_layer(source, dataset.regions))
+    if weather := [weather_from_table(source.readable()) for source in _having(sources, "weather")]:
+        dataset = _with_weather(dataset, weather_for_regions(weather, dataset.regions))
+    if runs := _having(sources, "apsim"):
+        dataset = _with_apsim(dataset, runs)
+    unused = [source.problem for source in _having(sources, "unused") if source.problem and source.file.suffix]
+    earlier = [_earlier_left_out(s.file) for s in _having(sources, "about") if not s.label.endswith(ABOUT)]
+    return _amended(dataset, unused, earlier)
+
+
+def _having(sources: Sequence[Source], role: Role) -> list[Source]:
+    return [source for source in sources if source.role == role]
 
 
 def yields_of(sources: Sequence[Source], *, keep_doubtful: bool = False) -> Yields:
-    tables = [source for source in sources if source.role == "yields"]
+    tables = _having(sources, "yields")
     if not tables:
         # The likeliest table is read as yields all the same, for the message that says what it lacks.
         order = {"yearly": 0, "regions": 1, "unused": 2}
@@ -111,7 +114,7 @@ def _filled(regions: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
     codes = known.index.to_series()
     known["name"] = known["name"].mask(known["name"] == codes)
     for column, values in facts.reindex(known.index).items():
-        known[column] = known[column].fillna(values) if column in known else values
+        known[column] = known[column].where(known[column].notna(), values) if column in known else values
     names = known["name"].fillna(codes).astype("str")
     known["name"] = names.mask(names.duplicated(keep=False), names + " (" + codes + ")")
     return known.astype(dict.fromkeys(PLACE, float)).reset_index()
@@ -121,7 +124,7 @@ def _with_region_facts(dataset: Dataset, source: Source) -> Dataset:
     facts = read_features(source.plan(), dataset.regions)
     notes = list(facts.notes)
     if lacking := list(dataset.names.drop(facts.rows["region"])):
-        notes.append(f"{source.label} has no row for {len(lacking):,} region(s): {some(lacking)}.")
+        notes.append(f"{source.label} has no row for {some(lacking)}.")
     rows = facts.rows.set_index("region")
     if twice := [column for column in rows if column in dataset.yields and describe(column).group != "management"]:
         notes.append(f"{source.label}: {some(twice)} is not used, because the yields give it for each year.")
@@ -150,7 +153,7 @@ def _with_boundaries(dataset: Dataset, joined: Joined) -> Dataset:
     return _amended(dataset, joined.notes, regions=_filled(dataset.regions, joined.places), boundaries=boundaries)
 
 
-def with_weather(dataset: Dataset, weather: Weather) -> Dataset:
+def _with_weather(dataset: Dataset, weather: Weather) -> Dataset:
     """The dataset with this weather in place of any that it had."""
     tables = (None, weather.table) if weather.monthly else (weather.table, None)
     regions = _filled(dataset.regions, weather.places.set_index("region")[PLACE])

@@ -15,7 +15,7 @@ from .yields.wording import is_wheat, wording
 
 Role = Literal["yields", "regions", "yearly", "weather", "boundaries", "apsim", "about", "unused"]
 ROLES: dict[Role, str] = {
-    "yields": "Yields, area or production",
+    "yields": "Yields",
     "regions": "Facts about regions",
     "yearly": "Yearly features",
     "weather": "Weather",
@@ -160,9 +160,10 @@ def _contract_role(source: Source, *, by_sheet: bool = True) -> Role | None:
 
 def _role_by_content(source: Source, is_one_of_several: bool) -> Role:
     table = source.readable()
-    if all(table.find(column) for column in ("region", "year", "date", "yield_kg_ha")):
+    if all(map(table.find, ("region", "year", "date", "yield_kg_ha"))) and table.find("lai", "biomass_kg_ha", "stage"):
         return "apsim"
-    if is_weather_format(source.file) or is_weather_table(table):
+    names_a_yield = any("yield" in wording(column).measures for column in table.columns)
+    if is_weather_format(source.file) or (is_weather_table(table) and not names_a_yield):
         return "weather"
     plan = source.plan()
     crop = wording(source.answer.sheet or "").crop if is_one_of_several else ""

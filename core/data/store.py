@@ -1,7 +1,9 @@
 """A dataset as files in the contract's layout: a folder written whole or not at all, or a zip."""
 
 import json
+import os
 import re
+import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +11,7 @@ import shapely
 
 from ..errors import DataError
 from ..runs.export import to_csv
-from ..runs.folders import atomic_folder, sweep_drafts, write_atomically
+from ..runs.folders import DRAFT, atomic_folder, sweep_drafts, write_atomically
 from ..runs.workspace import Workspace
 from .about import About
 from .dataset import YIELD, Dataset
@@ -86,6 +88,12 @@ def keep_dataset(dataset: Dataset, workspace: Workspace) -> Path:
     folder = workspace.datasets / next(choice for choice in choices if choice.casefold() not in taken)
     _write(files, folder)
     return folder
+
+
+def delete_dataset(folder: Path) -> None:
+    """It leaves the list in one step, so that an interruption cannot leave half a dataset on offer."""
+    with tempfile.TemporaryDirectory(prefix=f"{DRAFT}{os.getpid()}-", dir=folder.parent) as bin_folder:
+        folder.rename(Path(bin_folder) / folder.name)
 
 
 def folder_name(name: str) -> str:

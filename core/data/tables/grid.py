@@ -14,7 +14,7 @@ import pyarrow.parquet as parquet
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import DataError
-from ..files import File, open_zip
+from ..files import MAX_UNPACKED_MB, MB, File, open_zip
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2000
@@ -100,8 +100,10 @@ def _split(name: str, text: str, separator: str, width: int) -> pd.DataFrame:
     grid = table.to_pandas(self_destruct=True).set_axis(range(width), axis=1)
     grid.index = pd.RangeIndex(1, len(grid) + len(others) + 1).delete([row - 1 for row in others])
     if others:
-        check_shape(name, len(grid) + len(others), max(map(len, ragged)))
-        grid = pd.concat([grid, pd.DataFrame(ragged, index=list(others), dtype="str")]).sort_index().fillna("")
+        widest = max(map(len, ragged))
+        check_shape(name, len(grid) + len(others), widest)
+        padded = [cells + [""] * (widest - len(cells)) for cells in ragged]
+        grid = pd.concat([grid, pd.DataFrame(padded, index=list(others), dtype="str")]).sort_index().fillna("")
     for column in grid:
         grid[column] = grid[column].astype("str").str.strip()
     return grid
@@ -122,11 +124,14 @@ def open_workbook(file: File) -> CalamineWorkbook:
     try:
         return CalamineWorkbook.from_filelike(io.BytesIO(file.content))
     except CalamineError as error:
-        raise _unreadable_workbook(file) from error
+        raise _unreadable_workbook(file, error) from error
 
 
-def _unreadable_workbook(file: File) -> DataError:
-    return DataError(f"{file.name} is damaged or locked with a password. Open it and save it again as xlsx or CSV.")
+def _unreadable_workbook(file: File, error: CalamineError) -> DataError:
+    return DataError(
+        f"{file.name} cannot be opened ({str(error)[:150]}). If it has a password or stray cells far from its table, "
+        "remove them. Then save it again as xlsx or CSV."
+    )
 
 
 def visible_sheets(workbook: CalamineWorkbook) -> list[str]:
@@ -139,7 +144,7 @@ def sheet_grid(file: File, workbook: CalamineWorkbook, sheet_name: str) -> pd.Da
     try:
         sheet = workbook.get_sheet_by_name(sheet_name, load_merged_cells=False)
     except CalamineError as error:
-        raise _unreadable_workbook(file) from error
+        raise _unreadable_workbook(file, error) from error
     check_shape(file.name, sheet.height, sheet.width, MAX_SHEET_CELLS)
     rows = [[_composed(cell).strip() if isinstance(cell, str) else cell for cell in row] for row in sheet.to_python()]
     first = (sheet.start or (0, 0))[0] + 1
@@ -150,6 +155,9 @@ def parquet_cells(file: File) -> pd.DataFrame:
     try:
         source = parquet.ParquetFile(pa.BufferReader(file.content))
         check_shape(file.name, source.metadata.num_rows, source.metadata.num_columns)
+        groups = map(source.metadata.row_group, range(source.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_MB * MB:
+            raise DataError(f"{file.name} unpacks to more than the limit of {MAX_UNPACKED_MB:,} MB. Keep less data.")
         table = source.read()
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"{file.name} is damaged or is not a parquet file. Save it again.") from error

@@ -18,28 +18,34 @@ FIGURE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/'TZ+eE)-]*")
 
 def lay_out(name: str, grid: pd.DataFrame, options: TableOptions, separator: str = "") -> Table:
     filled = pd.DataFrame({column: cells != "" for column, cells in grid.items()}, index=grid.index)
-    counts = filled.sum(axis=1)
-    if not counts.any():
+    in_use = filled.to_numpy().any(axis=1)
+    if not in_use.any():
         raise DataError(f"{name} is empty.")
-    head = {row: [as_text(cell) for cell in grid.loc[row]] for row in grid.index[counts > 0][:HEAD_ROWS]}
+    head = _written(grid, grid.index[in_use][:HEAD_ROWS])
     first, last, headings = _headings(name, head, options.header_row)
-    body = (counts > 0) & (grid.index > last)
-    end = _last_data_row(grid, counts[body], len([heading for heading in headings if heading]))
-    footnotes = tuple(_line(grid.loc[row]) for row in grid.index[body & (grid.index > end)][:HEAD_ROWS])
+    body = in_use & (grid.index > last)
+    end = _last_data_row(
+        _written(grid, grid.index[body][-HEAD_ROWS:]), len([heading for heading in headings if heading])
+    )
+    footnotes = tuple(map(_line, _written(grid, grid.index[body & (grid.index > end)]).values()))
     body &= grid.index <= end
     if not body.any():
         raise DataError(f"{name} has headings but no rows under them.")
     used = [column for column, heading in enumerate(headings) if heading or filled.loc[body, column].any()]
     cells = grid.loc[body, used].set_axis(_distinct([headings[c] or f"Column {c + 1}" for c in used]), axis=1)
-    titles = tuple(_line(grid.loc[row]) for row in head if row < first)
+    titles = tuple(_line(head[row]) for row in head if row < first)
     table = _without_interruptions(Table(name, cells, titles, footnotes, separator, options), head[last][used[0]])
     if separator:
         _check_spill(table, [column for column, c in zip(table.columns, used, strict=True) if not any(headings[c:])])
     return table
 
 
-def _line(cells: pd.Series) -> str:
-    return " ".join(text for text in map(as_text, cells) if text)
+def _written(grid: pd.DataFrame, rows: pd.Index) -> dict[int, list[str]]:
+    return {row: list(map(as_text, cells)) for row, cells in zip(rows, grid.loc[rows].to_numpy(), strict=True)}
+
+
+def _line(cells: list[str]) -> str:
+    return " ".join(filter(None, cells))
 
 
 def _could_head(cells: list[str]) -> bool:
@@ -75,7 +81,8 @@ def _headings(name: str, head: dict[int, list[str]], chosen: int | None) -> tupl
 def _main_heading_row(name: str, head: dict[int, list[str]]) -> int:
     """The first row of words that is about as wide as the table."""
     widths = {row: sum(map(bool, cells)) for row, cells in head.items()}
-    usual = Counter(widths.values()).most_common(1)[0][0]
+    of_data = Counter(widths[row] for row, cells in head.items() if not _could_head(cells)) or Counter(widths.values())
+    usual = max(of_data, key=lambda width: (of_data[width] * width, width))
     candidates: dict[int, int] = {}
     for row, cells in head.items():
         if _could_head(cells):
@@ -117,28 +124,25 @@ def _distinct(headings: list[str]) -> list[str]:
     return names
 
 
-def _last_data_row(grid: pd.DataFrame, counts: pd.Series, width: int) -> int:
-    """The last row before the footnotes: lone sentences, or a narrower block of words after the figures."""
-    tail = {row: [as_text(cell) for cell in grid.loc[row] if cell != ""] for row in counts.index[-HEAD_ROWS:]}
-    with_figures = [row for row, cells in tail.items() if any(FIGURE.fullmatch(cell) for cell in cells)]
-    numeric = len(with_figures) > len(tail) / 4
-    for row, cells in reversed(tail.items()):
-        labelled = cells[0].endswith(":") or re.match(r"(?i)(notes?|sources?|quelle|fuente)\b|[#*©]", cells[0])
-        wordy = numeric and row not in with_figures and not any(cell.lower() in MISSING for cell in cells[1:])
-        if not (width > 1 and (labelled or (wordy and len(cells) < width))):
-            return _before_legend(tail, row, width)
-    return int(counts.index[0]) - 1 if len(counts) else 0
-
-
-def _before_legend(tail: dict[int, list[str]], end: int, width: int) -> int:
-    """A closing block that starts, after a blank row, with a lone label is a legend whatever else it holds."""
-    rows = [row for row in tail if row <= end]
+def _last_data_row(last_rows: dict[int, list[str]], width: int) -> int:
+    """The last row before the footnotes."""
+    tail = {row: list(filter(None, cells)) for row, cells in last_rows.items()}
+    numeric = sum(any(map(FIGURE.fullmatch, cells)) for cells in tail.values()) > len(tail) / 4
+    rows = [row for row in tail if width == 1 or not _is_footnote(tail[row], numeric)]
+    # A narrow closing block of words, set off by a blank row, is a legend.
     for before, row in zip(rows[-2::-1], rows[::-1], strict=False):
-        if len(tail[row]) > min(2, width - 1):
+        if not numeric or len(tail[row]) >= width or any(map(FIGURE.fullmatch, tail[row])):
             break
-        if row - before > 1 and len(tail[row]) == 1 and not FIGURE.fullmatch(tail[row][0]):
+        if row - before > 1:
             return before
-    return end
+    return rows[-1] if rows else 0
+
+
+def _is_footnote(cells: list[str], among_figures: bool) -> bool:
+    if cells[0].endswith(":") or re.match(r"(?i)(notes?|sources?|quelle|fuente)\b|[#*©]", cells[0]):
+        return True
+    is_prose = len(cells) == 1 or (len(cells[0].split()) > 2 and cells[1].lower() not in MISSING)
+    return among_figures and is_prose and not any(map(FIGURE.fullmatch, cells))
 
 
 def _without_interruptions(table: Table, first_heading: str) -> Table:
@@ -164,9 +168,9 @@ def _interruption(label: str, first_heading: str) -> str | None:
 
 
 def _check_spill(table: Table, unheaded: list[str]) -> None:
-    """A cell beyond the last heading means that a separator inside a value has pushed the row out of line."""
+    """A figure beyond the last heading means that a separator inside a value has pushed the row out of line."""
     for column in unheaded:
-        spilt = table.text(column) != ""
+        spilt = table.text(column).str.fullmatch(FIGURE.pattern)
         if spilt.any():
             fix = f"If a value holds '{table.separator}', put it in quotation marks; otherwise add the missing heading."
             raise table.error(spilt.idxmax(), None, f"there are more values than headings. {fix}")

@@ -1,20 +1,25 @@
 """Numbers as people write them. The decimal mark is settled by evidence, never cell by cell."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from .cells import SENTINELS, Ambiguous, CellError, is_missing
 
-PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
-TWO_WAYS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+TWO_WAYS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 # A status letter or footnote sign after a figure, as in Eurostat's "7.4 p" or a yearbook's "7.4*".
-FLAG = r"(\d)(\s+[bdeprsu]{1,3}|\s*[*†‡]+|\s*\([a-zA-Z]\)|\s*\[\w\])$"
+FLAG = r"([0-9])(\s+[bdeprsu]{1,3}|\s*[*†‡]+|\s*\([a-zA-Z]\)|\s*\[\w\])$"
+LOOKS_NUMERIC = re.compile(
+    r"[-+−–($€£]* ?[.,]?\d[\d\s.,．'’]*([eE][+-]?\d+)?[-)€]?(\s[bdeprsu]{1,3}|\s?[*†‡¹²³⁰-⁹)]+|\s?[(\[]\w[)\]])?"
+)
 
 
 def _written_with(decimal: str) -> str:
     group = "," if decimal == "." else r"\."
-    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{2}})*({group}\d{{3}})+)"
-    return rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?"
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}({group}[0-9]{{2}})*({group}[0-9]{{3}})+)"
+    return rf"[+-]?({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][+-]?[0-9]+)?"
 
 
 def tidy(text: pd.Series) -> pd.Series:
@@ -23,13 +28,13 @@ def tidy(text: pd.Series) -> pd.Series:
     odd = ~text.str.fullmatch(PLAIN)
     if not odd.any():
         return text
-    figures = text[odd].str.replace(r"(\d)[¹²³⁰-⁹]+[)⁾]?$", r"\1", regex=True).str.normalize("NFKC")
+    figures = text[odd].str.replace(r"([0-9])[¹²³⁰-⁹]+[)⁾]?$", r"\1", regex=True).str.normalize("NFKC")
     figures = figures.str.replace("[−–]", "-", regex=True).str.replace(FLAG, r"\1", regex=True)
     figures = figures.str.replace(r"^[$€£] ?| ?€$", "", regex=True)
-    grouped = figures.str.fullmatch(r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?")
+    grouped = figures.str.fullmatch(r"[+-]?[0-9]{1,3}([ '’][0-9]{3})+([.,][0-9]+)?")
     figures = figures.mask(grouped, figures.str.replace("[ '’]", "", regex=True))
-    figures = figures.str.replace(r"^\(([\d.,]+)\)$", r"-\1", regex=True).str.replace(
-        r"^([\d.,]+)-$", r"-\1", regex=True
+    figures = figures.str.replace(r"^\(([0-9.,]+)\)$", r"-\1", regex=True).str.replace(
+        r"^([0-9.,]+)-$", r"-\1", regex=True
     )
     return text.mask(odd, figures)
 

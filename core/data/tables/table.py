@@ -13,11 +13,12 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from ...errors import DataError
 from ...runs.analysis import Options
 from ..variables import describe
-from .cells import Ambiguous, CellError, as_text, is_missing, key, text_of
+from .cells import MISSING, Ambiguous, CellError, as_text, key, text_of
 from .dates import DAY, harvest_year, parse_dates, parse_years
-from .numbers import PLAIN, marks_shown, parse_numbers, tidy, without_sentinels
+from .numbers import LOOKS_NUMERIC, marks_shown, parse_numbers, tidy, without_sentinels
 
-SAMPLE_ROWS = 2000
+SAMPLE_ROWS = 500
+UNIT_AFTER = re.compile(r"\d\s*([^\d\s.,+-][^.,]*)$")
 LEFT_OUT = ["file", "row", "reason"]
 
 
@@ -89,7 +90,8 @@ class Table:
         """Trimmed text, leading zeros kept, with "" for an empty cell."""
         text = text_of(self.cells[column])
         self._check_filled(column, text == "", required)
-        return text
+        # An apostrophe before a formula sign only marks the cell as text, as in Tiller's own downloads.
+        return text.str.replace(r"^'([=+@-])", r"\1", regex=True) if text.str.startswith("'").any() else text
 
     def numbers(
         self, column: str, plausible: tuple[float, float] | None = None, *, required: bool = False
@@ -128,9 +130,9 @@ class Table:
         cells = self.cells[column]
         if is_numeric_dtype(cells):
             return True
-        text = text_of(cells.iloc[:: max(1, len(cells) // SAMPLE_ROWS)])
-        figures = tidy(_less_unit(text, column))
-        return bool(figures.empty or figures.str.replace("[.,]", "", regex=True).str.fullmatch(PLAIN).mean() > 0.5)
+        sample = cells.iloc[:: max(1, len(cells) // SAMPLE_ROWS)].to_list()
+        written = [text for text in map(as_text, sample) if text.lower() not in MISSING]
+        return not written or sum(_is_figure(text, column) for text in written) > len(written) / 2
 
     def is_year(self, column: str) -> bool:
         """Whether nearly all that is written in a column is years or seasons."""
@@ -184,9 +186,16 @@ def _stored_numbers(cells: pd.Series) -> pd.Series:
     return cells.where(cells.map(lambda cell: isinstance(cell, int | float))).astype(float)
 
 
-def _less_unit(text: pd.Series, column: str) -> pd.Series:
-    """ "3.2 t/ha" as "3.2", where the heading names that same unit."""
-    units = text[~is_missing(text)].str.extract(r"\d\s*([^\d\s.,+-][^.,]*)$")[0].dropna().unique()
-    if len(units) == 1 and key(units[0]) and f"_{key(column)}".endswith(f"_{key(units[0])}"):
-        return text.str.removesuffix(units[0]).str.strip()
-    return text
+def _is_figure(text: str, heading: str) -> bool:
+    return bool(LOOKS_NUMERIC.fullmatch(text.removesuffix(_unit_after(text, heading)).strip()))
+
+
+def _unit_after(text: str, heading: str) -> str:
+    """The "t/ha" of "3.2 t/ha", where the heading names that same unit."""
+    unit = UNIT_AFTER.search(text)
+    return unit[1] if unit and key(unit[1]) and f"_{key(heading)}".endswith(f"_{key(unit[1])}") else ""
+
+
+def _less_unit(text: pd.Series, heading: str) -> pd.Series:
+    unit = next(filter(None, (_unit_after(cell, heading) for cell in text.head(20))), "")
+    return text.str.removesuffix(unit).str.strip() if unit else text

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ...errors import DataError
+from ..matching import some
 from ..tables import Table
 from .plan import FigureColumn, Plan
 from .units import YIELD_UNITS, Unit
@@ -120,9 +121,12 @@ def _notes(plan: Plan, crop: str, of_crop: pd.Series, rows: pd.DataFrame) -> Ite
     name = plan.table.name
     if plan.office:
         yield f"{name} is read as an export of {plan.office}."
+    if plan.table.footnotes:
+        lines = some((line[:80] for line in plan.table.footnotes), 3)
+        yield f"{name}: the lines under the table are taken as footnotes: {lines}"
     if len(plan.crops) > 1:
         unused = f" ({(~of_crop).sum():,} rows)" if not of_crop.all() else ""
-        yield f"{name}: the crop is '{crop}'. Its {len(plan.crops) - 1} other crop(s){unused} are not used."
+        yield f"{name}: the crop is '{crop}'. The other crops{unused} are not used."
     if unused_rows := int(of_crop.sum()) - len(set(rows["row"])) if plan.measure_column else 0:
         yield f"{name}: {unused_rows:,} rows of other measures than yield, harvested area and production are not used."
     if set(rows["region"]) == {WHOLE_AREA}:

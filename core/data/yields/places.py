@@ -9,7 +9,7 @@ from ..tables import Table, key
 from ..tables.cells import TOTAL
 from .wording import words_of, year_in
 
-YEAR_HEADINGS = ("year", "harvest_year", "crop_year", "yr", "jahr", "erntejahr", "ano", "annee", "anno", "ev", "rok",
+YEAR_HEADINGS = ("harvest_year", "year", "crop_year", "yr", "jahr", "erntejahr", "ano", "annee", "anno", "ev", "rok",
                  "jaar", "yil", "год", "рік", "年份", "年")  # fmt: skip
 TIME_HEADINGS = (
     "season",
@@ -29,6 +29,7 @@ PLACE = re.compile(
     r"регион|область|раион|地区|省份?|县|市)\b"
 )
 NEVER_PLACE = re.compile(r"\b(season|date|variety|cultivar|source|flag|notes?|comments?|status|type|freq)\b")
+COARSE = re.compile(r"\b(state|province|provincia|country|bundesland|省份?)\b")
 CODE = re.compile(r"\b(id|code|codigo|cod|key|fips|geoid|ags|iso\d?|ansi|nuts\d?|schlussel)\b")
 WORLD_TOTAL = re.compile(
     r"world|eu\d*(_\d+)*|ea\d+|efta|euro_area.*|european_union.*|oecd|.*_countries|.*_developing_states|.*_fao|"
@@ -77,6 +78,10 @@ def find_places(table: Table, taken: set[str | None], chosen: str | None = None)
         return Places()
     text = {column: table.text(column) for column in {*named, *worded, *filter(None, [chosen])}}
     count = {column: labels[labels != ""].nunique() for column, labels in text.items()}
+    if all(COARSE.search(words_of(column)) for column in candidates):
+        # Beside states or provinces, a leading column with more names holds their parts, whatever its heading.
+        most = max(2, *(count[column] for column in candidates)) if candidates else 0
+        candidates += [column for column in unnamed if column in table.columns[:3] and count[column] > most]
     region = chosen or max(candidates, key=lambda column: _fineness(column, count, candidates))
     others = [column for column in named if column != region]
     parents = [column for column in others if 1 < count[column] < 0.8 * count[region] and key(column) != "name"]
@@ -95,9 +100,10 @@ def _could_label(table: Table, column: str) -> bool:
     return not table.is_numeric(column) or all(len(word) < 3 or word == "number" for word in other_words)
 
 
-def _fineness(column: str, count: dict[str, int], candidates: list[str]) -> tuple[bool, bool, bool, int]:
-    finest = max(count[other] for other in candidates)
-    return count[column] >= 0.8 * finest, key(column) == "region", bool(CODE.search(words_of(column))), count[column]
+def _fineness(column: str, count: dict[str, int], candidates: list[str]) -> tuple[int, ...]:
+    words, finest = words_of(column), max(count[other] for other in candidates)
+    is_fine = count[column] >= 0.8 * finest
+    return is_fine, words == "region", not COARSE.search(words), bool(CODE.search(words)), count[column]
 
 
 def _names_each(names: pd.Series, within: list[pd.Series], regions: int) -> bool:

@@ -21,7 +21,6 @@ MEASURE_HEADINGS = ("measure", "element", "variable", "indicator", "attribute", 
 UNIT_HEADINGS = ("unit", "units", "uom", "yield_unit", "unit_description", "einheit", "unidad", "unite", "单位")
 VALUE_HEADINGS = ("value", "values", "obs_value", "wert", "valor", "valeur", "valore")
 NOT_OBSERVED = re.compile(r"\b(lag|prev|last|sim|apsim|pred|forecast|trend|potential|anomal|gap|model|flag|rank)")
-RATIO = "production ÷ area"
 
 
 class YieldOptions(TableOptions):

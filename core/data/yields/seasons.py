@@ -34,7 +34,7 @@ def one_of_each(figures: pd.DataFrame, sources: list[Figures]) -> tuple[pd.DataF
 def _twice(first: pd.Series, second: pd.Series, sources: list[Figures]) -> DataError:
     plan = next(source.plan for source in sources if source.plan.table.name == first["file"])
     place = f"{first['file']}, row {first['row']} and {second['file']}, row {second['row']}"
-    fix = "Use only one of the two tables."
+    fix = "Use only one of the two tables (--sheet)."
     if first["file"] == second["file"]:
         place, fix = f"{first['file']}, rows {first['row']} and {second['row']}", "Delete or correct one of them."
         if first["row"] == second["row"]:
@@ -86,6 +86,8 @@ def with_yields(seasons: pd.DataFrame, figures: pd.DataFrame, sources: list[Figu
         raise _no_yield(files, given, sources)
     unitless = [measure for measure in ("area", "production") if "" in units.get(measure, ())]
     notes += [f"{files}: the {measure} has no unit, so it is not kept." for measure in unitless]
+    if figures["sown"].any():
+        notes.append(f"{files}: the area is sown area, so it is not kept as harvested area.")
     harvested = (seasons["area"] > 0) & (not figures["sown"].any())
     dropped = unitless + (["area"] if figures["sown"].any() else [])
     return seasons.assign(**{"yield": yields, "harvested": harvested}, **dict.fromkeys(dropped, np.nan)), notes
@@ -139,9 +141,9 @@ def _no_yield(files: str, given: pd.DataFrame, sources: list[Figures]) -> DataEr
         f"{measure}" + (f" ({rows['unit'].iloc[0]})" if rows["unit"].iloc[0] else "")
         for measure, rows in given.groupby("measure")
     )
-    span = f"{given['region'].nunique():,} region(s), {given['year'].min()} to {given['year'].max()}"
+    span = f"{given['year'].min()} to {given['year'].max()}"
     last = given.iloc[given["year"].argmax()]
-    span += f" ({last['region']} in {last['year']}: {last['written']:.10g})"
+    span += f" (such as {last['region']} in {last['year']}: {last['written']:.10g})"
     lacking = [measure for measure in ("area", "production") if measure not in set(given["measure"])]
     other = f"their {lacking[0]}" if lacking else "both for the same regions and years"
     return DataError(

@@ -5,12 +5,24 @@ from dataclasses import replace
 import pandas as pd
 
 from ..tables import Table
+from .places import find_year, is_place_heading
 from .wording import wording, year_in
 
 
 def unfold(table: Table) -> Table:
     """The table with every row carrying its own labels."""
-    return _fill_merged(_spread_block_labels(table))
+    return _without_remarks(_fill_merged(_spread_block_labels(table)))
+
+
+def _without_remarks(table: Table) -> Table:
+    """Among rows that each have a year, a row with one cell of words is a remark."""
+    year = find_year(table)
+    if year is None or not (yearless := table.text(year) == "").any():
+        return table
+    filled = sum(table.text(column) != "" for column in table.columns)
+    return table.without(
+        yearless & (filled == 1) & (table.text(table.columns[0]) != ""), "a label with no year or figures"
+    )
 
 
 def _spread_block_labels(table: Table) -> Table:
@@ -27,7 +39,7 @@ def _spread_block_labels(table: Table) -> Table:
     kinds = labels.map(_kind_of_label)
     cells = table.cells.copy()
     for kind, found in labels.groupby(kinds):
-        if not table.find(str(kind)):
+        if not table.find(str(kind)) and (kind != "province" or len(found) > 1):
             cells[kind] = found.reindex(cells.index).ffill().fillna("")
     return replace(table, cells=cells[~alone])
 
@@ -47,7 +59,7 @@ def _fill_merged(table: Table) -> Table:
         given = text[text != ""]
         if len(given) == len(text):
             continue
-        is_label = table.is_year(column) or not table.is_numeric(column) or column == table.columns[0]
+        is_label = not table.is_numeric(column) or is_place_heading(column) or column == find_year(table)
         stands_once = not (given == given.shift()).any() and len(given) < 0.7 * len(text)
         if not (is_label and stands_once and text.iloc[0]):
             break

@@ -1,0 +1,106 @@
+"""How a file was read, in the terms that its owner can confirm or correct."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from ..errors import DataError
+from .boundaries import read_shapes
+from .dataset import Dataset
+from .load import join_layer
+from .sources import Source
+from .yields.figures import read_figures
+from .yields.plan import Plan
+
+PREVIEW_ROWS = 8
+MOST_KINDS = 12
+SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    summary: str = ""
+    preview: pd.DataFrame | None = None
+    columns: tuple[str, ...] = ()
+    region: str | None = None
+    year: str | None = None
+    value: str | None = None
+    years_across: bool = False
+    value_hint: str = "Choose a column"
+    """What stands for the yield where no one column is it."""
+    unit: str | None = None
+    crop: str | None = None
+    crops: tuple[str, ...] = ()
+    kinds: tuple[tuple[str, str], ...] = ()
+    """Columns and values by which rows could be picked, such as irrigated and rainfed."""
+    near_misses: dict[str, str] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    """The names of the regions, by which near misses are shown."""
+
+
+def review(source: Source, dataset: Dataset | None) -> Review:
+    """As much as can be told, even of a file that stops the import. `dataset` is what the import has made, if any."""
+    found = _of_table(source)
+    with suppress(DataError):
+        if source.role == "boundaries":
+            shapes = read_shapes(source.file)
+            found = Review(f"{len(shapes.geometry):,} shapes", _head(shapes.properties), tuple(shapes.properties))
+            if dataset is not None:
+                joined = join_layer(source, dataset.regions)
+                matched = f"{len(joined.places):,} of {len(dataset.regions):,} regions matched"
+                summary = f"{found.summary}, {matched}"
+                found = replace(found, summary=summary, region=joined.column, near_misses=joined.near_misses)
+                found = replace(found, names=dataset.names.to_dict())
+        elif source.role in ("yields", "regions", "yearly"):
+            plan = source.plan()
+            found = _with_plan(found, plan)
+            found = _with_figures(found, plan) if source.role == "yields" else found
+    return found
+
+
+def _head(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.head(PREVIEW_ROWS).astype("str")
+
+
+def _of_table(source: Source) -> Review:
+    table = source.table
+    if table is None:
+        return Review()
+    facts = [f"{len(table):,} rows", f"{len(table.columns)} columns"]
+    if table.separator:
+        facts.append(f"separated by {SEPARATOR_NAMES.get(table.separator, table.separator)}")
+    if table.titles or table.footnotes:
+        facts.append("titles and footnotes set aside")
+    return Review(", ".join(facts), _head(table.cells), tuple(table.columns))
+
+
+def _with_plan(found: Review, plan: Plan) -> Review:
+    table = plan.table
+    others = [column for column in table.columns if column not in plan.label_columns and not table.is_numeric(column)]
+    values = {column: table.text(column).unique() for column in others}
+    kinds = [(column, value) for column in others if 1 < len(values[column]) <= MOST_KINDS for value in values[column]]
+    return replace(
+        found,
+        summary=f"An export of {plan.office}: {found.summary}" if plan.office else found.summary,
+        columns=tuple(table.columns),
+        region=plan.places.region,
+        year=plan.year,
+        years_across=any(figure.year for figure in plan.figures),
+        crops=tuple(plan.crops),
+        kinds=tuple(dict.fromkeys([*plan.options.only, *kinds])),
+    )
+
+
+def _with_figures(found: Review, plan: Plan) -> Review:
+    figures = read_figures(plan)
+    yields = figures.rows[figures.rows["measure"] == "yield"]
+    headings, units = yields["heading"].unique(), yields["unit"].unique()
+    measures = " and ".join(figures.rows["measure"].unique())
+    return replace(
+        found,
+        value=headings[0] if len(headings) == 1 else None,
+        value_hint="Across the columns" if len(headings) else f"None: it has {measures}",
+        unit=units[0] or None if len(units) else None,
+        crop=figures.crop,
+    )

@@ -1,0 +1,105 @@
+"""Figures that describe a dataset."""
+
+from calendar import month_abbr
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..data.dataset import YIELD, Dataset
+from ..data.summary import WEATHER, Summary
+from ..data.variables import CATALOGUE
+from .theme import BLUE, DIVERGING, OBSERVED, PURPLE, SEQUENTIAL, SKY, VERMILION, band, figure, guide, text
+
+YEAR_TITLE, YIELD_TITLE = CATALOGUE["year"].title, CATALOGUE[YIELD].title
+MOST_NAMED_ROWS = 45
+MOST_BARS = 15
+
+
+def yield_history(dataset: Dataset, summary: Summary, region: str | None) -> go.Figure:
+    """The mean and spread over counties with the trend, and one county with its outliers."""
+    years, chart = summary.years, figure(YEAR_TITLE, YIELD_TITLE, height=440)
+    if len(summary.regions) > 1:
+        chart.add_trace(band(years["year"], years["low"], years["high"], BLUE, "Middle 80% of counties"))
+    chart.add_scatter(x=years["year"], y=years["mean"], name="Mean", mode="lines", line={"color": BLUE, "width": 3})
+    chart.add_trace(guide(years["year"], years["trend"], "Trend"))
+    if region is not None:
+        own = dataset.observed[dataset.observed["region"] == region].set_index("year")[YIELD].reindex(years["year"])
+        chart.add_scatter(
+            x=own.index, y=own, name=text(dataset.names[region]), mode="lines+markers", line_color=OBSERVED
+        )
+        odd = summary.outliers[summary.outliers["region"] == region]
+        ring = {"symbol": "circle-open", "size": 16, "color": VERMILION, "line_width": 2}
+        chart.add_scatter(x=odd["year"], y=odd[YIELD], name="Outlier", mode="markers", marker=ring)
+    return chart.update_layout(hovermode="x unified", yaxis_hoverformat=".2f", xaxis_tickformat="d")
+
+
+def coverage(dataset: Dataset) -> go.Figure:
+    """A cell for each county and year, blank where there is no yield."""
+    rows = dataset.observed
+    grid = rows.pivot(index="region", columns="year", values=YIELD)
+    grid = grid.reindex(columns=range(rows["year"].min(), rows["year"].max() + 1))
+    grid = grid.loc[grid.count(axis=1).sort_values(ascending=False, kind="stable").index]
+    named = len(grid) <= MOST_NAMED_ROWS
+    chart = figure(
+        YEAR_TITLE, None if named else f"{len(grid):,} counties", min(140 + 19 * len(grid), 900 if named else 560)
+    )
+    chart.add_heatmap(
+        x=grid.columns,
+        y=[text(name) for name in dataset.names[grid.index]],
+        z=grid.to_numpy("float32"),
+        colorscale=list(SEQUENTIAL),
+        colorbar={"title": YIELD_TITLE, "thickness": 12, "outlinewidth": 0},
+        xgap=int(named),
+        ygap=int(named),
+        hoverongaps=False,
+        hovertemplate="%{y}, %{x}: %{z:.2f} t/ha<extra></extra>",
+    )
+    chart.update_xaxes(showgrid=False, tickformat="d")
+    return chart.update_yaxes(type="category", autorange="reversed", showgrid=False, showticklabels=named)
+
+
+def outliers(summary: Summary) -> go.Figure:
+    odd, chart = summary.outliers, figure("Expected from county and year (t/ha)", "Reported yield (t/ha)")
+    reach = [0, odd[[YIELD, "expected_t_ha"]].max().max() * 1.05]
+    chart.add_trace(guide(reach, reach, "As expected"))
+    return chart.add_scatter(
+        x=odd["expected_t_ha"],
+        y=odd[YIELD],
+        text=[f"{text(name)}, {year}" for name, year in zip(odd["name"], odd["year"], strict=True)],
+        name="Outlier",
+        mode="markers",
+        marker={"color": VERMILION, "size": 9, "opacity": 0.75},
+        hovertemplate="%{text}: %{y:.2f} t/ha<extra></extra>",
+    )
+
+
+def correlations(table: pd.DataFrame) -> go.Figure:
+    strongest = table.head(MOST_BARS)
+    labels = [text(label) for label in strongest["feature"]]
+    chart = figure("Correlation with yield (r)", height=max(300, 120 + 26 * len(strongest)))
+    for compared, colour in (("Year to year", SKY), ("Between counties", PURPLE)):
+        own = strongest[strongest["compared"] == compared]
+        chart.add_bar(
+            x=own["r"], y=[text(label) for label in own["feature"]], name=compared, orientation="h", marker_color=colour
+        )
+    chart.update_yaxes(categoryorder="array", categoryarray=labels[::-1], type="category")
+    return chart.update_layout(xaxis_range=[-1, 1], xaxis_hoverformat=".2f", showlegend=True, barmode="overlay")
+
+
+def weather_correlations(monthly: pd.DataFrame) -> go.Figure:
+    grid = monthly.pivot(index="variable", columns="month", values="r").reindex(list(WEATHER.values()))
+    reach = max(0.3, grid.abs().max().max())
+    chart = figure("Months up to the harvest", height=260).add_heatmap(
+        x=[month_abbr[(month - 1) % 12 + 1] for month in grid.columns],
+        y=grid.index,
+        z=grid.round(2) + 0.0,
+        zmin=-reach,
+        zmax=reach,
+        colorscale=list(DIVERGING),
+        colorbar={"title": "r", "thickness": 12, "outlinewidth": 0},
+        xgap=2,
+        ygap=2,
+        texttemplate="%{z:.2f}",
+        hovertemplate="%{y} in %{x}: r = %{z:.2f}<extra></extra>",
+    )
+    return chart.update_xaxes(showgrid=False).update_yaxes(autorange="reversed", showgrid=False)

@@ -1,0 +1,71 @@
+"""The dataset in use as a whole: what it has, what can be added to it, its download and its deletion."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.data.store import dataset_zip, delete_dataset, folder_name, keep_dataset
+
+from . import apsim_import, data_weather, datasets, show, visitor
+
+
+def title(dataset: Dataset) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.section(dataset.name)
+        show.download("Download as zip", lambda: dataset_zip(dataset), f"{folder_name(dataset.name)}.zip")
+        if datasets.current_key().startswith("saved:"):
+            _delete(datasets.current_key())
+        if st.button("Compare models", icon=":material/arrow_forward:", icon_position="right"):
+            st.switch_page("pages/compare.py")
+    parts(dataset)
+    show.simulated(dataset.simulated)
+    if dataset.credit:
+        st.caption(show.plain(dataset.credit))
+
+
+def parts(dataset: Dataset) -> None:
+    """A badge for each part that the dataset has or lacks."""
+    monthly = dataset.monthly_weather is not None
+    only_points = dataset.boundaries is None and dataset.has_places
+    present = {
+        "monthly weather" if monthly else "daily weather": monthly or dataset.weather is not None,
+        "points, no boundaries" if only_points else "boundaries": dataset.has_places,
+        "APSIM output": dataset.apsim is not None,
+    }
+    badges = (
+        f":green-badge[:material/check: {part[0].upper()}{part[1:]}]" if has else f":gray-badge[No {part}]"
+        for part, has in present.items()
+    )
+    st.markdown(" ".join(badges))
+
+
+def _delete(key: str) -> None:
+    with st.popover("Delete", icon=":material/delete:", type="tertiary"):
+        st.write("Tiller's copy is deleted for good. The files that you uploaded are not touched.")
+        if st.button("Delete this dataset", type="primary"):
+            delete_dataset(datasets.sources()[key].path)
+            datasets.choose(datasets.DEFAULT)
+            st.rerun()
+
+
+def use(dataset: Dataset) -> None:
+    """Save a dataset among the user's own, and work on it."""
+    datasets.choose(f"saved:{keep_dataset(dataset, visitor.workspace()).name}")
+
+
+def get_weather(dataset: Dataset) -> None:
+    with st.expander("Get weather for my regions", icon=":material/cloud_download:", expanded=lacks_weather(dataset)):
+        data_weather.get_weather(dataset)
+
+
+def lacks_weather(dataset: Dataset) -> bool:
+    return dataset.weather is None and dataset.monthly_weather is None
+
+
+def attach_apsim(dataset: Dataset) -> None:
+    with st.expander("Attach output of real APSIM", icon=":material/psychiatry:"), show.problems():
+        attached = apsim_import.attach_apsim(dataset)
+        if attached is not None:
+            use(replace(attached, name=f"{dataset.name.removesuffix(' with APSIM')} with APSIM"))
+            st.rerun()

@@ -1,0 +1,58 @@
+import json
+import zipfile
+
+import shapely
+from playwright.sync_api import expect
+
+HOSTILE = '<img src=x onerror="document.title=1">'
+NAMES = ["=1+1", HOSTILE, "Hill County", "Vale"]
+
+
+def upload(visitor, *paths):
+    visitor.main.locator("input[type=file]").first.set_input_files(paths)
+    visitor.main.get_by_text(paths[0].name).first.wait_for()
+    visitor.main.get_by_text("2. Use them").wait_for()
+    visitor.settle()
+
+
+def write_yearbook(path, last_figure):
+    """Years across the columns, decimal commas, a title and no unit."""
+    rows = [[name, *(f"{40 + 3 * n + year % 4 * 5},5" for year in range(8))] for n, name in enumerate(NAMES)]
+    rows[-1][-1] = last_figure
+    lines = ["Winter wheat", "", ";".join(["County", *map(str, range(2015, 2023))]), *map(";".join, rows)]
+    path.write_text("\r\n".join(lines), encoding="utf-16")
+    return path
+
+
+def write_layer(path):
+    features = [
+        {"type": "Feature", "properties": {"NAME": name}, "geometry": shapely.box(n, 47, n + 1, 48).__geo_interface__}
+        for n, name in enumerate([*NAMES[:2], "Hill", "VALE"])
+    ]
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}), encoding="utf-8")
+    return path
+
+
+def test_from_a_yearbook_and_a_map_to_a_saved_dataset(visitor, tmp_path):
+    visitor.open("data")
+    upload(visitor, write_yearbook(tmp_path / "wheat.csv", "4o,5"), write_layer(tmp_path / "map.geojson"))
+    assert "wheat.csv, row 7, column '2022': '4o,5' is not a number" in visitor.errors()[0]
+    expect(visitor.main.get_by_text("stays in use")).to_contain_text("Loess Plateau")
+
+    upload(visitor, write_yearbook(tmp_path / "wheat.csv", "337,0"))
+    expect(visitor.main.get_by_text("has no unit")).to_be_visible(timeout=60_000)
+    visitor.choose("Unit of yield", "dt/ha")
+    visitor.main.get_by_text("Hill County is “Hill”").click()
+    visitor.main.get_by_text("4 of 4 regions matched").wait_for()
+    visitor.main.get_by_text("31 yields for 4 counties").wait_for()
+    visitor.click("Use this dataset")
+
+    expect(visitor.map().locator("path.region")).to_have_count(4, timeout=60_000)
+    assert visitor.errors() == []
+    visitor.map().locator("path.region").nth(0).hover()
+    expect(visitor.map().locator(".leaflet-tooltip")).to_contain_text(HOSTILE)
+    with visitor.page.expect_download() as download:
+        visitor.main.get_by_role("button", name="Download as zip").click()
+    with zipfile.ZipFile(download.value.path()) as saved:
+        assert "\n'=1+1,2015,4.05\n" in saved.read("yields.csv").decode()
+        assert "an impossible yield of 33.7 t/ha" in saved.read("left_out.csv").decode()
