@@ -27,6 +27,8 @@ class Feature:
     group: Group
     withheld: str = ""
     """Why the feature is used only when it is asked for by name."""
+    factors: tuple[str, str] = ("", "")
+    """The two features that a product is made of."""
 
 
 Columns = dict[Feature, np.ndarray]

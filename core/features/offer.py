@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..runs.analysis import Progress, Result, Settings, quiet
-from .table import FeatureSettings, build_features
+from .table import FeatureSettings, build_features, picked
 
 
 class OfferSettings(Settings):
@@ -29,8 +29,7 @@ class Offer(Result):
 
     def picked(self, features: FeatureSettings) -> pd.DataFrame:
         """The catalogue, with `used` following the user's picks."""
-        entries = self.catalogue[["feature", "group", "default"]].itertuples(index=False)
-        return self.catalogue.assign(used=[features.uses(*entry) for entry in entries])
+        return picked(self.catalogue, features)
 
 
 def offered_features(dataset: Dataset, settings: OfferSettings = OfferSettings(), progress: Progress = quiet) -> Offer:

@@ -40,4 +40,5 @@ def _product(first: Feature, second: Feature) -> Feature:
     """A product with a simulator's output belongs to the crop model, and one with a withheld factor is withheld."""
     group: Group = "crop" if "crop" in (first.group, second.group) else "product"
     label = f"{first.label} × {second.label}"
-    return Feature(product_name(first.name, second.name), label, "", group, first.withheld or second.withheld)
+    names = (first.name, second.name)
+    return Feature(product_name(*names), label, "", group, first.withheld or second.withheld, names)

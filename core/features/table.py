@@ -82,7 +82,8 @@ class FeatureTable(Fingerprinted):
     rows: pd.DataFrame
     """`region`, `year`, `yield_t_ha` (NaN in a row to forecast), then the features in use."""
     catalogue: pd.DataFrame
-    """Every feature on offer: `feature`, `label`, `unit`, `group`, `used`, `default`, and the `reason` if left out."""
+    """Every feature on offer: `feature`, `label`, `unit`, `group`, a product's `first_factor` and `second_factor`,
+    whether it is on by `default` and if not the `reason`, and whether it is `used`."""
     simulated_t_ha: pd.Series | None
     """The crop model's yield for each row, at trade moisture, whether or not it is used as a feature."""
     engine: str
@@ -155,13 +156,29 @@ def _catalogue(columns: Columns, settings: FeatureSettings) -> pd.DataFrame:
     reasons = {feature: feature.withheld or _why_useless(values) for feature, values in columns.items()}
     reasons = {TREND: "", REGION_ENCODING: ""} | reasons
     _check_names([feature.name for feature in reasons], settings)
-    entries = []
-    for feature in sorted(reasons, key=lambda feature: list(GROUPS).index(feature.group)):
-        default = not reasons[feature]
-        used = settings.uses(feature.name, feature.group, default)
-        reason = "" if used else reasons[feature] or "It is switched off."
-        entries.append((feature.name, feature.label, feature.unit, feature.group, used, default, reason))
-    return pd.DataFrame(entries, columns=["feature", "label", "unit", "group", "used", "default", "reason"])
+    entries = [
+        (feature.name, feature.label, feature.unit, feature.group, *feature.factors, not reason, reason)
+        for feature, reason in sorted(reasons.items(), key=lambda entry: list(GROUPS).index(entry[0].group))
+    ]
+    names = ["feature", "label", "unit", "group", "first_factor", "second_factor", "default", "reason"]
+    catalogue = pd.DataFrame(entries, columns=names)
+    labels = catalogue["label"].mask(catalogue["label"].duplicated(keep=False), catalogue["feature"])
+    return picked(catalogue.assign(label=labels), settings)
+
+
+def picked(catalogue: pd.DataFrame, settings: FeatureSettings) -> pd.DataFrame:
+    """The catalogue with `used` following the settings. A product goes when one of its factors is switched off."""
+
+    def used(entries: pd.DataFrame) -> list[bool]:
+        return [settings.uses(*entry) for entry in entries[["feature", "group", "default"]].itertuples(index=False)]
+
+    factors_on = catalogue[["first_factor", "second_factor"]].isin(["", *catalogue["feature"][used(catalogue)]])
+    orphaned = catalogue["default"] & ~factors_on.all(axis=1) & (not settings.only)
+    catalogue = catalogue.assign(
+        default=catalogue["default"] & ~orphaned,
+        reason=catalogue["reason"].mask(orphaned, "One of its two factors is switched off."),
+    )
+    return catalogue.assign(used=used(catalogue))
 
 
 def _why_useless(values: np.ndarray) -> str:

@@ -8,10 +8,11 @@ from core.features.catalogue import GROUPS, LEARNT
 from core.features.offer import Offer
 from core.features.table import FeatureSettings
 from core.runs.export import to_csv
-from core.runs.fingerprint import fingerprint
 
 from . import show
 from .choices import Choices
+
+MOST_PILLS = 100
 
 Chosen = Choices[EvaluationSettings]
 
@@ -52,43 +53,18 @@ def reset_button(chosen: Chosen) -> None:
 
 
 def one_by_one(chosen: Chosen, offer: Offer) -> None:
-    features = chosen.settings.features
-    catalogue = offer.picked(features).sort_values("default", kind="stable", ignore_index=True)
-    left_out = (~catalogue["default"] & ~catalogue["used"]).sum()
-    show.finding(
-        f"{catalogue['used'].sum()} of {len(catalogue)} features are in use; {left_out} are left out by default."
-    )
-    for label, reason in catalogue.loc[catalogue["used"] & ~catalogue["default"], ["label", "reason"]].to_numpy():
-        st.caption(show.plain(f"You added {label}. {reason}"))
-    key = f"features-{fingerprint(features)}"
-
-    def keep() -> None:
-        picked = features
-        for row in st.session_state[key]["edited_rows"]:
-            picked = picked.switched(*catalogue.loc[row, ["feature", "group", "default"]])
-        chosen.set("features", picked)
-
-    columns = {
-        "used": st.column_config.CheckboxColumn("Use", width=50),
-        "label": st.column_config.TextColumn("Feature", width=300),
-        "group": st.column_config.TextColumn("Group"),
-        "reason": st.column_config.TextColumn("Why it is left out by default", width=440),
-        "missing": st.column_config.NumberColumn("Missing", format="percent"),
-    }
-    shown = catalogue.assign(group=catalogue["group"].map(GROUPS), missing=catalogue["missing"].round(2))[list(columns)]
-    st.data_editor(
-        shown,
-        key=key,
-        on_change=keep,
-        height=min(520, 40 + 35 * len(shown)),
-        column_config=columns,
-        disabled=list(columns)[1:],
-        hide_index=True,
-        placeholder="–",
-    )
+    catalogue = offer.picked(chosen.settings.features)
+    show.finding(f"{catalogue['used'].sum()} of {len(catalogue)} features are in use. Click one to switch it.")
+    usual = offer.catalogue["default"]
+    for group, entries in catalogue[usual].groupby("group", sort=False):
+        _switches(chosen, GROUPS[group], entries)
+    if not usual.all():
+        show.section("Left out by default")
+        _switches(chosen, "Add anyway", catalogue[~usual])
+        show.table(catalogue.loc[~usual, ["label", "reason"]], "left-out", {"label": "Feature", "reason": "Why"})
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.download("Download this list", lambda: to_csv(catalogue), "feature-list.csv")
-        show.download("Download the features' values", lambda: to_csv(offer.rows), "features.csv")
+        show.download("Download the full list", lambda: to_csv(catalogue), "feature-list.csv")
+        show.download("Download the default features", lambda: to_csv(offer.rows), "features.csv")
         reset_button(chosen)
     for note in offer.notes:
         st.caption(show.plain(note))
@@ -98,16 +74,40 @@ def one_by_one(chosen: Chosen, offer: Offer) -> None:
         chosen.ask(st.slider, "Trade moisture of grain", "features.moisture", help=hint, **limits)
 
 
+def _switches(chosen: Chosen, title: str, entries: pd.DataFrame) -> None:
+    key, labels = f"feature-switches-{title}", dict(zip(entries["feature"], entries["label"], strict=True))
+    st.session_state[key] = list(entries.loc[entries["used"], "feature"])
+
+    def keep() -> None:
+        features = chosen.settings.features
+        changed = entries[entries["used"] != entries["feature"].isin(st.session_state[key])]
+        for entry in changed[["feature", "group", "default"]].itertuples(index=False):
+            features = features.switched(*entry)
+        chosen.set("features", features)
+
+    if len(entries) > MOST_PILLS:
+        st.multiselect(title, list(labels), format_func=labels.__getitem__, key=key, on_change=keep)
+    else:
+        st.pills(
+            title,
+            list(labels),
+            selection_mode="multi",
+            format_func=lambda name: show.plain(labels[name]),
+            key=key,
+            on_change=keep,
+        )
+
+
 def products(chosen: Chosen, offer: Offer) -> None:
     features = chosen.settings.features
     catalogue = offer.catalogue
-    is_product = catalogue["feature"].str.contains("*", regex=False)
+    is_product = catalogue["first_factor"] != ""
     factors = catalogue[catalogue["default"] & ~is_product & ~catalogue["feature"].isin(LEARNT)]
     labels = dict(zip(factors["feature"], factors["label"], strict=True))
     st.markdown("A product lets a model see two things acting together, such as rain on a soil that can hold it.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first, second = (
-            st.selectbox(label, list(labels), None, labels.__getitem__, key=f"product-{label}")
+            st.selectbox(label, list(labels), None, labels.__getitem__, key=f"product-{label}-{len(features.products)}")
             for label in ("Multiply", "by")
         )
         pairs = tuple(dict.fromkeys((*features.products, (first, second))))

@@ -90,6 +90,12 @@ def test_products(loess, spain):
     rows = table.rows
     assert rows["season_tmean_c*ph_h2o"].equals(rows["season_tmean_c"] * rows["ph_h2o"])
     assert "lat*crop_yield_t_ha" in set(table.features()) - set(table.features(crop=False))
+    without_soil = build_features(
+        loess, FeatureSettings(exclude=("ec_ms_m", "ph_h2o"), include=("season_tmean_c*ph_h2o",))
+    )
+    assert [name for name in without_soil.features() if "ec_ms_m" in name or "ph_h2o" in name] == [
+        "season_tmean_c*ph_h2o"
+    ]
     with_sodium = replace(spain, regions=spain.regions.assign(SAR=2.0))
     assert (build_features(with_sodium).catalogue["group"] == "product").sum() == 6
 
