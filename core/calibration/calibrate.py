@@ -4,15 +4,19 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..crop.engine import Engine
+from ..crop.seasons import Seasons
 from ..data.matching import some
 from ..runs.analysis import Progress, Result, between, quiet
+from .cost import duration
 from .cultivars import CalibratedCultivar
 from .observations import OBSERVABLES, measured, observations_of
 from .settings import CalibrationSettings
-from .space import Trial, unpack
+from .space import Trial, space_of, unpack
 
 __all__ = ["Calibration", "CalibrationSettings", "calibrate"]
 
+USUAL_ITERATIONS = 600
 FITTED, LEFT_OUT = "fitted", "left out"
 # Gelman and Rubin's limit as the calibration paper uses it, and the fewest effective draws to trust it on.
 CONVERGED_R_HAT = 1.2
@@ -44,6 +48,8 @@ class Calibration(Result):
     simulations: int
     failed: int
     yield_years: tuple[int, ...] = ()
+    simulated: str = ""
+    """Where the observations are not real, the caveat to show."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -61,20 +67,39 @@ class Calibration(Result):
         )
 
 
+def expected_time(trial: Trial, settings: CalibrationSettings = CalibrationSettings()) -> str:
+    """Roughly how long it takes, without starting it. Bad bounds and observations are refused here already."""
+    seasons, engine = unpack(trial)
+    space_of(settings.parameters, seasons, engine)
+    count = observations_of(seasons, settings.variables).table["season"].nunique()
+    sets = settings.sampler.chains * min(settings.sampler.iterations, USUAL_ITERATIONS)
+    refits = min(settings.folds, count) if count > 1 else 0
+    return f"Some {sets:,} runs of {count:,} season(s): about {duration(sets * count * (1 + refits / 3), engine)}."
+
+
 def calibrate(
     trial: Trial, settings: CalibrationSettings = CalibrationSettings(), progress: Progress = quiet
 ) -> Calibration:
     """One set of parameters for all the measured seasons. Select a cultivar's seasons first to calibrate it alone."""
+    return calibrate_and_check(*unpack(trial), settings, progress)
+
+
+def calibrate_and_check(
+    given: Seasons, engine: Engine, settings: CalibrationSettings, progress: Progress, test: Seasons | None = None
+) -> Calibration:
+    """The check is on the `test` seasons if there are some, and otherwise on each group of seasons in turn."""
     from . import checking, summary
     from .fitting import fit, usable_seasons
 
-    given, engine = unpack(trial)
     settings = settings.changed(variables=observations_of(given, settings.variables).variables)
     seasons, notes = usable_seasons(given, engine, settings)
     settings = settings.changed(variables=checking.present(seasons, settings))
     fitted = fit(seasons, engine, settings, between(progress, 0, 0.5))
     progress(0.5, "Checking on seasons left out")
-    left_out, unsettled = checking.left_out_predictions(seasons, engine, settings, between(progress, 0.5, 0.9))
+    if test is None:
+        left_out, unsettled = checking.left_out_predictions(seasons, engine, settings, between(progress, 0.5, 0.9))
+    else:
+        left_out, unsettled = fitted.predictions(test, observations_of(test, settings.variables)), 0
     parts = {FITTED: fitted.predictions(seasons, fitted.target.observations), LEFT_OUT: left_out}
     predictions = pd.concat([rows.assign(seasons=name) for name, rows in parts.items() if len(rows)], ignore_index=True)
     front = pd.DataFrame()

@@ -45,6 +45,11 @@ class CalibratedCultivar(Options):
         return self.model_dump_json(indent=2).encode()
 
 
+def uncalibrated(settings: CropSettings) -> CropSettings:
+    """The same assumptions, with each region's own cultivar."""
+    return settings.changed(engine="auto", parameters=(), calibration="", calibration_years=())
+
+
 def check_unseen(settings: CropSettings, test_years: Iterable[int]) -> None:
     """Refuse to score a cultivar on years whose yields, or those of later years, it was fitted to."""
     first = min(test_years, default=None)
@@ -61,12 +66,19 @@ def _folder(workspace: Workspace) -> Path:
     return workspace.folder / "cultivars"
 
 
+def _path(name: str, workspace: Workspace) -> Path:
+    if not key(name):
+        raise DataError(f"'{name}' cannot name a cultivar. Use some letters or digits.")
+    return _folder(workspace) / f"cultivar-{key(name)}.json"
+
+
+def delete_cultivar(name: str, workspace: Workspace) -> None:
+    _path(name, workspace).unlink(missing_ok=True)
+
+
 def save_cultivar(cultivar: CalibratedCultivar, workspace: Workspace) -> None:
     """Another cultivar of the same name is never replaced."""
-    stem = key(cultivar.name)
-    if not stem:
-        raise DataError(f"'{cultivar.name}' cannot name a cultivar. Use some letters or digits.")
-    path = _folder(workspace) / f"cultivar-{stem}.json"
+    path = _path(cultivar.name, workspace)
     if path.exists() and path.read_bytes() != cultivar.to_json():
         raise DataError(f"A cultivar named '{cultivar.name}' is already saved. Choose another name.")
     workspace.check_room(len(cultivar.to_json()))

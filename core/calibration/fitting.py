@@ -23,7 +23,7 @@ from .target import Target
 INTERVAL = (0.05, 0.95)
 PREDICTIVE_DRAWS = 200
 SLOW_ENGINE_DRAWS = 40
-PHENOLOGY = ("vernalisation_sensitivity", "photoperiod_sensitivity", "tt_to_flowering", "tt_grain_fill")
+PHENOLOGY = ("vernalisation_sensitivity", "photoperiod_sensitivity", "tt_juvenile", "tt_to_flowering", "tt_grain_fill")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,28 +88,35 @@ def _shared(ranges: Sequence[Range], seasons: Seasons, engine: Engine) -> list[R
 
 
 def _screened(seasons: Seasons, engine: Engine, settings: CalibrationSettings, target: Target) -> list[Range]:
-    """Those of the paper's eleven that move the measured growth, and those of phenology that move measured stages."""
+    """Growth parameters that move the measured growth, and those of phenology that move stages or else leaf area."""
+    variables = target.observations.variables
+    stages = tuple(name for name in variables if OBSERVABLES[name].is_stage)
+    screens = (
+        ([*paper_ranges(engine), Range(name="transpiration_efficiency")], set(variables) - set(stages)),
+        ([Range(name=name) for name in PHENOLOGY], set(stages) or set(variables) & {"lai"}),
+    )
     chosen = []
-    for is_stage, ranges in ((False, paper_ranges(engine)), (True, [Range(name=name) for name in PHENOLOGY])):
-        variables = tuple(name for name in target.observations.variables if OBSERVABLES[name].is_stage == is_stage)
-        if variables and (shared := _shared(ranges, seasons, engine)):
+    for ranges, outputs in screens:
+        if outputs and (shared := _shared(ranges, seasons, engine)):
             target.space = space_of(shared, seasons, engine)
-            chosen += _sensitive(target, variables, settings)
+            chosen += _sensitive(target, outputs, settings)
     if not chosen:
         raise DataError("None of the usual parameters changes what was observed. Name the parameters to calibrate.")
     return chosen
 
 
-def _sensitive(target: Target, variables: tuple[str, ...], settings: CalibrationSettings) -> list[Range]:
-    """By the mean simulated value at each variable's measurements. No measured value is read."""
-    measured = [(target.observations.table["variable"] == name).to_numpy() for name in variables]
+def _sensitive(target: Target, variables: set[str], settings: CalibrationSettings) -> list[Range]:
+    """By the mean simulated value at each variable's earlier and later measurements. No measured value is read."""
+    table = target.observations.table
+    later = table["day"] > table.groupby(["variable", "season"])["day"].transform("median")
+    groups = {key: rows for key, rows in table.groupby(["variable", later]).indices.items() if key[0] in variables}
 
     def model(points: np.ndarray) -> np.ndarray:
         values = target.predict(target.space.at(points))
-        return np.column_stack([mean_over_seasons(values[:, own]) for own in measured])
+        return np.column_stack([mean_over_seasons(values[:, rows]) for rows in groups.values()])
 
     screen = SensitivitySettings(method=settings.screen, seed=settings.seed)
-    indices = indices_table(model, target.space, variables, screen)
+    indices = indices_table(model, target.space, tuple(name for name, _ in groups), screen)
     chosen = set(indices.loc[indices["sensitive"], "parameter"])
     return [Range(name=name) for name in target.space.names if name in chosen]
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..crop.engine import Batch
+from ..crop.matching import FIRST_USEFUL_ZADOKS
 from ..crop.outputs import HARVESTED, WEATHER_ENDED
 from ..crop.seasons import Seasons
 from ..data.matching import some
@@ -110,8 +111,9 @@ class Observations:
 
 
 def measured(seasons: Seasons) -> pd.DataFrame:
-    """The seasons' `observed` table, with tonnes turned into kilograms."""
+    """The seasons' `observed` table in kilograms, without the Zadoks codes that count leaves and tillers."""
     table = seasons.observed
+    table = table[(table["variable"] != "zadoks") | (table["value"] >= FIRST_USEFUL_ZADOKS)]
     in_tonnes = table["variable"].isin(IN_TONNES)
     return table.assign(
         variable=table["variable"].replace(IN_TONNES), value=table["value"].mask(in_tonnes, table["value"] * 1000)

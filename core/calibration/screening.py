@@ -16,11 +16,11 @@ from .indices import Model, efast_indices, morris_indices
 from .settings import SensitivitySettings
 from .space import Space, in_parts
 
-METHODS = {"morris": morris_indices, "efast": efast_indices}
+INDICES = {"morris": morris_indices, "efast": efast_indices}
 
 
 def indices_table(model: Model, space: Space, outputs: tuple[str, ...], settings: SensitivitySettings) -> pd.DataFrame:
-    tables = METHODS[settings.method](model, len(space.names), settings)
+    tables = INDICES[settings.method](model, len(space.names), settings)
     return pd.concat(
         [
             pd.concat([space.table()[["parameter", "label", "code"]], table], axis=1).assign(output=output)

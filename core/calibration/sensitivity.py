@@ -4,18 +4,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..crop.engine import APSIM_LABEL
 from ..data.matching import some
 from ..runs.analysis import Progress, Result, between, quiet
+from .cost import duration
 from .effects import FACTORS, only_as_product, without_effect
 from .settings import SensitivitySettings
 from .space import Trial, paper_ranges, space_of, unpack, with_time_to_ripen
 
 __all__ = ["Sensitivity", "SensitivitySettings", "expected_work", "sensitivity"]
-
-# Rough costs on a laptop's core, for the estimate that is shown before a run.
-APSIM_SECONDS_PER_SEASON = 0.27
-BUILTIN_SECONDS_PER_SEASON = 0.0002
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,35 +39,13 @@ class Sensitivity(Result):
         return tuple(dict.fromkeys(self.indices.loc[self.indices["sensitive"], "parameter"]))
 
 
-@dataclass(frozen=True)
-class Work:
-    parameter_sets: int
-    simulations: int
-    seconds: float
-
-    def __str__(self) -> str:
-        amount, unit = next(
-            (
-                (self.seconds / size, unit)
-                for size, unit in ((3600, "hours"), (60, "minutes"))
-                if self.seconds > 2 * size
-            ),
-            (max(self.seconds, 2), "seconds"),
-        )
-        return f"{self.parameter_sets:,} runs, {self.simulations:,} simulated seasons: about {amount:.0f} {unit}."
-
-
-def seconds_per_season(engine: str) -> float:
-    return APSIM_SECONDS_PER_SEASON if engine == APSIM_LABEL else BUILTIN_SECONDS_PER_SEASON
-
-
-def expected_work(trial: Trial, settings: SensitivitySettings = SensitivitySettings()) -> Work:
+def expected_work(trial: Trial, settings: SensitivitySettings = SensitivitySettings()) -> str:
     """The size of the analysis and roughly how long it takes, without starting it."""
     seasons, engine = unpack(trial)
     count = len(space_of(settings.parameters or paper_ranges(engine), seasons, engine).names)
     sets = settings.parameter_sets(count)
     simulations = (sets + 1 + len(FACTORS) * count) * len(seasons)
-    return Work(sets, simulations, simulations * seconds_per_season(engine.label))
+    return f"{sets:,} runs of {len(seasons):,} season(s): about {duration(simulations, engine)}."
 
 
 def sensitivity(

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from ..crop.parameters import Parameter
 from ..runs.analysis import Options, Settings
 
+METHODS = {"morris": "Morris", "efast": "EFAST"}
 HARMONICS = 4
 FEWEST_EFAST_SAMPLES = 4 * HARMONICS**2 + 1
 

@@ -82,12 +82,12 @@ def space_of(ranges: Sequence[Range], seasons: Seasons, engine: Engine) -> Space
     for name in {name for name in names if names.count(name) > 1}:
         raise DataError(f"The parameter '{name}' is listed twice. Keep one.")
     parameters = tuple(engine.parameters[name] for name in names)
-    bounds = [_bounds(chosen, parameter) for chosen, parameter in zip(ranges, parameters, strict=True)]
+    bounds = [checked_bounds(chosen, parameter) for chosen, parameter in zip(ranges, parameters, strict=True)]
     defaults = [season_values(seasons, parameter).median() for parameter in parameters]
     return Space(parameters, np.reshape(bounds, (-1, 2)).astype(float), np.array(defaults, float))
 
 
-def _bounds(chosen: Range, parameter: Parameter) -> tuple[float, float]:
+def checked_bounds(chosen: Range, parameter: Parameter) -> tuple[float, float]:
     lower = parameter.bounds[0] if chosen.lower is None else chosen.lower
     upper = parameter.bounds[1] if chosen.upper is None else chosen.upper
     if lower >= upper:

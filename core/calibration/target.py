@@ -14,7 +14,7 @@ from .observations import OBSERVABLES, Observations
 from .space import Space, in_parts
 
 PRIOR_MEASUREMENTS = 2
-PERSISTENCE = (0.0, 0.3, 0.6, 0.8)
+PERSISTENCE = (0.0, 0.3, 0.6, 0.8, 0.9)
 
 
 @dataclass(eq=False)

@@ -15,6 +15,7 @@ ALWAYS_REPORTED = ("stage", "zadoks", "lai", "biomass_kg_ha", "yield_kg_ha", "gr
 STAGES = {"sowing_day": 1.001, "emergence_day": 3, "flowering_day": FLOWERING_STAGE, "maturity_day": MATURITY_STAGE}
 PEAKS = {"lai_max": "lai", "biomass_kg_ha": "biomass_kg_ha", "crop_n_kg_ha": "crop_n_kg_ha"}
 GRAIN = ("yield_kg_ha", "grains_m2")
+HARVEST_OUTPUTS = (*GRAIN, *PEAKS, *STAGES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def to_batch(outcomes: Mapping[tuple[int, int], Outcome | None], shape: tuple[in
     """Outcomes are keyed by set and season. One that is absent had no weather; None stopped with an error."""
     longest = max((outcome.days for outcome in outcomes.values() if outcome), default=1)
     status, days = np.full(shape, WEATHER_ENDED), np.zeros(shape, int)
-    harvest = {name: np.full(shape, np.nan) for name in (*GRAIN, *PEAKS, *STAGES)}
+    harvest = {name: np.full(shape, np.nan) for name in HARVEST_OUTPUTS}
     series = {name: np.full((*shape, longest), np.nan, np.float32) for name in daily}
     for place, outcome in outcomes.items():
         status[place] = outcome.status if outcome else CROP_FAILED

@@ -1,0 +1,40 @@
+"""Calibrating the parameters that Morris chooses against those that EFAST chooses."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ..runs.analysis import Progress, Result, between, quiet
+from .calibrate import calibrate
+from .settings import METHODS, CalibrationSettings
+from .space import Trial
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Comparison(Result):
+    """The tables of the two calibrations, each row with its `screen`."""
+
+    parameters: pd.DataFrame
+    scores: pd.DataFrame
+    unconverged: tuple[str, ...]
+
+
+def compare_screens(
+    trial: Trial, settings: CalibrationSettings = CalibrationSettings(), progress: Progress = quiet
+) -> Comparison:
+    results = {
+        screen: calibrate(
+            trial,
+            settings.changed(screen=screen, parameters=(), trade_off=False),
+            between(progress, number / len(METHODS), (number + 1) / len(METHODS)),
+        )
+        for number, screen in enumerate(METHODS)
+    }
+    parameters, scores = (
+        pd.concat(
+            [result.tables()[name].assign(screen=screen) for screen, result in results.items()], ignore_index=True
+        )
+        for name in ("parameters", "scores")
+    )
+    unconverged = tuple(screen for screen, result in results.items() if not result.converged)
+    return Comparison(parameters=parameters, scores=scores, unconverged=unconverged)

@@ -1,0 +1,72 @@
+"""Calibrating the built-in model on a dataset's regional yields, from its training years alone."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from ..crop.assumptions import CropSettings
+from ..crop.builtin import BuiltinEngine
+from ..crop.regional import regional_seasons
+from ..crop.seasons import Seasons
+from ..data.dataset import YIELD, Dataset
+from ..errors import DataError
+from ..runs.analysis import Progress, quiet
+from ..scoring.years import first_test_year
+from .calibrate import Calibration, calibrate_and_check
+from .cultivars import uncalibrated
+from .settings import CalibrationSettings, Range
+
+# A yield alone cannot tell more apart than growth in good years, growth in dry years, and the share that is grain.
+USUAL_PARAMETERS = ("rue", "transpiration_efficiency", "grains_per_gram_stem")
+MOST_TEST_SEASONS = 300
+
+
+class RegionalSettings(CalibrationSettings):
+    crop: CropSettings = CropSettings()
+    first_test_year: int | None = None
+    """Yields of this year and later are used only to check the result. None is the evaluation's default."""
+    moisture: float = Field(default=0.13, ge=0, le=0.3)
+    most_seasons: int = Field(default=60, ge=5, le=5000)
+    """A random sample of the training rows keeps the calibration quick."""
+
+
+def calibrate_regions(
+    dataset: Dataset, settings: RegionalSettings = RegionalSettings(), progress: Progress = quiet
+) -> Calibration:
+    """The seasons "left out" are those of the test years."""
+    seasons = regional_seasons(dataset, uncalibrated(settings.crop))
+    first = first_test_year(dataset.observed["year"], settings.first_test_year)
+    rows = seasons.seasons[["season", "region", "year"]].merge(dataset.observed[["region", "year", YIELD]])
+    earlier, later = rows[rows["year"] < first], rows[rows["year"] >= first]
+    if earlier.empty:
+        raise DataError(f"{dataset.name} has no yields before {first} in a region with daily weather.")
+    last, trend = int(earlier["year"].max()), _trend(earlier)
+    levelled = earlier.assign(**{YIELD: (earlier[YIELD] + trend * (last - earlier["year"])).clip(0)})
+    training = _with_yields(seasons, levelled, settings.most_seasons, settings)
+    test = _with_yields(seasons, later, MOST_TEST_SEASONS, settings) if len(later) else None
+    chosen = settings.changed(
+        parameters=settings.parameters or [Range(name=name) for name in USUAL_PARAMETERS], folds=0
+    )
+    result = calibrate_and_check(training, BuiltinEngine(), chosen, progress, test)
+    note = (
+        f"Fitted to {result.seasons} of the {len(earlier):,} yields before {first}, as dry grain and brought to the "
+        f"level of {last} by their trend of {trend:+.3f} t/ha a year. Checked on the yields from {first} on."
+    )
+    years = tuple(sorted(map(int, earlier["year"].unique())))
+    return replace(result, yield_years=years, simulated=dataset.simulated, notes=(note, *result.notes))
+
+
+def _trend(rows: pd.DataFrame) -> float:
+    """The slope that the regions share, in t/ha a year."""
+    within = rows[["year", YIELD]] - rows.groupby("region")[["year", YIELD]].transform("mean")
+    spread = within["year"] @ within["year"]
+    return float(within["year"] @ within[YIELD] / spread) if spread else 0.0
+
+
+def _with_yields(seasons: Seasons, rows: pd.DataFrame, most: int, settings: RegionalSettings) -> Seasons:
+    rows = rows.iloc[np.sort(np.random.default_rng(settings.seed).permutation(len(rows))[:most])]
+    dry_kg_ha = rows[YIELD] * 1000 * (1 - settings.moisture)
+    observed = pd.DataFrame({"season": rows["season"], "date": pd.NaT, "variable": "yield_kg_ha", "value": dry_kg_ha})
+    return replace(seasons.select(rows["season"]), observed=observed.reset_index(drop=True))

@@ -1,0 +1,48 @@
+"""`tiller sensitivity`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from .engines import ApsimOption, EngineOption, ProgramOption, TemplateOption, choose_engine
+from .options import Out, Scheduler, SeasonsPath, Seed
+from .trials import CultivarOption, ParameterOption, load, ranges
+
+
+def sensitivity(
+    seasons: SeasonsPath,
+    out: Out,
+    method: Annotated[Literal["morris", "efast"], typer.Option(help="Morris screens; EFAST shares out.")] = "morris",
+    parameter: ParameterOption = None,
+    output: Annotated[list[str] | None, typer.Option(metavar="NAME", help="By default yield and peak LAI.")] = None,
+    cultivar: CultivarOption = None,
+    trajectories: Annotated[int, typer.Option(help="Morris's paths through the ranges.")] = 10,
+    samples: Annotated[int, typer.Option(help="EFAST's runs for each parameter, at least 65.")] = 193,
+    repeats: Annotated[int, typer.Option(help="EFAST designs, whose spread gives the indices' doubt.")] = 1,
+    engine: EngineOption = None,
+    template: TemplateOption = None,
+    apsim_program: ProgramOption = None,
+    apsim_settings: ApsimOption = None,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find which crop parameters matter for yield, leaf area or any other output."""
+    from ..calibration import sensitivity as analysis
+    from ..calibration.findings import sensitivity_finding
+    from . import shared
+
+    settings = analysis.SensitivitySettings(
+        method=method,
+        parameters=ranges(parameter),
+        trajectories=trajectories,
+        samples=samples,
+        repeats=repeats,
+        seed=seed,
+    )
+    settings = settings.changed(outputs=output) if output else settings
+    trial = load(seasons, cultivar), choose_engine(engine, template, apsim_program, apsim_settings)
+    shared.note(analysis.expected_work(trial, settings))
+    result = shared.run(analysis.sensitivity, trial, settings, scheduler)
+    shared.say(" ".join([sensitivity_finding(result), *result.notes]))
+    shared.show(result.indices.drop(columns="label"))
+    shared.write(out, {"indices.csv": result.indices, "ranges.csv": result.parameters})

@@ -1,0 +1,48 @@
+"""Figures of a sensitivity analysis."""
+
+import plotly.graph_objects as go
+
+from ..calibration.findings import output_label, output_unit
+from ..calibration.sensitivity import Sensitivity
+from .theme import BLUE, GREY, SKY, figure, rows_height, text
+
+
+def morris_plane(result: Sensitivity, output: str) -> go.Figure:
+    """μ* against σ. The line is the mean μ*, to the right of which a parameter counts as sensitive."""
+    rows = result.indices[result.indices["output"] == output]
+    unit = f" ({output_unit(output)})" if output_unit(output) else ""
+    chart = figure(f"μ*: mean effect on {output_label(output).lower()}{unit}", f"σ: how the effect varies{unit}")
+    for sensitive, part in rows.groupby("sensitive"):
+        chart.add_scatter(
+            x=part["mu_star"],
+            y=part["sigma"],
+            name="Sensitive" if sensitive else "Not sensitive",
+            mode="markers+text" if sensitive else "markers",
+            marker={"color": BLUE if sensitive else GREY, "size": 13 if sensitive else 9},
+            text=[text(row.code or row.label) for row in part.itertuples()],
+            textposition="top center",
+            cliponaxis=False,
+            hovertext=part["label"].map(text),
+            hovertemplate="%{hovertext}<br>μ* %{x:.3~r}, σ %{y:.3~r}<extra></extra>",
+        )
+    line = {"color": GREY, "dash": "dash", "width": 1.5}
+    chart.add_vline(rows["mu_star"].mean(), line=line, annotation_text="Mean μ*", annotation_position="top left")
+    return chart.update_yaxes(range=[-0.05 * rows["sigma"].max(), 1.2 * rows["sigma"].max()])
+
+
+def ranking(result: Sensitivity, output: str) -> go.Figure:
+    """Morris's μ*, or EFAST's first-order and total index, for each parameter."""
+    morris = result.method == "morris"
+    rows = result.indices[result.indices["output"] == output].sort_values("mu_star" if morris else "total")
+    labels = [text(f"{row.label} ({row.code})" if row.code else row.label) for row in rows.itertuples()]
+    unit = f" ({output_unit(output)})" if output_unit(output) else ""
+    name = output_label(output).lower()
+    title = f"μ*: mean effect on {name}{unit}" if morris else f"Share of the variance of {name}"
+    chart = figure(title, None, max(380, rows_height(len(rows), 24)))
+    if morris:
+        colours = [BLUE if sensitive else GREY for sensitive in rows["sensitive"]]
+        return chart.add_bar(x=rows["mu_star"], y=labels, orientation="h", marker_color=colours, name="μ*")
+    for column, legend, colour in (("total", "Total, with interactions", SKY), ("first_order", "Alone", BLUE)):
+        spread = {"array": rows[f"{column}_sd"], "color": GREY} if f"{column}_sd" in rows else None
+        chart.add_bar(x=rows[column], y=labels, orientation="h", marker_color=colour, name=legend, error_x=spread)
+    return chart.update_xaxes(tickformat=".0%")

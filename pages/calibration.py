@@ -1,0 +1,51 @@
+"""Fit the crop model to measurements: load them, screen the parameters, calibrate, check, and use the result."""
+
+import streamlit as st
+
+from pages.parts import (
+    calibration_fit,
+    calibration_inputs,
+    calibration_screen,
+    calibration_use,
+    calibration_views,
+    choices,
+    show,
+)
+from pages.parts.calibration_inputs import CALIBRATE, CHECK, OBSERVATIONS, SCREEN, STEP, STEPS
+
+show.heading("Calibration", "Fit the crop model to your measurements, and see whether the fit holds in other seasons.")
+subject = calibration_inputs.ask()
+step = choices.ask(
+    st.segmented_control, "Step", STEP, CALIBRATE, options=STEPS, required=True, label_visibility="collapsed"
+)
+
+if step == OBSERVATIONS:
+    calibration_inputs.describe(subject)
+elif step == SCREEN:
+    calibration_screen.draw(subject)
+elif (result := calibration_fit.result(subject, with_settings=step == CALIBRATE)) is not None:
+    if step == CALIBRATE:
+        calibration_views.fit(result)
+    elif step == CHECK:
+        calibration_views.check(result)
+        calibration_fit.compare(subject)
+    else:
+        calibration_use.draw(subject, result)
+
+if step != STEPS[-1]:
+    following = STEPS[STEPS.index(step) + 1]
+    st.button(f"Next: {following}", icon=":material/arrow_forward:", on_click=choices.remember, args=(STEP, following))
+
+show.how_to_read(
+    """
+- **Screening** varies each parameter within its bounds. Morris's **μ\\*** is the size of its effect, and **σ** is large
+  when that effect depends on the other parameters. EFAST gives its share of the output's variance.
+- **Calibration** does not look for one best value. Several **chains** wander through the values that fit, and
+  where they spend their time shows what the measurements allow: the **90% interval**.
+- **R-hat** compares the chains. Near 1 they agree; above 1.2 the result cannot be used. **Effective draws** is how
+  many independent draws the chains are worth.
+- Any model fits better on the seasons that it was tuned to. Only the score on **seasons left out** says whether the
+  calibration helps.
+- A parameter **on a bound** is often making up for something else, such as a wrong soil or sowing date.
+"""
+)

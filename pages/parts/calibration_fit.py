@@ -1,0 +1,92 @@
+"""The settings of a calibration, and getting its result."""
+
+import streamlit as st
+
+from core.calibration.calibrate import FITTED, LEFT_OUT, Calibration, CalibrationSettings, calibrate, expected_time
+from core.calibration.comparison import compare_screens
+from core.calibration.cultivars import uncalibrated
+from core.calibration.findings import comparison_finding
+from core.calibration.observations import OBSERVABLES, measured, usual_variables
+from core.calibration.regional import USUAL_PARAMETERS, RegionalSettings, calibrate_regions
+from core.calibration.settings import METHODS, Range
+from core.crop.engine import BUILTIN_LABEL
+from core.crop.seasons import Seasons
+from core.figures import calibration as figures
+
+from . import calibration_ranges, calibration_views, evaluation, running, show
+from .calibration_inputs import Subject
+from .choices import Choices
+
+PRIORS = {"centred": "Values near the defaults", "flat": "All values within the bounds"}
+
+
+def settings_for(subject: Subject) -> Choices:
+    return Choices(CalibrationSettings if isinstance(subject.data, Seasons) else RegionalSettings, subject.scope)
+
+
+def result(subject: Subject, with_settings: bool) -> Calibration | None:
+    """Regional yields follow the crop assumptions and the first test year of the dataset's evaluation."""
+    chosen = settings_for(subject)
+    if with_settings:
+        with st.expander("Parameters, bounds and sampler", icon=":material/settings:"):
+            _ask(subject, chosen)
+    settings = chosen.settings
+    if not isinstance(subject.data, Seasons):
+        tested = evaluation.settings_for(subject.data).settings
+        crop = uncalibrated(tested.features.crop)
+        settings = settings.changed(
+            crop=crop, first_test_year=tested.first_test_year, moisture=tested.features.moisture
+        )
+        return running.result(calibrate_regions, subject.data, settings, "Calibrate", start=False)
+    trial = (subject.data, subject.engine)
+    if running.saved(calibrate, trial, settings) is None:
+        st.caption(expected_time(trial, settings))
+    unasked = subject.is_example and subject.engine.label == BUILTIN_LABEL and settings == CalibrationSettings()
+    return running.result(calibrate, trial, settings, "Calibrate", start=unasked)
+
+
+def _ask(subject: Subject, chosen: Choices) -> None:
+    if isinstance(subject.data, Seasons):
+        present = set(measured(subject.data)["variable"])
+        labels = {name: about.label for name, about in OBSERVABLES.items() if name in present}
+        usual = ", ".join(labels[name] for name in usual_variables(subject.data))
+        chosen.ask(
+            st.multiselect, "Fit to", "variables", options=list(labels), format_func=labels.get, placeholder=usual
+        )
+        calibration_ranges.edit(chosen, subject.engine, (), "With none ticked, screening chooses them.")
+    else:
+        ranges = [Range(name=name) for name in USUAL_PARAMETERS]
+        calibration_ranges.edit(chosen, subject.engine, ranges, "Yields alone fix about three.")
+    with st.container(horizontal=True):
+        chosen.ask(st.selectbox, "Likely beforehand", "prior", options=PRIORS, format_func=PRIORS.get)
+        chosen.ask(st.number_input, "Chains", "sampler.chains", min_value=3, max_value=64)
+        chosen.ask(st.number_input, "Most iterations", "sampler.iterations", min_value=20, max_value=100_000, step=500)
+        if isinstance(subject.data, Seasons):
+            chosen.ask(st.selectbox, "Screened by", "screen", options=METHODS, format_func=METHODS.get)
+            chosen.ask(st.number_input, "Refits for the check", "folds", min_value=0, max_value=50)
+    with st.container(horizontal=True):
+        if isinstance(subject.data, Seasons):
+            published = CalibrationSettings().published(subject.engine.parameters)
+            st.button("Use the paper's settings", on_click=chosen.replace, args=(published,))
+        st.button("Back to the defaults", on_click=chosen.reset)
+
+
+def compare(subject: Subject) -> None:
+    if not isinstance(subject.data, Seasons):
+        return
+    show.section("Morris's choice against EFAST's")
+    trial, settings = (subject.data, subject.engine), settings_for(subject).settings.changed(parameters=())
+    comparison = running.result(compare_screens, trial, settings, "Calibrate both sets and compare", start=False)
+    if comparison is None:
+        return
+    show.finding(comparison_finding(comparison))
+    left, right = st.columns(2, gap="large")
+    with left:
+        checked = (comparison.scores["seasons"] == LEFT_OUT).any()
+        show.chart(figures.screens(comparison, LEFT_OUT if checked else FITTED), "screens")
+    with right:
+        rows = comparison.parameters.assign(screen=comparison.parameters["screen"].map(METHODS))
+        calibration_views.parameter_table(rows, "screen-parameters", ["screen", "label", "default", "calibrated"])
+    calibration_views.score_table(
+        comparison.scores.assign(screen=comparison.scores["screen"].map(METHODS)), "screen-scores"
+    )
