@@ -7,6 +7,7 @@ import numpy as np
 
 from core.field.analysis import analyse_field
 from core.field.findings import ranking
+from core.field.positions import clusters
 from core.field.read import read_survey
 from core.field.result import FieldResult
 from core.field.settings import MODELS, PUBLISHED, FieldSettings, ForestSettings
@@ -45,12 +46,13 @@ def _cook_farm() -> Iterator[Figure]:
         for model, score in scores.items():
             least = round(scores["linear"] - ALLOWANCE, 3) if model == "nfir_ln" else None
             yield Figure(f"Cook Farm, {what}: held-out R² of {MODELS[model]}", score, at_least=least)
-    own = [_held_out(analyse_field(replace(survey, blocks=None), QUICK.changed(seed=seed))) for seed in range(LAYOUTS)]
-    gains = [scores["nfir_ln"] - scores["linear"] for scores in own]
-    yield Figure(
-        f"Cook Farm, {LAYOUTS} seeds of automatic blocks: NFIR-LN less linear, median", float(np.median(gains))
-    )
-    yield Figure(f"Cook Farm, {LAYOUTS} seeds of automatic blocks: NFIR-LN less linear, worst", min(gains))
+    gains, places = [], survey.soil[["x", "y"]]
+    for seed in range(LAYOUTS):
+        blocks = places.assign(block=clusters(places.to_numpy(), QUICK.blocks, seed))
+        scores = _held_out(analyse_field(replace(survey, blocks=blocks), QUICK))
+        gains.append(scores["nfir_ln"] - scores["linear"])
+    for what, gain in (("median", float(np.median(gains))), ("worst", min(gains))):
+        yield Figure(f"Cook Farm, {LAYOUTS} other layouts of blocks: NFIR-LN less the linear fit, {what}", gain)
 
 
 def _simulated() -> Iterator[Figure]:

@@ -47,7 +47,7 @@ def interpret(file: str, xy: np.ndarray, named_degrees: bool, crs: str | None) -
     span = np.ptp(np.quantile(xy, [0.1, 0.9], axis=0), axis=0).max()
     x, y = np.median(xy, axis=0)
     small = max(abs(x), abs(y)) <= 360
-    if small and span < WIDEST_FIELD_DEGREES:
+    if small and span < WIDEST_FIELD_DEGREES and (span > 0 or named_degrees):
         if abs(y) > 90:
             raise DataError(
                 f"{file}: longitude and latitude look swapped. The latitude is about {y:.3f}, and none is beyond 90°. "

@@ -103,12 +103,10 @@ def equation_finding(result: FieldResult) -> str:
 
 
 def season_finding(result: FieldResult) -> str:
-    rows, model = result.seasons, result.lead or "nfir_ln"
-    firsts = rows[(rows["model"] == model) & (rows["rank"] == 1).fillna(False)].drop_duplicates("season")["property"]
-    start = (
-        f"{MODELS[model]} predicts held-out blocks in {len(firsts) or 'none'} of the {rows['season'].nunique()} seasons"
-    )
+    rows = result.seasons
+    proven, count = rows.loc[rows["has_skill"], "season"].nunique(), rows["season"].nunique()
+    start = f"Taken alone, {proven or 'none'} of the {count} seasons can be predicted on held-out blocks by any model."
+    firsts = rows.loc[rows["rank"].eq(1).fillna(False), "property"].value_counts()
     if firsts.empty:
-        return f"{start} on their own."
-    counts = firsts.value_counts()
-    return f"{start}, and puts {in_sentence(counts.index[0])} first in {counts.iloc[0]} of those."
+        return start
+    return f"{start} Of their {firsts.sum()} rankings, {firsts.iloc[0]} put {in_sentence(firsts.index[0])} first."

@@ -91,7 +91,10 @@ def _property_tables(survey: Survey, settings: FieldSettings) -> tuple[list[pd.D
         names = [name for name in source if name in survey.properties and name not in settings.exclude]
         if not names:
             continue
-        table = merge_repeats(source[["x", "y", *names]].dropna(subset=names, how="all"))
+        measured = source[["x", "y", *names]].dropna(subset=names, how="all")
+        table = merge_repeats(measured)
+        if len(table) < len(measured):
+            notes.append(f"{len(measured):,} rows of properties were averaged into their {len(table):,} positions.")
         counts = table[names].count()
         if counts.max() < FEWEST_SAMPLES:
             raise too_few(survey.name, counts.max(), f"positions with {in_sentence(counts.idxmax())}", "Sample more.")

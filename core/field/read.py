@@ -16,7 +16,7 @@ from . import columns
 from .coordinates import checked_crs, transformed, working_crs
 from .points import Points, Source, locate, read_boundary, read_source
 from .settings import ReadOptions
-from .survey import YIELD, Survey
+from .survey import YIELD, NoYields, Survey
 
 Given = File | Path | str
 
@@ -89,10 +89,11 @@ def _soil_and_yields(points: File, yields: File | None, options: ReadOptions) ->
         found = _sheets(points, options) or found
     with_yield = [source for source in found if columns.yield_columns(source.table, options.yield_column)]
     if not with_yield:
-        raise found[-1].table.lacks(
+        lacking = found[-1].table.lacks(
             f"column '{options.yield_column}'" if options.yield_column else "yield column",
             "Add the yield points as a second file, or name the column that holds the yield (--yield-column).",
         )
+        raise NoYields(str(lacking))
     others = [source for source in found if source is not with_yield[-1]]
     return {"yields": with_yield[-1]} | ({"soil": others[0]} if others else {})
 

@@ -6,11 +6,16 @@ from functools import cached_property
 import pandas as pd
 from shapely import Geometry
 
+from ..errors import DataError
 from ..runs.fingerprint import Fingerprinted
 
 YIELD = "yield"
 SEASON = ["year", "crop"]
 NO_YEAR = 0
+
+
+class NoYields(DataError):
+    """The files hold no yield column, perhaps only because the second file is still to come."""
 
 
 def _no_points() -> pd.DataFrame:

@@ -190,9 +190,9 @@ def correlations(result: FieldResult) -> go.Figure:
 
 
 def seasons(result: FieldResult) -> go.Figure:
-    """Each model's contributions in each season. A season that a model cannot predict is left blank."""
+    """Each model's contributions in each season. A season is blank, or absent, if a model cannot predict it."""
     order = list(side_by_side(result)["property"])
-    names = list(result.seasons["season"].unique())
+    names = list(result.seasons.loc[result.seasons["has_skill"], "season"].unique())
     titles = [MODELS[model] for model in RANKING_MODELS]
     chart = make_subplots(1, len(RANKING_MODELS), shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.02)
     shown = result.seasons.assign(value=result.seasons["contribution_pct"].where(result.seasons["has_skill"]))

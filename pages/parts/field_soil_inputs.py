@@ -11,7 +11,7 @@ from core.data.files import File
 from core.data.tables import TABLE_SUFFIXES, TableOptions
 from core.field.settings import ReadOptions
 from core.field.simulated import simulated_field
-from core.field.survey import Survey
+from core.field.survey import NoYields, Survey
 from core.runs.folders import write_atomically
 
 from . import choices, running, show, visitor
@@ -114,7 +114,13 @@ def _own_files() -> Survey | None:
             icon=":material/info:",
         )
         return None
-    return _read(stored, options.model_dump_json())
+    try:
+        return _read(stored, options.model_dump_json())
+    except NoYields:
+        if "yields" in names or options.yield_column:
+            raise
+        st.info("Now add the yield points. If this file holds the yields too, name their column above.")
+        return None
 
 
 def _read_options() -> ReadOptions:

@@ -115,7 +115,7 @@ def _seasons(result: FieldResult) -> None:
     st.markdown(show.plain(season_finding(result)))
     if result.seasons["has_skill"].any():
         show.chart(figures.seasons(result), "field-seasons")
-        st.caption("A row is blank where the model could not predict that season's held-out blocks.")
+        st.caption("A row is blank where that model could not predict the season's held-out blocks.")
     _table(result, result.seasons, "seasons")
 
 
