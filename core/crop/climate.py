@@ -14,7 +14,7 @@ SPRING_SOWING_C = 4.0
 WINTER_KILL_C = -10.0
 VERNALISING_C = 5.0
 TROPICAL_RANGE_C = 6.0
-LATEST_SOWING_BEFORE_WINTER_DAYS = 50
+SOWING_BEFORE_COLDEST_DAYS = (50, 130)
 SEASON_DEGREE_DAYS = 2050.0
 
 
@@ -81,14 +81,18 @@ def usual_sowing_day(climate: Climate, winter_type: bool | None = None) -> int:
         return int(climate.rain_mm.argmax() - 30) % YEAR_DAYS + 1
     # Where winter comes on fast, the crop is sown into warmer soil so that it tillers in time.
     cool = temperature < np.interp(climate.amp, [22, 29], [11.5, 15])
-    late = (climate.coldest_day - DAYS) % YEAR_DAYS <= LATEST_SOWING_BEFORE_WINTER_DAYS
-    return _first_day(cool | late, int(temperature.argmax()) + 40)
+    fewest, most = SOWING_BEFORE_COLDEST_DAYS
+    late = (climate.coldest_day - DAYS) % YEAR_DAYS <= fewest
+    return _first_day(cool | late, climate.coldest_day - most)
 
 
-def usual_habit(climate: Climate, sowing_day: int) -> str:
-    """Winter wheat, if a winter cold enough to vernalise it follows the sowing."""
+def usual_habit(climate: Climate, sowing_day: int, latitude: float) -> str:
+    """Winter wheat if a winter cold enough to vernalise it follows the sowing; a late kind in cool, mild climates."""
     winter_follows = (climate.coldest_day - sowing_day) % YEAR_DAYS < YEAR_DAYS / 2
-    return "winter" if winter_follows and climate.temperature_c.min() < VERNALISING_C else "spring"
+    coldest_c = climate.temperature_c.min()
+    if winter_follows and abs(latitude) >= 43 and climate.amp < 19 and coldest_c < 8:
+        return "late winter"
+    return "winter" if winter_follows and coldest_c < VERNALISING_C else "spring"
 
 
 def season_length_days(climate: Climate, sowing_day: int) -> int:

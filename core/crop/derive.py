@@ -75,10 +75,11 @@ def _assume(climate: Climate, facts: dict[str, Any], chosen: dict[str, Any]) -> 
         need = "vernalisation_sensitivity"
         winter_type = CULTIVARS[known["cultivar"]][need] >= HABITS["facultative"][need]
     day = _day(known["sowing"]) if "sowing" in known else usual_sowing_day(climate, winter_type)
+    latitude = known.get("latitude", round(climate.likely_latitude))
     derived = {
-        "latitude": round(climate.likely_latitude),
+        "latitude": latitude,
         "sowing": f"{date(ANY_COMMON_YEAR, 1, 1) + timedelta(day - 1):%m-%d}",
-        "cultivar": usual_habit(climate, day),
+        "cultivar": usual_habit(climate, day, latitude),
     }
     if "clay_pct" in known or pd.notna(facts.get("sand_pct")):
         texture = (
@@ -134,6 +135,8 @@ def yearly_assumptions(dataset: Dataset, settings: CropSettings, regions: pd.Dat
     harvest = sowing + length
     if "sowing_date" in managed:
         sowing = _same_day_near(managed["sowing_date"].where(rows["sowing_source"] != YOURS), sowing)
+        after_winter = (rows["coldest_day"] - sowing.dt.day_of_year) % YEAR_DAYS >= YEAR_DAYS / 2
+        rows["cultivar"] = rows["cultivar"].mask(after_winter & (rows["cultivar_source"] == DERIVED), "spring")
     return rows.assign(
         sowing_date=sowing + pd.Timedelta(days=settings.sowing_shift_days),
         harvest_date=harvest,

@@ -62,7 +62,13 @@ def _cultivar(vernalisation: float, photoperiod: float, **others: float) -> dict
 
 
 # What a cultivar is taken to be when only its growth habit is known.
-HABITS = {"spring": _cultivar(1.5, 3.0), "facultative": _cultivar(2.5, 3.0), "winter": _cultivar(4.0, 3.0)}
+HABITS = {
+    "spring": _cultivar(1.5, 3.0),
+    "facultative": _cultivar(2.5, 3.0),
+    "winter": _cultivar(4.0, 3.0),
+    # The long-season wheat of mild winters and cool summers, from the stages observed in three Belgian trials.
+    "late winter": _cultivar(4.0, 4.1, tt_juvenile=470, tt_to_flowering=635),
+}
 
 # Cultivars of Zheng et al. (2014), The APSIM-Wheat Module.
 _NEW_ZEALAND = {"grains_per_gram_stem": 35.0, "max_grain_size": 0.047}

@@ -83,7 +83,7 @@ def _surfaces(table: Table, notes: list[str]) -> dict[str, Surface]:
             rows[name] = rows[name].mask(unset)
     for name in ("soil_type", "residue_type"):
         if column := table.find(name):
-            rows[name] = table.text(column).replace("", np.nan)
+            rows[name] = table.text(column).map(key).replace("", np.nan)
     return {
         name: {column: value for column, value in row.items() if pd.notna(value)}
         for name, row in zip(soil, rows.to_dict("records"), strict=True)

@@ -81,13 +81,14 @@ def finding(simulation: Simulation) -> str:
     elif len(yields) == 1:
         sentences = [f"{model} gives {yields.iloc[0]:,.0f} kg/ha of dry grain."]
     else:
-        spread = f"from {yields.min():,.0f} to {yields.max():,.0f}"
-        sentences = [f"{model} gives {yields.mean():,.0f} kg/ha of dry grain over {len(yields):,} seasons, {spread}."]
-    sentences += [_change(simulation, letter) for letter in list(simulation.scenarios)[1:]]
+        spread = f"Its {len(yields):,} seasons range from {yields.min():,.0f} to {yields.max():,.0f}."
+        sentences = [f"{model} gives {yields.mean():,.0f} kg/ha of dry grain on average.", spread]
     if len(pairs := measured_yields(simulation)):
         error, excess = (metric(pairs["observed"], pairs["predicted"]) for metric in (rmse, bias))
-        measured = f"{len(pairs):,} measured yield{'s' * (len(pairs) > 1)}"
-        sentences.append(f"Against {measured}, its RMSE is {error:,.0f} kg/ha and its bias {excess:+z,.0f}.")
+        off = f"{abs(excess):,.0f} kg/ha too {'high' if excess > 0 else 'low'}"
+        many = f"Against {len(pairs):,} measured yields its RMSE is {error:,.0f} kg/ha, with a bias of {excess:z,.0f}."
+        sentences.append(many if len(pairs) > 1 else f"Against the one measured yield it is {off}.")
+    sentences += [_change(simulation, letter) for letter in list(simulation.scenarios)[1:]]
     unfinished = simulation.harvest["status"].value_counts().drop(STATUSES[HARVESTED], errors="ignore")
     if len(unfinished):
         counts = ", ".join(f"{count:,} {status}" for status, count in unfinished.items())
@@ -101,5 +102,9 @@ def _change(simulation: Simulation, letter: str) -> str:
     if not pairs["A"].sum() > 0:
         return f"{name} has no harvest to compare."
     gain = pairs[letter] - pairs["A"]
-    how_often = f", and yields more in {(gain > 0).sum():,} of {len(pairs):,} seasons" if len(pairs) > 1 else ""
-    return f"{name} changes it by {gain.mean():+z,.0f} kg/ha ({gain.sum() / pairs['A'].sum():+z.0%}){how_often}."
+    if gain.abs().max() < 1:
+        return f"{name} yields the same as A."
+    size = f"{abs(gain.mean()):,.0f} kg/ha ({abs(gain.sum()) / pairs['A'].sum():.0%})"
+    more, agreeing = ("more", gain > 0) if gain.mean() > 0 else ("less", gain < 0)
+    how_often = f", and {more} in {agreeing.sum():,} of {len(pairs):,} seasons" if len(pairs) > 1 else ""
+    return f"{name} yields {size} {more} than A{how_often}."

@@ -29,7 +29,7 @@ def daily_curves(simulation: Simulation, season: str, output: str) -> go.Figure:
     """One output through a season under each scenario, with the first one's stages and any observations."""
     variable = describe(output)
     title = f"{variable.label} so far ({variable.unit})" if output in SUMMED else variable.title
-    chart = figure(y_title=title, height=320)
+    chart = figure(y_title=title, height=340)
     days = simulation.daily[simulation.daily["season"] == season]
     for letter, name, colour in _scenarios(simulation):
         rows = days[days["scenario"] == letter]
@@ -43,29 +43,30 @@ def daily_curves(simulation: Simulation, season: str, output: str) -> go.Figure:
         dates = seen["date"].fillna(days["date"].max())
         chart.add_scatter(x=dates, y=seen["value"], mode="markers", marker=marker, name="Measured")
     _mark_stages(chart, simulation.harvest.query("season == @season").iloc[0])
-    chart.update_yaxes({"range": [0, 1.05]} if output.endswith("_factor") else {"rangemode": "tozero"})
+    chart.update_yaxes(
+        {"range": [0, 1.05]} if output.endswith("_factor") else {"rangemode": "tozero", "tickformat": ",~r"}
+    )
     chart.update_xaxes(tickformat="%b", hoverformat="%e %b %Y", showgrid=False)
-    return chart.update_layout(hovermode="x unified", showlegend=len(chart.data) > 1)
+    below = {"y": -0.12, "yanchor": "top"}
+    return chart.update_layout(hovermode="x unified", showlegend=len(chart.data) > 1, legend=below, margin={"r": 20})
 
 
 def _mark_stages(chart: go.Figure, harvest: pd.Series) -> None:
     dates = {label: day for name, label in STAGE_MARKS.items() if pd.notna(day := harvest.get(f"{name}_date"))}
     line = {"color": GREY, "width": 1, "dash": "dot"}
-    words = {"textangle": -90, "xanchor": "right", "yanchor": "bottom", "showarrow": False, "font": {"size": 12}}
+    words = {"yanchor": "bottom", "showarrow": False, "font": {"size": 12}}
     chart.update_layout(
         shapes=[
             {"type": "line", "x0": d, "x1": d, "y0": 0, "y1": 1, "yref": "paper", "line": line} for d in dates.values()
         ],
-        annotations=[
-            {"x": d, "y": 0.03, "yref": "paper", "text": label, "opacity": 0.7, **words} for label, d in dates.items()
-        ],
+        annotations=[{"x": d, "y": 1, "yref": "paper", "text": label, **words} for label, d in dates.items()],
     )
 
 
 def yields_by_season(simulation: Simulation) -> go.Figure:
     """Every season's yield under each scenario. A season with no harvest leaves a gap."""
     by_year = "year" in simulation.harvest
-    chart = figure("Harvest year" if by_year else None, describe("yield_kg_ha").title)
+    chart = figure("Harvest year" if by_year else "Seasons, in the order of their table", describe("yield_kg_ha").title)
     for letter, name, colour in _scenarios(simulation):
         rows = simulation.harvest[simulation.harvest["scenario"] == letter]
         x = rows["year"] if by_year else rows["season"].map(text)

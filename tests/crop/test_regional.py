@@ -14,6 +14,7 @@ from core.errors import DataError
 # Latitude, mean temperature, half the annual range and the warmest day; then what farmers there grow and sow.
 PLACES = {
     "Hungary": ((47, 11, 11, 200), "winter", ("09-25", "10-25")),
+    "England": ((52, 10.3, 6.5, 205), "late winter", ("09-20", "10-25")),
     "Kansas": ((38, 13, 14, 200), "winter", ("09-20", "10-25")),
     "Saskatchewan": ((52, 2.5, 17, 200), "spring", ("04-15", "05-25")),
     "Andalusia": ((37, 18, 8, 205), "spring", ("11-10", "12-20")),

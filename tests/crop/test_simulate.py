@@ -27,7 +27,8 @@ def test_scenarios_move_yield_as_an_agronomist_expects(farm, changes, sign):
     result = compared(farm.with_climate(0, 0.7), **changes)
     yields = result.harvest.groupby("scenario")["yield_kg_ha"].mean()
     assert sign * (yields["B"] - yields["A"]) > 50
-    assert f"changes it by {yields['B'] - yields['A']:+,.0f} kg/ha" in finding(result)
+    assert f"yields {abs(yields['B'] - yields['A']):,.0f} kg/ha" in finding(result)
+    assert f"{'more' if sign > 0 else 'less'} than A" in finding(result)
 
 
 def test_a_new_sowing_date_keeps_the_harvest_year_and_takes_its_fertiliser_along(farm):
