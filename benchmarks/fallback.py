@@ -1,4 +1,4 @@
-"""How `auto` fares against the best baseline, picked with hindsight, where the features have little or nothing to say."""
+"""`auto` against the best baseline, picked with hindsight, where the features have little or nothing to say."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -54,7 +54,7 @@ def _shuffled(dataset: Dataset, seed: int) -> Dataset:
 
 
 def _states(us: Dataset) -> Iterator[Dataset]:
-    """Panels the size of Hungary's: each state's twenty best recorded counties, where each has fifteen years or more."""
+    """Panels the size of Hungary's: each state's twenty best recorded counties, if each has fifteen years or more."""
     recent = us.observed[us.observed["year"].between(*STATE_YEARS)]
     for _, rows in recent.groupby(recent["region"].str[:2]):
         counts = rows["region"].value_counts().head(STATE_COUNTIES)

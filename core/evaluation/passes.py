@@ -1,5 +1,6 @@
 """One pass through the splits: fit every model to each, then weight the ensembles from the errors before it."""
 
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError, user_message
+from ..models.parts import Made, SumOfParts
 from ..models.registry import MODELS
 from ..runs.analysis import Progress, between, quiet
 from ..runs.parallel import parallel_map
@@ -45,13 +47,15 @@ def run_pass(
     _import_libraries(models)
     searching = study.settings.tuning != "none" or study.settings.selection == "pareto"
     share = SEARCH_SHARE if searching else 0.0
-    choices = _choices(study, splits, models, between(progress, 0, share))
-    tasks = [
-        (family, models[family], split, choices.get((family, split.anchor), Choices()))
-        for split in splits
-        for family in models
-    ]
-    done = parallel_map(partial(_run_split, study), tasks, between(progress, share, 1), "Fitting the models")
+    # scikit-learn's forests swap the global warning filters, so in threads they lose them and warn of their own race.
+    with warnings.catch_warnings(record=True):
+        choices = _choices(study, splits, models, between(progress, 0, share))
+        tasks = [
+            (family, models[family], split, choices.get((family, split.anchor), Choices()))
+            for split in splits
+            for family in models
+        ]
+        done = parallel_map(partial(_run_split, study), tasks, between(progress, share, 1), "Fitting the models")
     outcomes = {family: done[number :: len(models)] for number, family in enumerate(models)}
     for family, names in models.items():
         for name in names:
@@ -89,12 +93,13 @@ def _choices(
 def _run_split(study: Study, task: tuple[str, tuple[str, ...], Split, Choices]) -> Outcome:
     family, models, split, choices = task
     outcome = Outcome(choices)
-    if not len(split.test):
+    if not len(split.test) or not len(split.train):
         return outcome
     fold, rows = Fold(study, family, split.train, choices), study.inputs(family, split.test)
+    made: Made = {}
     for name in (name for name in models if MODELS[name].kind != "ensemble"):
         try:
-            _predict(fold, name, rows, split.role == "test", outcome)
+            _predict(fold, name, rows, made, split.role == "test", outcome)
         except Exception as error:  # One model's failure must not cost the user the others.
             outcome.failures[name] = user_message(error) or f"{type(error).__name__}: {error}".splitlines()[0]
     if fold.learning and outcome.predicted:
@@ -104,13 +109,13 @@ def _run_split(study: Study, task: tuple[str, tuple[str, ...], Split, Choices]) 
     return outcome
 
 
-def _predict(fold: Fold, name: str, rows: pd.DataFrame, scored: bool, outcome: Outcome) -> None:
+def _predict(fold: Fold, name: str, rows: pd.DataFrame, made: Made, scored: bool, outcome: Outcome) -> None:
     model = fold.fit(name)
 
     def predict(rows: pd.DataFrame) -> np.ndarray:
         return np.asarray(model.predict(fold.narrowed(rows, name)), dtype=float)
 
-    predicted = predict(rows)
+    predicted = model.predict(rows, made) if isinstance(model, SumOfParts) else predict(rows)
     if not np.isfinite(predicted).all():
         raise DataError("Some of its predictions were not numbers.")
     if fold.settings.importance and fold.learning and scored:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .parts import feature_names
+from .parts import KEYS, feature_names
 
 MOST_DEVIATIONS = 3.0
 
@@ -12,13 +12,14 @@ class Anomalies:
     """Learnt from training rows. Both parts are in standard deviations, held within ±3; a missing value is 0."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
-        values = rows[feature_names(rows)].astype(float)
-        values = values.loc[:, (values.max() > values.min()).to_numpy()]
-        self.names = list(values.columns)
-        normals = values.groupby(rows["region"].to_numpy()).mean()
-        self.regions, self.normals = normals.index, normals.to_numpy()
-        self.centre, between = normals.mean().to_numpy(), normals.std(ddof=0).to_numpy()
-        departures = values.to_numpy() - self.normals[self.regions.get_indexer(rows["region"])]
+        names = np.array(feature_names(rows), dtype=object)
+        values = rows.drop(columns=KEYS).to_numpy(dtype=float)
+        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+        self.names, values = names[varies].tolist(), values[:, varies]
+        region, self.regions = pd.factorize(rows["region"], sort=True)
+        self.normals = pd.DataFrame(values).groupby(region).mean().to_numpy()
+        self.centre, between = np.nanmean(self.normals, axis=0), np.nanstd(self.normals, axis=0)
+        departures = values - self.normals[region]
         within = np.sqrt(np.nanmean(departures**2, axis=0))
         self.yearly = within > 1e-6 * between
         """Which features change from year to year. The others, such as soil, have only a normal."""

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
+from ..errors import DataError
 from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
 from ..features.learnt import LearntFeatures
 from .parts import Linear, Part, SumOfParts
@@ -57,6 +58,8 @@ class Simulated(SumOfParts, RegressorMixin, BaseEstimator):
     """The simulated yield as it is."""
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
+        if rows[SIMULATED_YIELD.name].isna().all():
+            raise DataError("The crop model has no finished run in the training years. Supply runs for earlier years.")
         self.usual_ = RegionMean().fit(rows, rows[SIMULATED_YIELD.name])
         return self
 

@@ -41,10 +41,10 @@ class Nearby:
 
     def average(self, rows: pd.DataFrame, departures: np.ndarray) -> np.ndarray:
         place, years = self.regions.get_indexer(rows["region"]), rows["year"].to_numpy()
-        turn = pd.Series(place).groupby([place, years]).cumcount().to_numpy()
+        turn = pd.Series(place).groupby(years * (len(self.regions) + 1) + place).cumcount().to_numpy()
         averaged = departures.copy()
-        for (year, _), members in pd.Series(place).groupby([years, turn]).indices.items():
-            given, known = members[place[members] >= 0], self.years == year
+        for year, number in np.unique(np.column_stack([years, turn]), axis=0):
+            given, known = (years == year) & (turn == number) & (place >= 0), self.years == year
             values, present = np.zeros((len(self.regions), departures.shape[1])), np.zeros(len(self.regions))
             values[self.place[known]], present[self.place[known]] = self.departures[known], 1
             values[place[given]], present[place[given]] = departures[given], 1

@@ -9,6 +9,9 @@ import pandas as pd
 
 KEYS = ["region", "year"]
 
+Made = dict[Callable[[pd.DataFrame], pd.DataFrame], np.ndarray]
+"""The inputs already made from one table of rows, so that parts and models which share them make them once."""
+
 
 @dataclass(frozen=True, eq=False)
 class Linear:
@@ -28,8 +31,11 @@ class Part:
     """Rows of the feature table to the estimator's columns, each named after the feature that it comes from."""
     estimator: Any
 
-    def predict(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.weight * np.asarray(self.estimator.predict(self.inputs(rows).to_numpy()), dtype=float)
+    def predict(self, rows: pd.DataFrame, made: Made | None = None) -> np.ndarray:
+        made = {} if made is None else made
+        if self.inputs not in made:
+            made[self.inputs] = self.inputs(rows).to_numpy()
+        return self.weight * np.asarray(self.estimator.predict(made[self.inputs]), dtype=float)
 
 
 def total(effects_t_ha: Callable[[pd.DataFrame], pd.DataFrame], count: int) -> Part:
@@ -43,9 +49,10 @@ class SumOfParts:
     def parts(self) -> list[Part]:
         raise NotImplementedError
 
-    def predict(self, rows: pd.DataFrame) -> np.ndarray:
-        return np.sum([part.predict(rows) for part in self.parts()], axis=0)
+    def predict(self, rows: pd.DataFrame, made: Made | None = None) -> np.ndarray:
+        made = {} if made is None else made
+        return np.sum([part.predict(rows, made) for part in self.parts()], axis=0)
 
 
 def feature_names(rows: pd.DataFrame) -> list[str]:
-    return [name for name in rows.columns if name not in KEYS]
+    return [name for name in rows.columns.tolist() if name not in KEYS]

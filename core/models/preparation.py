@@ -17,7 +17,7 @@ from .anomalies import Anomalies
 from .baselines import RegionTrend
 from .learners import sized
 from .options import Preparation
-from .parts import KEYS, Part, SumOfParts, feature_names, total
+from .parts import KEYS, Part, SumOfParts, total
 
 FAR_OUT = 3.0
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
@@ -45,7 +45,8 @@ class Prepared:
         self, rows: pd.DataFrame, yields_t_ha: np.ndarray, learnt: Sequence[str], options: Preparation
     ) -> None:
         self.keys = rows[KEYS]
-        values = rows[feature_names(rows)].dropna(axis=1, how="all")
+        rows = rows.dropna(axis=1, how="all")
+        values = rows.drop(columns=KEYS)
         self.features = list(values.columns)
         if not self.features and not learnt:
             raise DataError("It has no features to learn from. Switch on at least one on the Features page.")
@@ -75,6 +76,8 @@ class Prepared:
 
     def _filled(self, rows: pd.DataFrame) -> pd.DataFrame:
         values = rows[self.features].to_numpy(dtype=float)
+        if not np.isnan(values).any():
+            return rows
         if self.usual is not None:
             values = np.where(np.isnan(values), self.usual.reindex(rows["region"]).to_numpy(), values)
         filled = pd.DataFrame(np.where(np.isnan(values), self.fill, values), rows.index, self.features)

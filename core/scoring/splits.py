@@ -126,7 +126,16 @@ def _region_and_time(rows: pd.DataFrame, design: Design) -> list[Split]:
     late = rows["year"] >= first_test_year(rows["year"], design.first_test_year)
     groups = _region_groups(rows, design)
     outer = [_split(f"Group {number}", ~held & ~late, held & late) for number, held in enumerate(groups, 1)]
-    return _with_inner_folds(rows, [split for split in outer if len(split.test) and len(split.train)], by="region")
+    splits = _with_inner_folds(rows, [split for split in outer if len(split.test) and len(split.train)], by="region")
+    # The inner folds hold out time as well, or their errors would be those of years already seen elsewhere.
+    early_years = np.unique(rows["year"][~late])
+    last = (rows["year"] >= early_years[-max(1, len(early_years) // 3)]).to_numpy()
+    return [
+        replace(split, train=split.train[~last[split.train]], test=split.test[last[split.test]])
+        if split.role == "inner"
+        else split
+        for split in splits
+    ]
 
 
 def _random_rows(rows: pd.DataFrame, design: Design) -> list[Split]:
