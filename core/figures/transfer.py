@@ -24,6 +24,7 @@ from .theme import (
     figure,
     rows_height,
     text,
+    translucent,
 )  # fmt: skip
 
 NETWORK_COLOURS = {"rnn": PURPLE, "lstm": ORANGE, "lstm_attention": GREEN, "pcla": SKY, "tpcla": BLUE}
@@ -62,7 +63,7 @@ def yield_history(result: Transfer, model: str) -> go.Figure:
     """The target's yields, and one model's predictions beside the best baseline's."""
     target, history = result.target, result.history[result.history["year"] >= result.target.first_year]
     own, baseline = (result.predictions[result.predictions["model"] == name] for name in (model, result.best_baseline))
-    chart = figure("Harvest year", "Yield (t/ha)", rows_height(len(result.metrics)))
+    chart = figure("Harvest year", "Yield (t/ha)", height=340)
     chart.add_trace(band(own["year"], own["lower"], own["upper"], BLUE, f"{result.level:.0%} range"))
     lines = {
         "Observed": (history["year"], history["observed"], {"color": OBSERVED}),
@@ -71,11 +72,14 @@ def yield_history(result: Transfer, model: str) -> go.Figure:
     }
     for name, (x, y, line) in lines.items():
         chart.add_scatter(x=x, y=y, name=name, mode="lines", line=line, hovertemplate="%{y:.2f} t/ha")
-    for year, role in ((target.first_validation_year, "Validate"), (target.first_test_year, "Test")):
-        side = "bottom left" if role == "Validate" else "bottom right"
-        chart.add_vline(
-            year - 0.5, line=DASHED, annotation_text="Train" if role == "Validate" else role, annotation_position=side
-        )
+    chart.add_vrect(
+        target.first_validation_year - 0.5,
+        target.first_test_year - 0.5,
+        fillcolor=translucent(GREY, 0.15),
+        line_width=0,
+        annotation={"text": "Validation", "textangle": -90, "font": {"size": 12}},
+        annotation_position="bottom",
+    )
     return chart.update_layout(hovermode="x unified")
 
 

@@ -53,14 +53,12 @@ def accuracy(result: Transfer) -> None:
         for model, label in rivals.items():
             change = f"{findings.change_pct(result, model):+.0f}% with TPCLA"
             st.metric(label, f"{findings.rmse_of(result, model):.2f} t/ha", change, delta_color="inverse", border=True)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="large", vertical_alignment="bottom")
     with left:
         show.chart(figures.model_errors(result), "transfer-errors")
     with right:
-        history = st.container()
         model = _pick("Predictions of", "transfer-model", [*NETWORKS, "auto"])
-        with history:
-            show.chart(figures.yield_history(result, model), "transfer-history")
+        show.chart(figures.yield_history(result, model), "transfer-history")
     shown = [column for column in findings.SUMMARY if result.metrics[column].notna().any()]
     show.table(result.metrics, "transfer-scores", findings.SUMMARY, column_order=shown, height="content")
     if "r2" not in shown:

@@ -87,9 +87,16 @@ def transfer(dataset: Dataset, settings: TransferSettings = TransferSettings(), 
         factors=ranked.assign(used=ranked["factor"].isin(courses["tpcla"].test.factors)),
         curves=outcome.curves,
         attention=outcome.attention,
-        hyperparameters=pd.DataFrame([{"model": model, **dict(hyper)} for model, hyper in hypers.items()]),
-        trials=trials,
+        hyperparameters=_without_unused_kernels(
+            pd.DataFrame([{"model": model, **dict(h)} for model, h in hypers.items()])
+        ),
+        trials=_without_unused_kernels(trials),
     )
+
+
+def _without_unused_kernels(table: pd.DataFrame) -> pd.DataFrame:
+    convolves = table["model"].isin([model for model, design in NETWORKS.items() if design.architecture == "pcla"])
+    return table.assign(kernel=table["kernel"].astype("Int64").where(convolves))
 
 
 def _notes(factors: Factors, target: Target, predictions: pd.DataFrame) -> tuple[str, ...]:

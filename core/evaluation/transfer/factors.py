@@ -7,9 +7,8 @@ import pandas as pd
 
 from ...crop.regional import season_windows
 from ...data.dataset import YIELD, Dataset
-from ...features.columns import user_features
+from ...features.columns import user_features, year_before
 from ...features.table import FeatureSettings, assemble_features
-from ...models.sequence.windows import KEYS, Grid
 
 LAGGED = "_last_year"
 FEWEST_PAIRS = 5
@@ -39,17 +38,11 @@ def build_factors(dataset: Dataset, lag_indirect: bool) -> Factors:
         elif feature.group == "weather" or name.partition("=")[0] not in dataset.yields:
             continue
         elif lag_indirect:
-            name, label, values = name + LAGGED, f"{label}, last year", _year_before(rows[KEYS].assign(value=values))
+            name, label, values = name + LAGGED, f"{label}, last year", year_before(values, rows)
         rows[name] = values
         entries.append((name, label, "indirect"))
     catalogue = pd.DataFrame(entries, columns=["factor", "label", "kind"]).drop_duplicates("factor", keep="last")
     return Factors(rows.dropna(subset=YIELD).reset_index(drop=True), catalogue)
-
-
-def _year_before(rows: pd.DataFrame) -> np.ndarray:
-    grid = Grid(rows, ["value"], lead=1)
-    year, region = grid.places(rows)
-    return grid.values[year - 1, region, 0]
 
 
 def correlations(training: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:

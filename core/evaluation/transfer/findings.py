@@ -12,7 +12,8 @@ KINDS = ("direct", "indirect")
 # The columns of the scores that a summary shows, with their headings.
 SUMMARY = {
     "label": "Model", "n": "Years", "rmse": "RMSE (t/ha)", "rmse_best_seed": "Best seed",
-    "rmse_worst_seed": "Worst seed", "mae": "MAE (t/ha)", "bias": "Bias (t/ha)", "r2": "R²", "skill": "Skill",
+    "rmse_worst_seed": "Worst seed", "mae": "MAE (t/ha)", "bias": "Bias (t/ha)", "r2": "R²",
+    "skill": "Skill", "skill_lower": "Skill from", "skill_upper": "Skill to",
 }  # fmt: skip
 
 
@@ -35,7 +36,7 @@ def finding(result: Transfer) -> str:
     """What transfer gained or lost against the same network without it."""
     size = change_pct(result, "pcla")
     return (
-        f"In {result.target.name}, transfer from {len(result.sources)} similar region{'s' * (len(result.sources) > 1)} "
+        f"In {result.target.name}, transfer from {len(result.sources)} source region{'s' * (len(result.sources) > 1)} "
         f"{'cuts' if size < 0 else 'raises'} the error by {abs(size):.0f}%, from {rmse_of(result, 'pcla'):.2f} to "
         f"{rmse_of(result, 'tpcla'):.2f} t/ha; {_evidence(result, 'pcla')}."
     )
@@ -66,7 +67,7 @@ def misses_finding(result: Transfer) -> str:
     sides = {"too high": misses["year"][misses["residual"] < 0], "too low": misses["year"][misses["residual"] > 0]}
     words = " and ".join(f"{side} in {some(years, 10)}" for side, years in sides.items() if len(years))
     large = misses["year"][misses["large"]]
-    advice = f" Look for a cause outside the data in {some(large, 10)}, where all were far off." if len(large) else ""
+    advice = f" All were far off in {some(large, 10)}: look for a cause that they lack." if len(large) else ""
     return f"All five networks were {words}.{advice}"
 
 

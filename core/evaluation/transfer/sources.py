@@ -92,7 +92,8 @@ def _distances(dataset: Dataset, target: Target) -> pd.DataFrame:
     places = dataset.regions.set_index("region")[["lat", "lon"]].dropna()
     if target.region not in places.index:
         return pd.DataFrame()
-    km = distance_km(*places.loc[target.region], places["lat"].to_numpy(), places["lon"].to_numpy())
+    lat, lon = places.loc[target.region]
+    km = distance_km(lat, lon, places["lat"].to_numpy(), places["lon"].to_numpy())
     return pd.DataFrame({"distance_km": km}, places.index)
 
 

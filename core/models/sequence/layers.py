@@ -7,7 +7,7 @@ unit puts out zero and gets a zero gradient, so it stays zero and changes no res
 
 from functools import reduce
 from math import ceil, sqrt
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import equinox as eqx
 import jax
@@ -20,6 +20,8 @@ from .design import LARGEST_KERNEL
 
 NORM_MOMENTUM = 0.1
 NORM_EPSILON = 1e-5
+
+Weights: TypeAlias = Any  # a NumPy array, so that making a layer compiles nothing; a JAX array while it runs
 
 
 class Width(NamedTuple):
@@ -48,11 +50,11 @@ class Wiring(NamedTuple):
     """The activation and the kernel, as arrays whose shapes depend on neither."""
 
     relu: ArrayLike
-    taps: Array | np.ndarray
+    taps: Weights
     """(place, year × tap): 1 where a year, through a tap, adds to a place of the fully padded convolution."""
-    places: Array | np.ndarray
+    places: Weights
     """(place, 1, 1): 1 for the `years + kernel − 1` places in use."""
-    bins: Array | np.ndarray
+    bins: Weights
     """(slot, year, place): the places that adaptive pooling chooses among, to come back to one value a year."""
 
     @classmethod
@@ -84,9 +86,9 @@ def _times(x: Array, weights: Array) -> Array:
 class Recurrent(eqx.Module):
     """A plain recurrent layer (equation 2 of the paper), or with four gates the standard LSTM."""
 
-    from_input: Array
-    from_state: Array
-    bias: Array
+    from_input: Weights
+    from_state: Weights
+    bias: Weights
     gates: int = eqx.field(static=True)
 
     def __init__(self, rng: np.random.Generator, inputs: Width, units: Width, gates: int) -> None:
@@ -113,11 +115,11 @@ class Recurrent(eqx.Module):
 class Convolution(eqx.Module):
     """Conv1d over the years, batch norm, ReLU and adaptive max pooling back to one value a year."""
 
-    weights: Array
-    scale: Array
-    shift: Array
-    mean: Array
-    variance: Array
+    weights: Weights
+    scale: Weights
+    shift: Weights
+    mean: Weights
+    variance: Weights
 
     def __init__(self, rng: np.random.Generator, inputs: Width, channels: Width, kernel: int) -> None:
         taps = Width(kernel, LARGEST_KERNEL)
@@ -153,7 +155,7 @@ class Convolution(eqx.Module):
 class DotAttention(eqx.Module):
     """Scaled dot-product attention (equation 10), with the last year's state as the query."""
 
-    query: Array
+    query: Weights
 
     def __init__(self, rng: np.random.Generator, units: Width) -> None:
         self.query = drawn(rng, units.used**2, units, units)  # 1/√d of the equation is folded into these weights
@@ -165,9 +167,9 @@ class DotAttention(eqx.Module):
 class LayeredAttention(eqx.Module):
     """Two dense layers score each year of the joined convolution and LSTM outputs."""
 
-    hidden: Array
-    bias: Array
-    score: Array
+    hidden: Weights
+    bias: Weights
+    score: Weights
 
     def __init__(self, rng: np.random.Generator, units: Width) -> None:
         self.hidden = drawn(rng, 2 * units.used, exactly(2), units, units).reshape(-1, units.room)
@@ -181,8 +183,8 @@ class LayeredAttention(eqx.Module):
 class Head(eqx.Module):
     """The linear output. It starts at zero, so an untrained network predicts no departure."""
 
-    weights: Array
-    bias: Array
+    weights: Weights
+    bias: Weights
 
     def __init__(self, inputs: int) -> None:
         self.weights, self.bias = np.zeros(inputs, np.float32), np.zeros((), np.float32)

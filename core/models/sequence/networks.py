@@ -1,6 +1,7 @@
 """RNN, LSTM, LSTM with attention, and the parallel CNN-LSTM with attention (PCLA). Fields are named as in `LAYERS`."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import NamedTuple
 
 import equinox as eqx
@@ -70,9 +71,7 @@ Network = RecurrentNetwork | ParallelNetwork
 
 
 def _context(states: Array, attention: Array) -> Array:
-    return sum(
-        state * weight[:, None] for state, weight in zip(jnp.unstack(states), jnp.unstack(attention), strict=True)
-    )
+    return reduce(jnp.add, jnp.unstack(states * attention[..., None]))
 
 
 def new_network(architecture: Architecture, inputs: int, hyper: Hyperparameters, rng: np.random.Generator) -> Network:

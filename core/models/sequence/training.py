@@ -5,6 +5,7 @@ padded width. An epoch is one update: on all the windows, or on `BATCH` of them 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -19,11 +20,13 @@ from .networks import Network
 from .windows import Examples
 
 BATCH = 24
-WATCHED = 8  # held-out windows ride along in each batch, with no weight, to draw the validation curve
+WATCHED = 4  # the first held-out windows ride along in each batch, with no weight, to draw the validation curve
 PREDICTED_AT_ONCE = 64
 DIVERGED = 10  # times the loss of the first epoch
 
 ADAM = optax.scale_by_adam()
+# On programs this small, the higher levels of optimisation only lengthen the compile.
+_compiled = partial(jax.jit, compiler_options={"xla_backend_optimization_level": 1})
 
 
 class DivergedError(DataError):
@@ -93,7 +96,7 @@ def _check_converged(loss: np.ndarray, rate: float) -> None:
         )
 
 
-@jax.jit
+@_compiled
 def _loop(
     network: Network, wiring: Wiring, inputs: Array, targets: Array, share: Array, rates: Array, epochs: int
 ) -> tuple[Network, Array]:
@@ -115,7 +118,7 @@ def _loop(
     return network, errors
 
 
-@jax.jit
+@_compiled
 def _forward(network: Network, wiring: Wiring, inputs: Array) -> tuple[Array, Array]:
     run = network(inputs.swapaxes(0, 1), wiring, jnp.zeros(len(inputs)), dict.fromkeys(LAYERS, False))
     return run.output, run.attention.T

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import YIELD
+from ...features.table import KEYS
 from .design import Recipe
 from .trend import local_trend
 
-KEYS = ["region", "year"]
 FURTHEST_DEPARTURE = 0.5  # of the training range, either way; a network has no experience beyond it
 
 
