@@ -8,6 +8,7 @@ import pandas as pd
 from .matching import some
 from .tables import Table, key
 from .variables import CATALOGUE
+from .yields.places import YEAR_HEADINGS
 
 ALIASES = {
     "lat": ("latitude", "lat_dd", "breite", "latitud"),
@@ -40,7 +41,7 @@ def read_attributes(table: Table, skip: set[str | None]) -> Attributes:
             values[name] = _sowing_dates(table, column)
         elif text.str.lower().isin(list(TRUTHS)).all():
             values[name] = text.str.lower().map(TRUTHS)
-        elif name in values or name in ("region", "name", "year", "date", "") or BOOKKEEPING.fullmatch(name):
+        elif name in values or name in ("region", "name", "date", "", *YEAR_HEADINGS) or BOOKKEEPING.fullmatch(name):
             unused.append(column)
         elif table.is_numeric(column) or (name in CATALOGUE and CATALOGUE[name].unit):
             values[name], doubts = _plausible_numbers(table, column, name)

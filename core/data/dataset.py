@@ -10,6 +10,7 @@ from ..runs.fingerprint import Fingerprinted
 
 YIELD = "yield_t_ha"
 MANAGEMENT = ("sowing_date", "nitrogen_kg_ha", "irrigated_share")
+FILLED_DAYS = {"region": "str", "first": "datetime64[us]", "last": "datetime64[us]"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +27,10 @@ class Dataset(Fingerprinted):
     """`region`, `date`, `tmin_c`, `tmax_c`, `rain_mm` and perhaps `radiation_mj_m2`, sorted by region and date."""
     monthly_weather: pd.DataFrame | None = None
     """The same columns with one row a month, dated its first day: mean temperatures and the month's total rain."""
+    filled_days: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=list(FILLED_DAYS)).astype(FILLED_DAYS)
+    )
+    """The short gaps in `weather` that were filled from the days on both sides, so from later ones too."""
     boundaries: pd.Series | None = None
     """Shapely polygons in longitude and latitude, indexed by region. Some regions may have none."""
     apsim: pd.DataFrame | None = None

@@ -15,7 +15,7 @@ from .dataset import YIELD, Dataset
 from .files import File, files_at
 from .joins import read_apsim, read_features
 from .matching import some
-from .sources import ABOUT, Role, Source, recognise
+from .sources import ABOUT, FILLED_DAYS_FILE, LEFT_OUT_FILE, Role, Source, recognise
 from .tables import read_table
 from .tables.table import LEFT_OUT
 from .variables import describe
@@ -38,7 +38,7 @@ def name_from(file_name: str) -> str:
 
 
 def build_dataset(sources: Sequence[Source], name: str, *, keep_doubtful: bool = False) -> Dataset:
-    about = next((About.read(s.file) for s in _having(sources, "about") if s.label.endswith(ABOUT)), About())
+    about = next(map(About.read, _records(sources, ABOUT)), About())
     yields = yields_of(sources, keep_doubtful=keep_doubtful or about.keep_doubtful)
     _check_years(yields, _having(sources, "yields"))
     dataset = extend_dataset(_from_yields(yields, about.name or name), sources)
@@ -61,8 +61,13 @@ def extend_dataset(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
     if runs := _having(sources, "apsim"):
         dataset = _with_apsim(dataset, runs)
     unused = [source.problem for source in _having(sources, "unused") if source.problem and source.file.suffix]
-    earlier = [_earlier_left_out(s.file) for s in _having(sources, "about") if not s.label.endswith(ABOUT)]
-    return _amended(dataset, unused, earlier)
+    filled = [dataset.filled_days, *map(_earlier_filled_days, _records(sources, FILLED_DAYS_FILE))]
+    left_out = list(map(_earlier_left_out, _records(sources, LEFT_OUT_FILE)))
+    return _amended(dataset, unused, left_out, filled_days=pd.concat(filled, ignore_index=True))
+
+
+def _records(sources: Sequence[Source], name: str) -> list[File]:
+    return [source.file for source in _having(sources, "about") if source.label.endswith(name)]
 
 
 def _having(sources: Sequence[Source], role: Role) -> list[Source]:
@@ -158,7 +163,7 @@ def _with_weather(dataset: Dataset, weather: Weather) -> Dataset:
     tables = (None, weather.table) if weather.monthly else (weather.table, None)
     regions = _filled(dataset.regions, weather.places.set_index("region")[PLACE])
     parts = {"regions": regions, "weather": tables[0], "monthly_weather": tables[1]}
-    return _amended(dataset, weather.notes, [weather.left_out], **parts)
+    return _amended(dataset, weather.notes, [weather.left_out], filled_days=weather.filled_days, **parts)
 
 
 def _with_apsim(dataset: Dataset, sources: list[Source]) -> Dataset:
@@ -166,6 +171,12 @@ def _with_apsim(dataset: Dataset, sources: list[Source]) -> Dataset:
         raise DataError(f"{some(source.label for source in sources)} are all APSIM output. Use only one of them.")
     runs = read_apsim(sources[0].readable(), dataset.regions)
     return _amended(dataset, runs.notes, [runs.left_out], apsim=runs.rows)
+
+
+def _earlier_filled_days(file: File) -> pd.DataFrame:
+    table = read_table(file)
+    days = {end: table.dates(table.require(end), required=True) for end in ("first", "last")}
+    return pd.DataFrame({"region": table.text(table.require("region")), **days})
 
 
 def _earlier_left_out(file: File) -> pd.DataFrame:

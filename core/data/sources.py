@@ -8,7 +8,7 @@ from typing import Literal
 from ..errors import DataError
 from .boundaries import is_layer
 from .files import MAX_UNPACKED_MB, MB, File, to_zip, unzip
-from .tables import TABLE_SUFFIXES, Table, TableOptions, key, sheet_names
+from .tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, sheet_names
 from .weather.read import is_weather_format, is_weather_table, weather_table
 from .yields.plan import Plan, YieldOptions, make_plan
 from .yields.wording import is_wheat, wording
@@ -26,6 +26,7 @@ ROLES: dict[Role, str] = {
 CONTRACT: dict[str, Role] = {"yields": "yields", "regions": "regions", "weather": "weather", "apsim": "apsim"}
 ABOUT = "dataset.json"
 LEFT_OUT_FILE = "left_out.csv"
+FILLED_DAYS_FILE = "filled_days.csv"
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg", ".sbn", ".sbx", ".qix")
 MOST_SHEETS = 300
 
@@ -114,7 +115,7 @@ def _superseded(source: Source) -> Source:
 
 def _sources_in(file: File, answers: Mapping[str, Answer], otherwise: Answer) -> Iterator[Source]:
     whole = Source(file.name, file, answers.get(file.name, otherwise))
-    if PurePosixPath(file.name).name in (ABOUT, LEFT_OUT_FILE):
+    if PurePosixPath(file.name).name in (ABOUT, LEFT_OUT_FILE, FILLED_DAYS_FILE):
         yield replace(whole, role="about")
     elif is_layer(file):
         yield replace(whole, role=whole.answer.role or "boundaries")
@@ -146,6 +147,8 @@ def _read(source: Source, *, is_one_of_several: bool) -> Source:
         source = replace(source, table=weather_table(source.file, source.answer.table_options()))
         role = named or _role_by_content(source, is_one_of_several)
     except DataError as error:
+        if is_one_of_several and isinstance(error, NoRows):
+            return replace(source, problem=str(error))
         may_be_prose = is_one_of_several or source.file.suffix in (".txt", ".dat")
         return replace(source, role=named or ("unused" if may_be_prose else "yields"), problem=str(error))
     problem = f"{source.label} is not used: it has no wheat yields, weather or features of regions."

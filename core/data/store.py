@@ -16,7 +16,7 @@ from ..runs.workspace import Workspace
 from .about import About
 from .dataset import YIELD, Dataset
 from .files import to_zip
-from .sources import ABOUT, LEFT_OUT_FILE
+from .sources import ABOUT, FILLED_DAYS_FILE, LEFT_OUT_FILE
 from .yields.read import HIGHEST_WHEAT_T_HA
 
 LONGEST_FOLDER_NAME = 60
@@ -44,9 +44,8 @@ def dataset_files(dataset: Dataset) -> dict[str, bytes]:
             files[f"{name}.parquet"] = table.to_parquet(index=False, compression="zstd")
     if dataset.boundaries is not None:
         files["regions.geojson"] = _geojson(dataset.boundaries)
-    if len(dataset.left_out):
-        files[LEFT_OUT_FILE] = to_csv(dataset.left_out)
-    return files
+    records = {LEFT_OUT_FILE: dataset.left_out, FILLED_DAYS_FILE: dataset.filled_days}
+    return files | {name: to_csv(rows) for name, rows in records.items() if len(rows)}
 
 
 def _geojson(boundaries: pd.Series) -> bytes:

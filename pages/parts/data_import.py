@@ -127,7 +127,7 @@ def _shown(sources: list[Source]) -> list[Source]:
         return sources
     labels = {source.label: f"{source.label}: {ROLES[source.role]}" for source in sources}
     chosen = st.selectbox(
-        f"{len(sources)} files and sheets. Look at", labels, format_func=labels.get, key="import-pick"
+        f"{len(sources)} files and sheets. Look at", labels, format_func=lambda label: labels[label], key="import-pick"
     )
     return [source for source in sources if source.label == chosen]
 

@@ -17,8 +17,9 @@ from core.data.review import review
 from core.data.sources import Answer, recognise
 from core.data.store import dataset_zip, delete_dataset, keep_dataset
 from core.data.summary import summarise
-from core.data.templates import template_workbook, template_zip
+from core.data.templates import TEMPLATES, template_workbook, template_zip
 from core.errors import DataError
+from core.runs.export import to_xlsx
 from core.runs.folders import ASSETS
 from core.runs.workspace import Workspace
 
@@ -121,6 +122,19 @@ def test_awkward_names_stay_text_in_the_zip_and_come_back():
     again = build(packed)
     assert_frame_equal(again.yields, dataset.yields)
     assert sorted(again.boundaries.index) == sorted(names)
+
+
+@pytest.mark.parametrize("label", ["", "PEST,"])
+def test_filled_weather_is_remembered_under_its_region_through_a_save(label):
+    days = "".join(f"{label}2001-01-{day:02},1,9,0\n" for day in range(1, 29) if day not in (10, 11))
+    dataset = build(yields_file("Pest"), File("pest.csv", f"{label and 'site,'}date,tmin,tmax,rain\n{days}".encode()))
+    for version in (dataset, build(File("a.zip", dataset_zip(dataset)))):
+        assert version.filled_days.astype(str).to_numpy().tolist() == [["Pest", "2001-01-10", "2001-01-11"]]
+
+
+def test_a_template_sheet_left_empty_is_skipped():
+    workbook = to_xlsx(TEMPLATES | {"weather": TEMPLATES["weather"].head(0)})
+    assert build(File("t.xlsx", workbook)).weather is None
 
 
 def test_kept_datasets_never_replace_each_other_or_leave_their_folder(tmp_path):

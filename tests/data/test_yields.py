@@ -55,6 +55,13 @@ LAYOUTS = {
     "years in the headings": "id,county,yield_2020,yield_2021,rain_2020\n1,North,3.5,4,500\n2,South,5,6.5,600\n",
     "an unknown word for county, and a remark": "State,Tehsil,Year,Yield (t/ha)\nP,North,2020,3.5\nP,North,2021,4\n"
     "Provisional,,,\nP,South,2020,5\nP,South,2021,6.5\nP,West,2021,-\n",
+    "three heading rows": "State,District,Wheat,,,\n,,2019-20,,2020-21,\n"
+    ",,Area (Hectare),Yield (Tonne/Hectare),Area (Hectare),Yield (Tonne/Hectare)\n"
+    "P,North,1,3.5,1,4\n,South,1,5,1,6.5\n",
+    "crops over units, labels with no heading": "Erträge;;;\n;;Fruchtarten;Fruchtarten\n;;Hafer;Winterweizen\n"
+    ";;dt/ha;dt/ha\n2020;North;1;35\n2021;North;1;40\n2020;South;1;50\n2021;South;1;65\n______\n© Ein Amt, 2023\n",
+    "the year of sowing beside the season": "anio,campania,departamento,rendimiento_kgxha\n2019,2019/2020,North,3500\n"
+    "2020,2020/2021,North,4000\n2019,2019/2020,South,5000\n2020,2020/2021,South,6500\n",
     "a slip of case": "region,year,yield_t_ha\nNorth,2020,3.5\nNorth,2021,4\nSouth,2020,5\nSOUTH,2021,6.5\n",
     "FAOSTAT, years across": "Area Code,Area,Item,Element,Unit,Y2020,Y2020F,Y2021,Y2021F\n"
     "1,North,Wheat,Yield,hg/ha,35000,A,40000,A\n2,South,Wheat,Yield,100 g/ha,50000,E,65000,A\n"
@@ -167,6 +174,7 @@ def test_features_stay_but_the_answer_in_disguise_does_not():
         ("region,year,yield_kg_ha\nA,2020,3.2\nA,2021,4.1\n", r"not believable.*in t/ha, choose that unit"),
         ("region,year,yield\nA,2020,45\nA,2021,52\n", r"column 'yield' has no unit.*dt/ha or bu/acre"),
         ("region,year,area_ha\nA,2020,45\n", r"no yield: it holds only the area \(ha\)"),
+        ("Barley yield (t/ha)\nCounty,2020,2021\nA,3,4\n", "no figures for wheat. It has: Barley"),
         ("Area,Item,Element,Unit,Year,Value\nA,Buckwheat,Yield,kg/ha,2020,900\n", "no figures for wheat. It has: Buck"),
     ],
 )

@@ -2,6 +2,6 @@
 
 from .cells import key
 from .read import TABLE_SUFFIXES, read_table, read_text_table, sheet_names
-from .table import Table, TableOptions
+from .table import NoRows, Table, TableOptions
 
-__all__ = ["TABLE_SUFFIXES", "Table", "TableOptions", "key", "read_table", "read_text_table", "sheet_names"]
+__all__ = ["TABLE_SUFFIXES", "NoRows", "Table", "TableOptions", "key", "read_table", "read_text_table", "sheet_names"]

@@ -10,9 +10,10 @@ import pandas as pd
 from ...errors import DataError
 from .cells import MISSING, TOTAL, as_text, key, text_of
 from .dates import harvest_year
-from .table import Table, TableOptions
+from .table import NoRows, Table, TableOptions
 
 HEAD_ROWS = 200
+MOST_HEADING_ROWS = 4
 FIGURE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/'TZ+eE)-]*")
 
 
@@ -20,7 +21,7 @@ def lay_out(name: str, grid: pd.DataFrame, options: TableOptions, separator: str
     filled = pd.DataFrame({column: cells != "" for column, cells in grid.items()}, index=grid.index)
     in_use = filled.to_numpy().any(axis=1)
     if not in_use.any():
-        raise DataError(f"{name} is empty.")
+        raise NoRows(f"{name} is empty.")
     head = _written(grid, grid.index[in_use][:HEAD_ROWS])
     first, last, headings = _headings(name, head, options.header_row)
     body = in_use & (grid.index > last)
@@ -30,7 +31,7 @@ def lay_out(name: str, grid: pd.DataFrame, options: TableOptions, separator: str
     footnotes = tuple(map(_line, _written(grid, grid.index[body & (grid.index > end)]).values()))
     body &= grid.index <= end
     if not body.any():
-        raise DataError(f"{name} has headings but no rows under them.")
+        raise NoRows(f"{name} has headings but no rows under them.")
     used = [column for column, heading in enumerate(headings) if heading or filled.loc[body, column].any()]
     cells = grid.loc[body, used].set_axis(_distinct([headings[c] or f"Column {c + 1}" for c in used]), axis=1)
     titles = tuple(_line(head[row]) for row in head if row < first)
@@ -62,20 +63,22 @@ def _headings(name: str, head: dict[int, list[str]], chosen: int | None) -> tupl
     if chosen is not None and chosen not in head:
         raise DataError(f"{name} has no headings in row {chosen}. Choose another row.")
     first = last = chosen or _main_heading_row(name, head)
-    headings = list(head[first])
-    headings[0] = headings[0].lstrip("#\ufeff ")
-    above, below = head.get(first - 1), head.get(first + 1)
-    named = [heading for heading in headings if heading]
-    if below and _continues_headings(below, [cells for row, cells in head.items() if row > first + 1]):
-        headings, last = _stacked(headings, below), first + 1
-    elif (
-        above and sum(map(bool, above)) > 1 and _could_head(above) and (len(set(named)) < len(named) or not headings[0])
-    ):
-        repeated = Counter(named)
-        stacked = _stacked(above, headings)
-        headings = [own if repeated[own] == 1 else both for own, both in zip(headings, stacked, strict=True)]
+    while last - first < MOST_HEADING_ROWS and _continues_headings(head, last + 1):
+        last += 1
+    headings = _stacked([head[row] for row in range(first, last + 1)])
+    while not chosen and last - first < MOST_HEADING_ROWS and _heads_groups(head.get(first - 1), headings):
         first -= 1
-    return first, last, [" ".join(heading.split()) for heading in headings]
+        # A heading that is already its own needs nothing from the row above.
+        repeated, stacked = Counter(filter(None, headings)), _stacked([head[row] for row in range(first, last + 1)])
+        headings = [own if repeated[own] == 1 else both for own, both in zip(headings, stacked, strict=True)]
+    return first, last, [" ".join(heading.split()) for heading in (headings[0].lstrip("#\ufeff "), *headings[1:])]
+
+
+def _heads_groups(above: list[str] | None, headings: list[str]) -> bool:
+    """Whether the row above the headings is needed to tell columns apart, and is no mere title."""
+    named = list(filter(None, headings))
+    incomplete = len(set(named)) < len(named) or not headings[0]
+    return bool(above and incomplete and any(above[1:]) and _could_head(above))
 
 
 def _main_heading_row(name: str, head: dict[int, list[str]]) -> int:
@@ -95,8 +98,11 @@ def _main_heading_row(name: str, head: dict[int, list[str]]) -> int:
     return next(row for row, width in candidates.items() if width >= widest)
 
 
-def _continues_headings(cells: list[str], later: list[list[str]]) -> bool:
+def _continues_headings(head: dict[int, list[str]], row: int) -> bool:
     """Whether a row has only words (units, sub-headings) where the rows after it have figures."""
+    if row not in head:
+        return False
+    cells, later = head[row], [cells for number, cells in head.items() if number > row and not _could_head(cells)]
     numeric = [
         column
         for column in range(len(cells))
@@ -107,12 +113,23 @@ def _continues_headings(cells: list[str], later: list[list[str]]) -> bool:
     return is_unit and sum(map(bool, cells[1:])) > 0
 
 
-def _stacked(upper: list[str], lower: list[str]) -> list[str]:
-    """Two heading rows as one. A merged cell above reaches over the columns to its right."""
-    spread = accumulate(upper, lambda left, cell: cell or left)
-    subs = [sub.strip("()[]") if sub.lower() not in MISSING else "" for sub in lower]
-    subs = ["" if f"_{key(own)}".endswith(f"_{key(sub)}") else sub for own, sub in zip(upper, subs, strict=True)]
-    return [f"{top} ({sub})" if top and sub else own or sub for own, top, sub in zip(upper, spread, subs, strict=True)]
+def _stacked(rows: list[list[str]]) -> list[str]:
+    """Heading rows as one: "Wheat (Yield, t/ha)". A merged cell reaches over the sub-headings to its right."""
+    spread = [list(accumulate(cells, _own_or_left)) for cells in rows]
+    headings = []
+    for column, own in enumerate(zip(*rows, strict=True)):
+        given = [level for level, cell in enumerate(own) if cell and (level == 0 or cell.lower() not in MISSING)]
+        parts: list[str] = []
+        for cells in spread[: max(given, default=-1) + 1]:
+            part = re.sub(r"^[(\[]([^()]*)[)\]]$", r"\1", cells[column]) if parts else cells[column]
+            if part and not (parts and f"_{key(parts[-1])}".endswith(f"_{key(part)}")):
+                parts.append(part)
+        headings.append(f"{parts[0]} ({', '.join(parts[1:])})" if len(parts) > 1 else "".join(parts))
+    return headings
+
+
+def _own_or_left(left: str, own: str) -> str:
+    return own or left
 
 
 def _distinct(headings: list[str]) -> list[str]:

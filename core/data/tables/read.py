@@ -7,7 +7,7 @@ from ..files import File
 from .cells import key
 from .grid import open_workbook, parquet_cells, sheet_grid, text_grid, visible_sheets
 from .layout import lay_out
-from .table import Table, TableOptions
+from .table import NoRows, Table, TableOptions
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".parquet")
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -22,7 +22,7 @@ def read_table(file: File, options: TableOptions | None = None) -> Table:
     if file.content.startswith(b"PAR1"):
         cells = parquet_cells(file)
         if cells.empty:
-            raise DataError(f"{file.name} is empty.")
+            raise NoRows(f"{file.name} is empty.")
         return Table(file.name, cells, options=options)
     if file.content.startswith(WORKBOOK_STARTS):
         return _read_sheet(file, options)
@@ -32,7 +32,7 @@ def read_table(file: File, options: TableOptions | None = None) -> Table:
 def read_text_table(name: str, text: str, options: TableOptions | None = None) -> Table:
     """The table in a text. To keep its row numbers, blank the lines that you cut instead of removing them."""
     if not text.strip():
-        raise DataError(f"{name} is empty.")
+        raise NoRows(f"{name} is empty.")
     if text.lstrip()[:20].lower().startswith(("<!doctype", "<html", "<?xml", "<table", "%pdf")):
         raise DataError(f"{name} is a web page or document, not a table. Open it and save it as xlsx or CSV.")
     grid, separator = text_grid(name, text)

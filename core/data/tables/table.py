@@ -22,6 +22,10 @@ UNIT_AFTER = re.compile(r"\d\s*([^\d\s.,+-][^.,]*)$")
 LEFT_OUT = ["file", "row", "reason"]
 
 
+class NoRows(DataError):
+    """A file or sheet that is empty, or has only its headings."""
+
+
 class TableOptions(Options):
     """Answers for what a file may leave open. None lets the file speak."""
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...errors import DataError
 from ..variables import describe
-from .record import MEAN, RADIATION, REPAIR_COLUMNS, REQUIRED, Weather, lack_message
+from .record import GAP_FILLED, MEAN, RADIATION, REPAIR_COLUMNS, REQUIRED, Weather, lack_message
 
 LONGEST_FILLED_DAYS = 5
 MISSING_CODES = (-9999.9, -9999, -999.9, -999, -99.9, -99, 99.99, 999, 999.9, 9999, 9999.9, 99999, 32766)
@@ -174,7 +174,7 @@ def _fill_short_gaps(record: _Record) -> None:
     low, high = record.values["tmin_c"], record.values["tmax_c"]
     crossed = low > high
     low[crossed], high[crossed] = high[crossed], low[crossed]
-    record.report(filled, "a short gap filled (missing temperature and radiation interpolated, missing rain as none)")
+    record.report(filled, GAP_FILLED)
 
 
 def _drop_long_gaps(record: _Record) -> None:

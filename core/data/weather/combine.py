@@ -100,7 +100,8 @@ def _relabelled(part: Weather, links: pd.DataFrame) -> Weather:
         return part
     labelled = table.rename(columns={"region": "label"}) if "region" in table else table.assign(label="")
     table = links[["label", "region"]].merge(labelled, on="label").drop(columns="label")
-    renamed = replace(part, table=table.sort_values(["region", "date"], ignore_index=True))
+    repairs = links[["label", "region"]].merge(part.repairs.rename(columns={"region": "label"})).drop(columns="label")
+    renamed = replace(part, table=table.sort_values(["region", "date"], ignore_index=True), repairs=repairs)
     return _rechecked([renamed]) if links["region"].duplicated().any() else renamed
 
 

@@ -56,6 +56,7 @@ def with_power_weather(
         dataset,
         weather=weather.table,
         monthly_weather=None,
+        filled_days=pd.concat([*([dataset.filled_days] if own else []), weather.filled_days], ignore_index=True),
         credit=dataset.credit if CREDIT in dataset.credit else f"{dataset.credit} {CREDIT}".strip(),
         notes=(*dataset.notes, *notes),
     )

@@ -6,11 +6,13 @@ from typing import Self
 import pandas as pd
 
 from ...errors import DataError
+from ..dataset import FILLED_DAYS
 from ..variables import describe
 
 REQUIRED = ("tmin_c", "tmax_c", "rain_mm")
 RADIATION = "radiation_mj_m2"
 MEAN = "tmean_c"
+GAP_FILLED = "a short gap filled (missing temperature and radiation interpolated, missing rain as none)"
 REPAIR_COLUMNS = ["region", "first", "last", "days", "what"]
 
 
@@ -36,6 +38,11 @@ class Weather:
     @property
     def lacking(self) -> tuple[str, ...]:
         return tuple(column for column in REQUIRED if column not in self.table)
+
+    @property
+    def filled_days(self) -> pd.DataFrame:
+        gaps = self.repairs[self.repairs["what"] == GAP_FILLED]
+        return gaps[list(FILLED_DAYS)].astype(FILLED_DAYS).drop_duplicates(ignore_index=True)
 
     def complete(self) -> Self:
         """This weather, if it has all that a crop needs."""

@@ -9,8 +9,8 @@ from ..tables import Table, key
 from ..tables.cells import TOTAL
 from .wording import words_of, year_in
 
-YEAR_HEADINGS = ("harvest_year", "year", "crop_year", "yr", "jahr", "erntejahr", "ano", "annee", "anno", "ev", "rok",
-                 "jaar", "yil", "год", "рік", "年份", "年")  # fmt: skip
+YEAR_HEADINGS = ("harvest_year", "year", "crop_year", "yr", "jahr", "erntejahr", "ano", "anio", "annee", "anno", "ev",
+                 "rok", "jaar", "yil", "год", "рік", "年份", "年")  # fmt: skip
 TIME_HEADINGS = (
     "season",
     "marketing_year",
@@ -23,7 +23,7 @@ TIME_HEADINGS = (
     "date",
 )
 PLACE = re.compile(
-    r"\b(regions?|regione|county|counties|districts?|provinces?|provincia|prefecture|state|country|entity|geo|geoid|"
+    r"\b(regions?|regione|county|counties|dist|districts?|departamento|provinces?|provincia|prefecture|state|country|entity|geo|geoid|"
     r"nuts\d?|adm\d?|admin\d?|fips|ags|iso\d?|location|site|place|zone|municipality|municipio|city|town|village|farm|"
     r"field|territory|department|departement|oblast|governorate|\w*kreis|stadt|bundesland|megye|varmegye|pays|pais|"
     r"регион|область|раион|地区|省份?|县|市)\b"
@@ -35,7 +35,7 @@ WORLD_TOTAL = re.compile(
     r"world|eu\d*(_\d+)*|ea\d+|efta|euro_area.*|european_union.*|oecd|.*_countries|.*_developing_states|.*_fao|"
     r"(north|south|central|latin|northern)_america|americas|caribbean|oceania|melanesia|polynesia|"
     r"australia_and_new_zealand|((north|south|east|west)ern_|south_eastern_|middle_|central_)?(africa|asia|europe)|"
-    r"national|nationwide|全国"
+    r"national|nationwide|dg|全国"
 )
 NUTS = r"[A-Z]{2}([0-9A-Z]{1,3})?"
 
@@ -55,22 +55,37 @@ class Places:
 
 def find_year(table: Table) -> str | None:
     if column := table.find(*YEAR_HEADINGS):
-        return column
+        return column if "harvest" in key(column) else _season_column(table, column) or column
     timed = [column for name in TIME_HEADINGS if (column := table.find(name))]
     worded = [column for column in table.columns if set(words_of(column).split()) & set(YEAR_HEADINGS)]
     first = [] if any(map(year_in, table.columns)) else table.columns[:3]
     return next((column for column in (*timed, *worded, *first) if table.is_year(column)), None)
 
 
+def _season_column(table: Table, year: str) -> str | None:
+    """Where 1969 stands beside 1969/70, it is the year of sowing, and the season gives the harvest."""
+    sown = table.text(year).head(20)
+    for column in table.columns[:8]:
+        seasons = table.text(column).head(20)
+        if (
+            seasons.str.fullmatch(r"\d{4}[-/]\d{2,4}").all()
+            and (seasons.str[:4] == sown).all()
+            and table.is_year(column)
+        ):
+            return column
+    return None
+
+
 def is_place_heading(heading: str) -> bool:
     words = words_of(heading)
-    return words in ("name", "id", "code", "land") or bool(PLACE.search(words))
+    return words in ("name", "id", "code", "cod", "codigo", "land") or bool(PLACE.search(words))
 
 
 def find_places(table: Table, taken: set[str | None], chosen: str | None = None) -> Places:
     """The finest column of places, with the columns that hold their names and their provinces."""
     free = [column for column in table.columns if column not in taken and not year_in(column)]
     named = [column for column in free if is_place_heading(column) and _could_label(table, column)]
+    named += [column for column in table.columns[:3] if column in free and _is_unheaded_label(table, column)]
     worded = [column for column in free if not table.is_numeric(column)]
     unnamed = [column for column in worded if not NEVER_PLACE.search(words_of(column))]
     candidates = [column for column in named if key(column) != "id"] or named or unnamed[:1]
@@ -82,12 +97,15 @@ def find_places(table: Table, taken: set[str | None], chosen: str | None = None)
         # Beside states or provinces, a leading column with more names holds their parts, whatever its heading.
         most = max(2, *(count[column] for column in candidates)) if candidates else 0
         candidates += [column for column in unnamed if column in table.columns[:3] and count[column] > most]
-    region = chosen or max(candidates, key=lambda column: _fineness(column, count, candidates))
+    region = chosen or max(
+        candidates, key=lambda column: _fineness(column, count, candidates, set(named) - set(worded))
+    )
     others = [column for column in named if column != region]
     parents = [column for column in others if 1 < count[column] < 0.8 * count[region] and key(column) != "name"]
     parent = max(parents, key=lambda column: (column in worded, count[column]), default=None)
     within = [text[region], *([text[parent]] if parent else [])]
     names = [c for c in others if c in worded and c not in parents and not CODE.search(words_of(c))]
+    names.sort(key=lambda column: bool(COARSE.search(words_of(column))))
     name = next((c for c in names if key(c) == "name" or _names_each(text[c], within, count[region])), None)
     return Places(region, name, parent or next((c for c in others if c in worded and c != name and count[c] > 1), None))
 
@@ -100,10 +118,26 @@ def _could_label(table: Table, column: str) -> bool:
     return not table.is_numeric(column) or all(len(word) < 3 or word == "number" for word in other_words)
 
 
-def _fineness(column: str, count: dict[str, int], candidates: list[str]) -> tuple[int, ...]:
+def _is_unheaded_label(table: Table, column: str) -> bool:
+    """Names or codes under no heading. Row numbers and figures are neither."""
+    if not re.fullmatch(r"Column \d", column):
+        return False
+    text = table.text(column)
+    if not table.is_numeric(column):
+        return bool(text.str.len().median() > 1)
+    return bool(text.str.fullmatch(r"0\d+|\d{5,}").mean() > 0.5)
+
+
+def _fineness(column: str, count: dict[str, int], candidates: list[str], numeric: set[str]) -> tuple[int, ...]:
     words, finest = words_of(column), max(count[other] for other in candidates)
     is_fine = count[column] >= 0.8 * finest
-    return is_fine, words == "region", not COARSE.search(words), bool(CODE.search(words)), count[column]
+    return (
+        is_fine,
+        words == "region",
+        not COARSE.search(words),
+        bool(CODE.search(words)) or column in numeric,
+        count[column],
+    )
 
 
 def _names_each(names: pd.Series, within: list[pd.Series], regions: int) -> bool:
@@ -123,7 +157,7 @@ def _usual_spelling(labels: pd.Series, figures: pd.DataFrame) -> pd.Series:
     spellings: dict[str, list[str]] = {}
     for label in counts.index:
         spellings.setdefault(key(label) or label, []).append(label)
-    usual = {}
+    usual: dict[str, str] = {}
     for first, *others in spellings.values():
         if others:
             rows = figures.loc[labels.isin([first, *others]), ["year", "measure"]]
@@ -161,7 +195,7 @@ def _extended_codes(codes: pd.Series) -> set[str]:
     """HU and HU1 beside HU12 (NUTS), or 07 and 071 beside 07111."""
     nuts = codes[codes.str.fullmatch(NUTS)]
     nuts = nuts[nuts.str[:2].isin(nuts[nuts.str.contains(r"\d")].str[:2]) & nuts.str[:2].isin(nuts)]
-    numbered = codes[codes.str.fullmatch(r"\d{5,}")] if codes.str.fullmatch(r"0\d{1,2}").any() else []
+    numbered = codes[codes.str.fullmatch(r"\d{5,}")] if not codes.str.fullmatch(r"\d|\d{4}").any() else []
     return {code[:length] for code in (*nuts, *numbered) for length in range(2, len(code))} & set(codes)
 
 

@@ -91,6 +91,9 @@ class Plan:
         labels = self.row_measures
         with_yields = set(self.row_crops[labels.isin([x for x in labels.unique() if wording(x).measure == "yield"])])
         found = dict.fromkeys([*self.row_crops.value_counts().index, *(figure.crop for figure in self.figures)])
+        titled = [crop for line in self.table.titles if (crop := wording(line).crop)]
+        if not any(found) and not any(map(is_wheat, titled)):
+            return titled[:1]
         wheats = sorted(filter(is_wheat, found), key=lambda crop: (crop not in with_yields, wheat_rank(crop)))
         return wheats + sorted(crop for crop in found if crop and crop not in wheats)
 
@@ -136,7 +139,7 @@ def make_plan(table: Table, options: YieldOptions) -> Plan:
 
 def _label_column(table: Table, headings: tuple[str, ...], what: str, taken: set[str | None]) -> str | None:
     """A column of words that name measures or crops, whatever its heading."""
-    likely = [column for heading in headings if (column := table.find(heading))]
+    likely = [column for heading in headings for column in table.columns if f"{key(column)}_".startswith(f"{heading}_")]
     for column in (*likely, *table.columns[:8]):
         if column in taken or is_place_heading(column) or table.is_numeric(column):
             continue
@@ -167,9 +170,15 @@ def _figure_columns(plan: Plan, chosen: str | None) -> list[FigureColumn]:
 
 
 def _years_across(headings: list[str]) -> list[FigureColumn]:
+    """Of headings with years, those that name a measure, or else the plainest: "2020" and not "rain 2020"."""
     said = {heading: wording(heading) for heading in headings}
-    plain = {heading: words for heading, words in said.items() if words.measure or len("".join(words.other_words)) < 2}
-    return [FigureColumn(heading, words.measure, words.crop, year_in(heading)) for heading, words in plain.items()]
+    said = {h: words for h, words in said.items() if words.measure or words.crop or len("".join(words.other_words)) < 2}
+    plainest = min((words.other_words for words in said.values()), key=len, default=())
+    measured = any(words.measure for words in said.values())
+    wanted = {
+        h: words for h, words in said.items() if words.other_words == plainest and (words.measure or not measured)
+    }
+    return [FigureColumn(heading, words.measure, words.crop, year_in(heading)) for heading, words in wanted.items()]
 
 
 def _measure_columns(headings: list[str]) -> list[FigureColumn]:
@@ -193,10 +202,16 @@ def _names_a_measure(heading: str, words: Wording) -> bool:
 
 
 def _crops_across(headings: list[str]) -> list[FigureColumn]:
-    unbracketed = {heading: re.sub(r"\s*[(\[].*", "", heading) for heading in headings}
-    crops = {heading: label for heading, label in unbracketed.items() if wording(label).crop}
-    plain = [heading for heading, label in crops.items() if not wording(label).other_words]
-    return [FigureColumn(heading, crop=crops[heading]) for heading in (crops if len(plain) > 1 else plain)]
+    """Columns headed by crops. One alone must be headed by nothing else: "Wheat (FAO)", but not "wheat price"."""
+    crops = {heading: words for heading in headings if (words := wording(heading)).crop}
+    if len({words.crop for words in crops.values()}) < 2:
+        plain = [heading for heading in crops if not wording(re.sub(r"\s*[(\[].*", "", heading)).other_words]
+        return [FigureColumn(heading, crop=crops[heading].crop) for heading in plain[:1]]
+    shared = set.intersection(*(set(words.other_words) for words in crops.values()))
+    return [
+        FigureColumn(heading, crop=" ".join([words.crop, *(word for word in words.other_words if word not in shared)]))
+        for heading, words in crops.items()
+    ]
 
 
 def _regions_across(plan: Plan, headings: list[str]) -> list[FigureColumn]:

@@ -16,7 +16,7 @@ from .places import region_keys, totals, unique_names
 from .plan import Plan
 from .seasons import SEASON, by_season, likely_units, one_of_each, with_yields
 from .units import YIELD_UNITS
-from .wording import is_wheat
+from .wording import is_wheat, wording
 
 HIGHEST_WHEAT_T_HA = CATALOGUE[YIELD].plausible[1]  # the world record, on one field, is about 18
 HIGHEST_OTHER_CROP_T_HA = 200
@@ -69,13 +69,17 @@ def _unrounded(values: pd.Series) -> pd.Series:
 
 def _attributes(seasons: pd.DataFrame, figures: pd.DataFrame, sources: list[Figures]) -> tuple[pd.DataFrame, list[str]]:
     """The other columns of tables that have one row for a season, lined up with the seasons."""
-    attributes, notes = pd.DataFrame(index=seasons.index), []
+    attributes = pd.DataFrame(index=seasons.index)
+    notes: list[str] = []
     for plan in (source.plan for source in sources):
         if not plan.year or plan.measure_column or sum(not figure.measure for figure in plan.figures) > 1:
             continue
         own = figures[figures["file"] == plan.table.name].drop_duplicates(SEASON)
         table = plan.table.rows(plan.table.cells.index.to_series().isin(own["row"]))
-        found = read_attributes(table, plan.label_columns | {figure.heading for figure in plan.figures})
+        other_harvests = {column for column in table.columns if len(plan.crops) > 1 and wording(column).measures}
+        found = read_attributes(
+            table, plan.label_columns | other_harvests | {figure.heading for figure in plan.figures}
+        )
         rows = seasons[SEASON].merge(own[[*SEASON, "row"]], how="left")["row"]
         values = found.values.reindex(rows).set_axis(seasons.index)
         copies = [column for column in values.select_dtypes("number") if _restates(values[column], seasons)]

@@ -46,8 +46,8 @@ def _twice(first: pd.Series, second: pd.Series, sources: list[Figures]) -> DataE
         elif first["region"] == WHOLE_AREA:
             return plan.table.lacks("region column", "Head one 'region', or choose it (--region).")
     return DataError(
-        f"{place}: {first['region']} has {first['year']} twice, with a {first['measure']} of {first['written']:g} "
-        f"and of {second['written']:g}. {fix}"
+        f"{place}: {first['region']} has {first['year']} twice, with the {first['measure']} {first['written']:g} "
+        f"and then {second['written']:g}. {fix}"
     )
 
 
@@ -67,7 +67,7 @@ def with_yields(seasons: pd.DataFrame, figures: pd.DataFrame, sources: list[Figu
     ratio = seasons["production"] / seasons["area"].where(seasons["area"] > 0)
     ratio_known = ratio.notna().any() and "" not in units["area"] | units["production"]
     files = some(given["file"].unique() if len(given) else figures["file"].unique())
-    notes = []
+    notes: list[str] = []
     if "yield" in units:
         yields, notes = _in_t_ha(seasons, ratio if ratio_known else ratio * np.nan, units["yield"])
         gaps = yields.isna() & ratio.notna()

@@ -25,9 +25,9 @@ class Unit:
 
 
 MASSES = {
-    "t": (1.0, "t|mt|mg|tonnes?|tons?|tonnen|tonna|toneladas?|tonnellate|т|тонн"),
+    "t": (1.0, "t|mt|tm|mg|tonnes?|tons?|tonnen|tonna|toneladas?|tonnellate|т|тонн"),
     "dt": (0.1, "dt|dz|q|qx|ql|qq|qtl|quintals?|quintaux|quintali|dezitonnen|ц"),
-    "kg": (1e-3, "kgs?|kilos?|kilogram(?:me)?s?|кг"),
+    "kg": (1e-3, "kgs?|kilos?|[kq]u?ilogram[ao]s|kilogram(?:me)?s?|кг"),
     "hg": (1e-4, "hg"),
     "g": (1e-6, "g|grams?"),
     "bu": (60 * POUND_T, "bu|bushels?"),
@@ -50,7 +50,7 @@ _MASS = "|".join(words for _, words in MASSES.values())
 _AREA = "|".join(words for _, words in AREAS.values())
 UNIT = re.compile(
     rf"\b(?P<scale>{_SCALE})(?:metric )?(?:(?P<mass>{_MASS})"
-    rf"(?:(?: per| je| pro| por| par)?(?: harvested)? ?(?P<per>{_AREA})(?: 1)?)?|(?P<area>{_AREA}))\b"
+    rf"(?:(?: per| ?x| je| pro| por| par)?(?: harvested)? ?(?P<per>{_AREA})(?: 1)?)?|(?P<area>{_AREA}))\b"
 )
 
 
