@@ -17,6 +17,7 @@ from .findings import Difference
 from .result import Key, model_label
 from .settings import EvaluationSettings
 
+GROUP_LABELS = {str(group): f"The {label.lower()} group" for group, label in GROUPS.items()}
 CHANGES = ["without", "label", "features", "rmse", "r2", "rmse_change", "lower", "upper", "percent", "clear"]
 
 
@@ -62,7 +63,7 @@ def ablation(dataset: Dataset, settings: AblationSettings = AblationSettings(), 
         if reason := failed.get((family, settings.model)):
             raise DataError(f"{MODELS[settings.model].label} failed: {reason}")
         runs.append(rows[family, settings.model])
-    labels = table.labels | {str(group): f"{label} (group)" for group, label in GROUPS.items()}
+    labels = table.labels | GROUP_LABELS
     changes = [
         (name, labels[name], len(removed), *_scores(rows), *_change(rows, runs[0]))
         for (name, removed), rows in zip(removals.items(), runs[1:], strict=True)
@@ -87,7 +88,9 @@ def _removals(table: FeatureTable, family: str, without: tuple[str, ...]) -> dic
             near = get_close_matches(name, [*used["feature"], *used["group"]], n=1)
             fix = f"Did you mean '{near[0]}'?" if near else f"The groups are {', '.join(used['group'].unique())}."
             raise DataError(f"The model uses no feature or group called '{name}'. {fix}")
-        removals[name] = [feature for feature in used["feature"] if named & {feature, *feature.split("*")}]
+        removals[name] = used["feature"][
+            used[["feature", "first_factor", "second_factor"]].isin(named).any(axis=1)
+        ].tolist()
     return removals
 
 
@@ -103,9 +106,9 @@ def _change(without: pd.DataFrame, whole: pd.DataFrame) -> tuple[float, float, f
 def ablation_finding(result: Ablation) -> str:
     top = result.changes.iloc[0]
     if top["percent"] < 0.5:
-        return f"{result.label} does no worse without any one of these: the other features stand in for it."
-    doubt = "which is more than chance" if top["clear"] else "though the evidence is too thin to rule out chance"
+        return f"{result.label} does no worse without any one of these. Other features may carry the same information."
+    doubt = "That is more than chance" if top["clear"] else "The evidence is too thin to rule out chance"
     return (
-        f"{result.label} misses {top['label']} most: without it the error rises by {top['percent']:.0f}%, from "
-        f"{result.rmse:.2f} to {top['rmse']:.2f} t/ha, {doubt}."
+        f"{top['label']} matters most: without it the error of {result.label} rises by {top['percent']:.0f}%, from "
+        f"{result.rmse:.2f} to {top['rmse']:.2f} t/ha. {doubt}."
     )

@@ -59,7 +59,7 @@ def run_daily(dataset: Dataset, settings: EvaluationSettings, progress: Progress
     labels = {"baseline": "Baseline"} | seasons.table.family_labels
     notes = [f"{model_label(labels, *key)} failed: {reason}" for key, reason in (failed | also_failed).items()]
     if lacking := len(seasons.rows) - days["season_row"].nunique():
-        notes.append(f"{lacking:,} seasons have no simulated grain to rescale, and are left out for every model.")
+        notes.append(f"Left out for every model, with no simulated grain to rescale: {lacking:,} of the seasons.")
     return DailyMode(
         days=rows.drop(columns="days_left").reset_index(drop=True),
         metrics=_scores(rows, MODEL, labels).sort_values("harvest_rmse", ignore_index=True),

@@ -29,7 +29,7 @@ def swapped_predictions(
         values = np.tile(own, (len(columns), 1, 1))
         values[columns - start, :, columns] = swaps.T[columns]
         keys = pd.concat([repeated[KEYS]] * len(columns), ignore_index=True)
-        answers.append(predict(pd.concat([keys, pd.DataFrame(np.vstack(values), columns=names)], axis=1)))
+        answers.append(predict(pd.concat([keys, pd.DataFrame(values.reshape(-1, len(names)), columns=names)], axis=1)))
     return np.concatenate(answers).reshape(len(names), REPEATS, len(rows))
 
 

@@ -1,6 +1,6 @@
 """Everything that decides an evaluation."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
@@ -40,7 +40,7 @@ class EvaluationSettings(Settings):
     tuning_trials: int = Field(default=20, ge=2, le=500)
     tuning_folds: int = Field(default=10, ge=2, le=50)
     tuning_groups: Literal["year", "region"] = "year"
-    parameters: tuple[tuple[str, str, int | float], ...] = ()
+    parameters: tuple[tuple[str, str, Annotated[int | float, Field(ge=0, le=5000)]], ...] = ()
     """(learner, parameter, value). A learner that has any is not tuned."""
     importance: bool = False
 

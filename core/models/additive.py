@@ -77,7 +77,7 @@ class Additive:
             fit = model.solve(self.fit.variances, without_years=range(fold, len(self.years), folds))
             effects = {name: block @ fit.coefficients[name] for name, block in features.items()}
             season = np.sum([effects.pop(name) for name in SEASON if name in effects], axis=0)
-            level = sum(self._paths(fit, region, rows["year"].to_numpy())) + sum(effects.values())
+            level = np.sum([*self._paths(fit, region, rows["year"].to_numpy()), *effects.values()], axis=0)
             self.trials.append(Trial(year % folds == fold, level, season))
 
     @property

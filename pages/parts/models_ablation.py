@@ -3,9 +3,8 @@
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.evaluation.ablation import AblationSettings, ablation, ablation_finding
+from core.evaluation.ablation import GROUP_LABELS, AblationSettings, ablation, ablation_finding
 from core.evaluation.evaluate import Evaluation
-from core.features.catalogue import GROUPS
 from core.figures.ablation import error_changes
 
 from . import choices, running, show
@@ -33,7 +32,7 @@ def draw(dataset: Dataset, evaluation: Evaluation) -> None:
         chosen = choices.ask(st.selectbox, "Model", "ablation-model", first, options=models, format_func=models.get)
     family, model = chosen.split("/")
     used = evaluation.catalogue[(evaluation.catalogue["group"] != "crop") | (family == "hybrid")]
-    offered = {group: f"{GROUPS[group]} (group)" for group in used["group"].unique()}
+    offered = {group: GROUP_LABELS[group] for group in used["group"].unique()}
     offered |= dict(used.loc[~used["feature"].isin(offered), ["feature", "label"]].to_numpy())
     with right:
         without = choices.ask(
@@ -46,9 +45,9 @@ def draw(dataset: Dataset, evaluation: Evaluation) -> None:
         return
     show.finding(ablation_finding(result))
     show.chart(error_changes(result), "ablation")
-    show.table(result.changes[list(COLUMNS)], "ablation", labels=COLUMNS)
-    show.how_to_read(
+    st.caption(
         "The model is trained again without each feature or group, and tested on the same years. A point to the right "
         "of the line means that the model needed it. A point near the line does not mean that it has no effect on "
         "wheat: other features may carry the same information, as the crop model does for the weather."
     )
+    show.table(result.changes[list(COLUMNS)], "ablation", labels=COLUMNS)

@@ -11,7 +11,7 @@ from core.runs.export import to_csv
 from . import choices, running, show
 from .evaluation import settings_for
 
-SCORES = {"r2": "R²", "rmse": "RMSE (t/ha)", "rrmse": "RMSE (%)", "bias": "Bias (t/ha)"}
+SCORES = {"r2": "R²", "rmse": "RMSE (t/ha)", "rrmse": "RMSE (%)", "bias": "bias (t/ha)"}
 COLUMNS = {"label": "Model"} | {
     f"{side}_{score}": f"{side.capitalize()} {label}"
     for score, label in SCORES.items()
@@ -35,14 +35,14 @@ def draw(dataset: Dataset, evaluation: Evaluation) -> None:
         show.chart(grain_curves(result, region, year), "daily-curves")
     with right:
         show.chart(daily_against_harvest(result), "daily-scores")
-    show.table(result.metrics[list(COLUMNS)], "daily-scores", labels=COLUMNS)
-    show.download("Download scores by year", lambda: to_csv(result.years), "daily-years.csv")
-    show.how_to_read(
+    st.caption(
         "Nobody weighed the grain each day. The daily target is the crop model's curve, stretched so that it ends at "
         "the observed harvest. Any model that knows that grain grows from nothing gets a high daily R², so the score "
         "that counts is the one on the last day. The trend and Auto predict only the harvest, and are drawn along the "
         "simulated curve."
     )
+    show.table(result.metrics[list(COLUMNS)], "daily-scores", labels=COLUMNS, height="content")
+    show.download("Download scores by year", lambda: to_csv(result.years), "daily-years.csv")
 
 
 def _season(dataset: Dataset, result: DailyMode) -> tuple[str, int]:
