@@ -1,0 +1,92 @@
+"""`tiller forecast`: one harvest as of one day, with its bulletin and briefing."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import DataError
+from .options import DatasetPath, Out, Scheduler
+
+if TYPE_CHECKING:
+    from ..data.dataset import Dataset
+
+SUMMARY = ["name", "predicted", "lower", "upper", "average_pct", "last_year_pct"]
+MOST_ROWS_SHOWN = 41
+
+
+def forecast(
+    dataset: DatasetPath,
+    year: Annotated[int, typer.Option("--year", metavar="Y", help="The year of the harvest.")],
+    out: Out,
+    as_of: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="As 2025-05-01. By default the last day of weather, or the harvest."),
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="T_HA", help="A poor yield. By default 90% of the five-year average.")
+    ] = None,
+    area: Annotated[
+        list[str] | None, typer.Option(metavar="REGION=HA", help="An area in place of the latest known; repeat it.")
+    ] = None,
+    commentary: Annotated[str, typer.Option(metavar="TEXT", help="Your own words for the briefing.")] = "",
+    settings: Annotated[str, typer.Option(metavar="JSON", help="Other settings, as a briefing prints them.")] = "{}",
+    skill: Annotated[bool, typer.Option("--skill", help="Also replay past seasons month by month.")] = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Forecast a harvest from the weather so far, and write a briefing."""
+    from ..data.load import load_dataset
+    from ..figures.briefing import briefing_html, briefing_xlsx
+    from ..forecast import findings, outlook
+    from ..forecast.bulletin import Bulletin, BulletinSettings, last_saved
+    from ..forecast.settings import ModelSettings
+    from ..forecast.skill import SkillSettings, forecast_skill, skill_finding
+    from ..runs.workspace import Workspace
+    from . import shared
+
+    model = dict(ModelSettings.model_validate_json(settings))
+    chosen = outlook.ForecastSettings(year=year, as_of=None if as_of is None else _day(as_of), **model)
+    data = load_dataset(dataset)
+    layout = BulletinSettings(threshold_t_ha=threshold, areas_ha=_areas(area or [], data), commentary=commentary)
+    result = shared.run(outlook.forecast, data, chosen, scheduler)
+    bulletin = Bulletin(data, result, layout, last_saved(Workspace(), result))
+    files = {
+        "forecast.csv": result.counties[["region", "predicted", "lower", "upper", "name", "trend"]],
+        "bulletin.csv": bulletin.rows,
+        "briefing.html": briefing_html(bulletin),
+        "briefing.xlsx": briefing_xlsx(bulletin),
+    }
+    for note in (*data.notes, *result.notes):
+        shared.note(note)
+    caveat = result.simulated and f"Simulated: {result.simulated}"
+    for words in filter(None, (caveat, findings.headline(bulletin), findings.basis(result), findings.replay(bulletin))):
+        shared.say(words)
+    shared.show(bulletin.rows[SUMMARY].head(MOST_ROWS_SHOWN).rename(columns=bulletin.labels), decimals=2)
+    shared.say(findings.concerns(bulletin))
+    shared.say(findings.coverage(bulletin))
+    if skill:
+        replayed = shared.run(forecast_skill, data, SkillSettings(**model), scheduler)
+        shared.say(skill_finding(replayed))
+        files["skill.csv"] = replayed.scores
+    shared.write(out, files)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise DataError(f"--as-of '{text}' is not a date. Write 1 May 2025 as 2025-05-01.") from None
+
+
+def _areas(entries: list[str], dataset: "Dataset") -> tuple[tuple[str, float], ...]:
+    from ..data.matching import RegionIndex
+
+    index, areas = RegionIndex(dataset.regions), {}
+    for entry in entries:
+        label, _, hectares = entry.rpartition("=")
+        if (region := index.find(label.strip())) is None or not hectares.strip().replace(".", "", 1).isdecimal():
+            raise DataError(
+                f"--area '{entry}' is not a county's code or name, an equals sign and a number of hectares."
+            )
+        areas[region] = float(hectares)
+    return tuple(areas.items())

@@ -1,0 +1,111 @@
+"""Figures of a forecast, of its skill through the season, and of scenarios."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..forecast.bulletin import OUTLOOKS, Bulletin
+from ..forecast.ranges import chance_below
+from ..forecast.scenarios import LEVERS, Scenarios
+from ..forecast.skill import Skill
+from . import theme
+from .scales import Classes
+from .theme import DIVERGING, FAMILY_COLOURS, GREY, OBSERVED, band, figure, guide
+
+FORECAST, CROP_MODEL = FAMILY_COLOURS["hybrid"], FAMILY_COLOURS["apsim"]
+LOSS, GAIN = DIVERGING[1], DIVERGING[3]
+OUTLOOK = Classes("Against the five-year average", dict(zip(OUTLOOKS, DIVERGING, strict=True)))
+YIELD = "Yield (t/ha)"
+
+
+def _line(x: object, y: object, name: str, colour: str, mode: str = "lines+markers") -> go.Scatter:
+    return go.Scatter(x=x, y=y, name=name, mode=mode, line={"color": colour}, yhoverformat=".2f")
+
+
+def outlook(bulletin: Bulletin) -> go.Figure:
+    """The total's past yields and its forecast."""
+    past, total, year = bulletin.history, bulletin.total, bulletin.forecast.year
+    chart = figure("Harvest year", YIELD, height=440)
+    chart.add_trace(_line(past["year"], past["observed"], "Harvested", OBSERVED))
+    chart.add_trace(guide([*past["year"], year], [*past["trend"], total["trend"]], "Trend"))
+    reach = {"array": [total["upper"] - total["predicted"]], "arrayminus": [total["predicted"] - total["lower"]]}
+    forecast = _line(
+        [year], [total["predicted"]], f"Forecast, {bulletin.forecast.settings.level:.0%} range", FORECAST, "markers"
+    )
+    chart.add_trace(forecast.update(marker_size=13, error_y={**reach, "color": FORECAST, "thickness": 3, "width": 7}))
+    if "observed" in total:
+        actual = _line([year], [total["observed"]], "Harvested", OBSERVED, "markers")
+        chart.add_trace(actual.update(showlegend=False, marker={"symbol": "circle-open", "size": 9, "line_width": 2}))
+    return chart
+
+
+def drivers(bulletin: Bulletin) -> go.Figure:
+    effects = bulletin.drivers[::-1]
+    bars = go.Bar(
+        x=effects,
+        y=[theme.text(name) for name in effects.index],
+        orientation="h",
+        marker_color=np.where(effects < 0, LOSS, GAIN),
+        hovertemplate="%{y}: %{x:+.2f} t/ha<extra></extra>",
+    )
+    chart = figure("Effect on the total (t/ha)", height=theme.rows_height(len(effects)))
+    return chart.add_trace(bars).update_layout(margin_t=10).update_yaxes(type="category")
+
+
+def errors_by_date(skill: Skill, scope: str) -> go.Figure:
+    scores = skill.of(scope)
+    ends = [scores["trend_rmse"] + scores[f"change_{end}"] for end in ("lower", "upper")]
+    chart = figure("Issue date", "Typical error (RMSE, t/ha)")
+    chart.add_trace(_line(scores["issued"], scores["rmse"], "Forecast", FORECAST))
+    chart.add_trace(guide(scores["issued"], scores["trend_rmse"], "Trend"))
+    chart.add_trace(band(scores["issued"], ends[0], ends[1], FORECAST, "Doubt about the gap (90%)"))
+    return chart.update_xaxes(type="category").update_yaxes(rangemode="tozero")
+
+
+def season_replay(skill: Skill, year: int) -> go.Figure:
+    """How the forecast of one year's total moved and narrowed."""
+    rows = skill.predictions.query("scope == 'total' and year == @year")
+    chart = figure("Issue date", "Total yield (t/ha)")
+    chart.add_trace(band(rows["issued"], rows["lower"], rows["upper"], FORECAST, f"{skill.level:.0%} range"))
+    chart.add_trace(_line(rows["issued"], rows["predicted"], "Forecast", FORECAST))
+    chart.add_trace(_line(rows["issued"], rows["observed"], "Harvested", OBSERVED, "lines"))
+    chart.add_trace(guide(rows["issued"], rows["trend"], "Trend"))
+    return chart.update_xaxes(type="category")
+
+
+def probabilities(result: Scenarios, bulletin: Bulletin) -> go.Figure:
+    """The chance that the total reaches each yield, with the weather's spread and the model's error."""
+    totals = [result.total(case, bulletin.weights) for case in (0, 1)]
+    both, reach = np.concatenate(totals), 2.5 * bulletin.error_sd
+    yields = np.linspace(max(both.min() - reach, 0), both.max() + reach, 120)
+    chart = figure("Total yield (t/ha)", "Chance of at least this yield (%)", height=440)
+    for total, name, colour in zip(totals, ("No change", "Scenario"), (GREY, FORECAST), strict=True):
+        members = pd.DataFrame(np.tile(total, (len(yields), 1)))
+        chart.add_trace(
+            _line(yields, 100 * (1 - chance_below(members, bulletin.error_sd, yields)), name, colour, "lines")
+        )
+    return chart.update_layout(hovermode="x unified").update_xaxes(hoverformat=".2f").update_traces(yhoverformat=".0f")
+
+
+def response(result: Scenarios, lever: str, weights: pd.Series) -> go.Figure:
+    """The total's change along one lever, as Tiller gives it and as the crop model alone would."""
+
+    def changes_pct(column: str) -> pd.DataFrame:
+        before = result.total(0, weights, column)
+        after = pd.DataFrame([result.total(case, weights, column) for case in range(1, len(result.cases))])
+        return 100 * (after - before) / before.mean()
+
+    values, changes = [getattr(change, lever) for change in result.cases[1:]], changes_pct("predicted")
+    chart = figure(LEVERS[lever].title, "Change in yield (%)")
+    chart.add_trace(
+        band(values, changes.quantile(0.1, axis=1), changes.quantile(0.9, axis=1), FORECAST, "8 years in 10")
+    )
+    chart.add_trace(_line(values, changes.mean(axis=1), "Expected", FORECAST))
+    alone = _line(values, changes_pct("simulated").mean(axis=1), "Crop model alone", CROP_MODEL, "lines")
+    chart.add_trace(alone.update(line_dash="dot"))
+    if lever in result.trained:
+        shade = {"fillcolor": theme.translucent(GREY, 0.12), "line_width": 0, "layer": "below"}
+        chart.add_vrect(
+            *result.trained[lever], annotation_text="Training range", annotation_position="top left", **shade
+        )
+    return chart

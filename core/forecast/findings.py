@@ -1,0 +1,142 @@
+"""What a bulletin means, in sentences computed from it. The page, the command and the briefing share them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ..data.matching import some
+from .bulletin import CONCERN, USUAL_THRESHOLD, Bulletin
+from .calendar import in_words
+from .outlook import Forecast
+
+SMALL_T_HA = 0.005
+
+
+def signed(value: float, form: str = ".2f") -> str:
+    return f"{value:+z{form}}".replace("-", "−") if float(f"{value:{form}}") else f"{0:{form}}"
+
+
+def against(percent: float, reference: str) -> str:
+    if abs(percent) < 0.5:
+        return f"level with {reference}"
+    return f"{abs(percent):.0f}% {'above' if percent > 0 else 'below'} {reference}"
+
+
+def chance(percent: float) -> str:
+    return "under 1%" if percent < 1 else "over 99%" if percent > 99 else f"{percent:.0f}%"
+
+
+def tonnes(value: float) -> str:
+    return f"{value / 1e6:,.2f} million t" if value >= 1e6 else f"{float(f'{value:.3g}'):,.0f} t"
+
+
+def headline(bulletin: Bulletin) -> str:
+    total, result = bulletin.total, bulletin.forecast
+    references = {"the five-year average": total["average_pct"], str(bulletin.past.columns[-1]): total["last_year_pct"]}
+    compared = " and ".join(against(percent, name) for name, percent in references.items() if pd.notna(percent))
+    words = (
+        f"The {result.year} harvest is forecast at {total['predicted']:.2f} t/ha{compared and ', '}{compared}. "
+        f"The {result.settings.level:.0%} range is {total['lower']:.2f} to {total['upper']:.2f} t/ha"
+    )
+    if pd.notna(total["threshold"]):
+        usual = "" if bulletin.settings.threshold_t_ha else f" ({USUAL_THRESHOLD:.0%} of the average)"
+        words += f", and the chance of less than {total['threshold']:.2f} t/ha{usual} is {chance(total['chance_pct'])}"
+    words += "."
+    if bulletin.has_areas:
+        words += f" That makes {tonnes(total['production_t'])} on {total['area_ha']:,.0f} ha."
+    if (previous := bulletin.previous) is not None and pd.notna(change := total["change"]):
+        moved = (
+            "is unchanged"
+            if abs(change) < SMALL_T_HA
+            else f"is {'up' if change > 0 else 'down'} {abs(change):.2f} t/ha"
+        )
+        words += f" The forecast {moved} since {f'that of {in_words(previous.as_of)}' if previous.as_of else 'the last one'}."
+    return words
+
+
+def basis(result: Forecast) -> str:
+    observed = f"Weather is observed up to {in_words(result.as_of)}. " if result.as_of else ""
+    return f"{observed}The forecast comes from {result.basis}."
+
+
+def replay(bulletin: Bulletin) -> str:
+    """How a harvest that is already in turned out. Nothing for one still to come."""
+    if "observed" not in bulletin.rows:
+        return ""
+    rows = bulletin.rows.dropna(subset="observed")
+    inside = rows["observed"].between(rows["lower"], rows["upper"])
+    words = f"This is a replay: the yields of {bulletin.forecast.year} are known, and were hidden from the forecast."
+    if 0 not in inside:
+        return words
+    return (
+        f"{words} The harvest came in at {bulletin.total['observed']:.2f} t/ha, {'inside' if inside[0] else 'outside'} "
+        f"the range; {inside[1:].sum():,} of {len(inside) - 1:,} counties were inside theirs."
+    )
+
+
+def concerns(bulletin: Bulletin) -> str:
+    counties = bulletin.counties.sort_values("average_pct")
+    low = counties[counties["outlook"].isin(CONCERN)]
+    if low.empty:
+        return "No county is forecast more than 4% below its five-year average."
+    names = some(f"{row.name} ({signed(row.average_pct, '.0f')}%)" for row in low.itertuples())
+    verb = "is" if len(low) == 1 else "are"
+    return f"{len(low):,} of {len(counties):,} counties {verb} more than 4% below the five-year average: {names}."
+
+
+def drivers(bulletin: Bulletin) -> str:
+    effects = bulletin.drivers
+    if effects.empty:
+        return "The data say nothing of this season, so the forecast follows the trend."
+    if effects.abs().max() < SMALL_T_HA:
+        return "Nothing in this season so far moves the forecast away from that for an average one."
+    return (
+        f"Against an average season, this one {'adds' if effects.sum() > 0 else 'costs'} {abs(effects.sum()):.2f} t/ha. "
+        f"The largest effect is that of {effects.index[0][0].lower()}{effects.index[0][1:]}: {signed(effects.iloc[0])} t/ha."
+    )
+
+
+def similar(bulletin: Bulletin) -> str:
+    years = [
+        f"{row.year}" + (f" ({against(row.trend_pct, 'trend')})" if pd.notna(row.trend_pct) else "")
+        for row in bulletin.similar[:-1].itertuples()
+    ]
+    return f"The seasons most like this one were {', '.join(years)}." if years else ""
+
+
+def track_record(result: Forecast) -> str:
+    trend, used = result.record.iloc[0], result.record.iloc[-1]
+    percent = 100 * (used["rmse"] / trend["rmse"] - 1) if trend["rmse"] else 0
+    return (
+        f"In {used['first_year']}–{used['last_tested']}, each predicted at harvest from earlier years only, this model's "
+        f"typical error for a county was {used['rmse']:.2f} t/ha, {against(percent, 'that of the trend')}."
+    )
+
+
+def coverage(bulletin: Bulletin) -> str:
+    counted, count = int((bulletin.weights > 0).sum()), len(bulletin.dataset.regions)
+    if not bulletin.has_areas:
+        return f"No areas are known, so the total is the plain mean of {counted:,} of the dataset's {count:,} counties."
+    source = "entered or latest known" if bulletin.settings.areas_ha else "latest known"
+    return (
+        f"The total weights {counted:,} of the dataset's {count:,} counties by their {source} area, and covers "
+        f"{bulletin.area_share:.0%} of the dataset's known area. Production ranges leave out doubt about the area."
+    )
+
+
+def limits(bulletin: Bulletin) -> Iterator[str]:
+    result = bulletin.forecast
+    to_come = (
+        "the weather still to come and " if len(result.by_weather_year.columns) > 1 and not result.harvested else ""
+    )
+    years = result.errors["year"].nunique()
+    yield (
+        f"Ranges include {to_come}the model's errors in {years} earlier year{'s' * (years != 1)}. That of the total "
+        "allows for counties erring together. A season unlike any on record can fall outside them."
+    )
+    yield coverage(bulletin)
+    if result.engine:
+        calibration = result.settings.features.crop.calibration
+        state = f"was calibrated (“{calibration}”)" if calibration else "was not calibrated"
+        yield f"The built-in crop model {state}. It knows nothing of pests, disease, hail or lodging."
+    yield from result.notes

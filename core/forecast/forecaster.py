@@ -1,0 +1,121 @@
+"""`auto`, trained on the years before a harvest and applied to every way in which its season may end."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import YIELD, Dataset
+from ..evaluation.fitting import fit_for_year, past_errors
+from ..evaluation.settings import EvaluationSettings
+from ..evaluation.spreads import bounds
+from ..features.catalogue import LEARNT, Columns
+from ..features.columns import user_features
+from ..features.products import product_features
+from ..features.table import FeatureTable, build_features
+from ..runs.analysis import Progress, quiet
+from ..scoring.intervals import RECENT_YEARS
+from ..scoring.splits import WARM_UP_YEARS
+from ..scoring.years import FEWEST_TRAINING_YEARS
+from .ensemble import MOST_WEATHER_YEARS, Ensemble, Grown
+from .ranges import normal_bound, small_sample_sd
+from .settings import ModelSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    rows: pd.DataFrame
+    """Features, county by county, and within each county one row for each weather year."""
+    yields_t_ha: pd.DataFrame
+    """Counties by weather years. NaN where that year's weather is not on record."""
+    harvested_by: date | None = None
+    """The day by which every crop was in, if that day has come."""
+
+
+class Forecaster:
+    """`known` holds only what was known on the latest date that will be asked about."""
+
+    def __init__(self, known: Dataset, year: int, settings: ModelSettings) -> None:
+        self.known, self.year, self.features = known, year, settings.features
+        daily = known.weather is not None
+        self.features = self.features.changed(crop=self.features.crop.changed(engine="builtin" if daily else "auto"))
+        self.ensemble = Ensemble(known, year, self.features.crop) if daily else None
+        table = build_features(known, self.features)
+        self.table = table if daily else _without_unknowns(table, year)
+        self.family = "hybrid" if self.table.features() != self.table.features(crop=False) else "ml"
+        self.settings = EvaluationSettings(seed=settings.seed, features=self.features, level=settings.level)
+        self.fitted = fit_for_year(self.table, self.settings, self.family, "auto", year)
+        self.trend = fit_for_year(self.table, self.settings, "baseline", "trend", year)
+        self.rows = self.table.rows[self.table.rows["year"] == year].reset_index(drop=True)
+        self.regions = pd.Index(self.rows["region"], name="region")
+        earlier = np.unique(self.fitted.training["year"])[-MOST_WEATHER_YEARS:]
+        self.weather_years = self.ensemble.weather_years if self.ensemble else earlier
+
+    def members(self, as_of: date | None) -> Members:
+        """With no daily weather, each county has one member: its row as it stands."""
+        if self.ensemble is None or as_of is None:
+            return Members(self.rows, pd.DataFrame({self.year: self.fitted.predict(self.rows)}, self.regions))
+        grown = self.ensemble.grow(as_of, self.features.moisture)
+        return self.predict(grown, grown.last_day if grown.last_day <= as_of else None)
+
+    def predict(self, grown: Grown, harvested_by: date | None = None) -> Members:
+        assert self.ensemble is not None
+        count = len(self.weather_years)
+        place = self.ensemble.regions.get_indexer(self.regions)
+        member = np.where(place[:, None] >= 0, place[:, None] * count + np.arange(count), -1).ravel()
+        columns = {feature: np.append(values, np.nan)[member] for feature, values in grown.columns.items()}
+        columns |= self._own_columns({*LEARNT, *(feature.name for feature in columns)}, harvested_by is not None)
+        columns |= product_features(columns, self.features.products, published=self.features.published_products)
+        values = pd.DataFrame({feature.name: column for feature, column in columns.items()})
+        rows = values.reindex(columns=self.table.features()).assign(region=self.regions.repeat(count), year=self.year)
+        whole = np.append(grown.whole, False)[member].reshape(-1, count)
+        yields = np.where(
+            whole | ~whole.any(axis=1, keepdims=True), self.fitted.predict(rows).reshape(-1, count), np.nan
+        )
+        return Members(rows, pd.DataFrame(yields, self.regions, self.weather_years), harvested_by)
+
+    def _own_columns(self, taken: set[str], harvested: bool) -> Columns:
+        """The user's columns. A yearly one has no date, so until harvest only soil and management count as known."""
+        now, then = self._positions([self.year] * len(self.weather_years)), self._positions(self.weather_years)
+        columns = {}
+        for feature, values in user_features(self.known, taken).items():
+            yearly = feature.name.removeprefix("own_").partition("=")[0] in self.known.yields
+            to_come = yearly and not harvested and feature.group in ("weather", "other")
+            columns[feature] = np.append(values, np.nan)[then if to_come else now]
+        return columns
+
+    def _positions(self, years: np.ndarray | list[int]) -> np.ndarray:
+        """Each county's row of the table in each of the years, or −1."""
+        keys = pd.MultiIndex.from_frame(self.table.rows[["region", "year"]])
+        return keys.get_indexer(pd.MultiIndex.from_product([self.regions, years]))
+
+    def past_seasons(self) -> pd.DataFrame:
+        """The features of each county in each weather year."""
+        return (
+            self.table.rows[self.table.features()].reindex(self._positions(self.weather_years)).reset_index(drop=True)
+        )
+
+    def errors(
+        self, family: str = "", model: str = "auto", years: int = RECENT_YEARS, progress: Progress = quiet
+    ) -> pd.DataFrame:
+        """Held-out errors of the latest years, each predicted at its harvest from the years before it."""
+        known = np.unique(self.fitted.training["year"])
+        first = known[max(len(known) - years + WARM_UP_YEARS, 0) :][0]
+        settings = self.settings.changed(first_test_year=int(max(first, known[FEWEST_TRAINING_YEARS - 1] + 1)))
+        return past_errors(self.table, settings, family or self.family, model, self.year, progress)
+
+    def error_sd(self, errors: pd.DataFrame) -> np.ndarray:
+        """Each county's model error, as the spread of the normal curve whose range is the hindcast's interval."""
+        training, level = self.fitted.training, self.settings.level
+        now = pd.DataFrame({"region": self.regions, "predicted": 0.0, "seen": self.regions.isin(training["region"])})
+        reach = bounds(now, errors, level, training.groupby("region")[YIELD].mean().std(ddof=0))[:, 1]
+        return np.where(np.isnan(reach), small_sample_sd(errors["error"], level), reach / normal_bound(level))
+
+
+def _without_unknowns(table: FeatureTable, year: int) -> FeatureTable:
+    """Features that no county has yet are left out of training too, so that past errors describe this forecast."""
+    values = table.rows.loc[table.rows["year"] == year, table.features()]
+    unknown = values.columns[values.isna().all()]
+    used = table.catalogue["used"] & ~table.catalogue["feature"].isin(unknown)
+    return replace(table, rows=table.rows.drop(columns=unknown), catalogue=table.catalogue.assign(used=used))

@@ -1,0 +1,81 @@
+"""A forecast as a distribution: one normal curve of model error around the yield of each possible weather."""
+
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..scoring.bootstrap import student_bound
+from ..scoring.intervals import recent
+
+TOTAL = ""
+"""The region code of the total, which no county can have."""
+
+# The normal distribution as a table, because pages need it and scipy.stats is too slow to import.
+_DEVIATIONS = np.linspace(-7, 7, 7001)
+_SHARES = np.array([NormalDist().cdf(deviation) for deviation in _DEVIATIONS])
+_HALVINGS = 30
+
+
+def normal_bound(level: float) -> float:
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def small_sample_sd(errors: pd.Series, level: float) -> float:
+    """The spread of the normal curve that has the range which Student's t gives to one more such error."""
+    return float(np.sqrt((errors**2).mean())) * student_bound(level, len(errors)) / normal_bound(level)
+
+
+def chance_below(members: pd.DataFrame, error_sd: ArrayLike, threshold_t_ha: ArrayLike) -> np.ndarray:
+    """For each row of `members`, the probability of a yield under its threshold."""
+    gap = np.reshape(threshold_t_ha, (-1, 1)) - members.to_numpy()
+    shares = np.interp(gap / np.maximum(np.reshape(error_sd, (-1, 1)), 1e-9), _DEVIATIONS, _SHARES)
+    return pd.DataFrame(shares).mean(axis=1).to_numpy()
+
+
+def summarise(members: pd.DataFrame, error_sd: ArrayLike, level: float) -> pd.DataFrame:
+    """`predicted`, `lower` and `upper` for each row of `members`. None of them is below zero."""
+    reach = normal_bound(level) * np.asarray(error_sd)
+    ends = {}
+    for name, share in {"lower": (1 - level) / 2, "upper": (1 + level) / 2}.items():
+        low, high = members.min(axis=1).to_numpy() - reach, members.max(axis=1).to_numpy() + reach
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            under = chance_below(members, error_sd, middle) < share
+            low, high = np.where(under, middle, low), np.where(under, high, middle)
+        ends[name] = (low + high) / 2
+    return members.mean(axis=1).to_frame("predicted").assign(**ends).clip(lower=0)
+
+
+def area_weights(area_ha: pd.Series) -> pd.Series:
+    """Counties count by their area, or all alike where no area is known."""
+    return area_ha.fillna(0) if area_ha.sum() > 0 else pd.Series(1.0, area_ha.index)
+
+
+def weighted_mean(values: pd.DataFrame, weights: pd.Series) -> pd.Series:
+    """Each column's mean over the counties that have a value."""
+    weights = weights.reindex(values.index).fillna(0)
+    return values.mul(weights, axis=0).sum() / values.notna().mul(weights, axis=0).sum().replace(0, np.nan)
+
+
+def total_members(members: pd.DataFrame, weights: pd.Series) -> pd.DataFrame:
+    """The total in each weather year, as one row. A year's weather falls on all counties together."""
+    members = members.dropna(axis=1, how="all")
+    filled = members.where(members.notna(), members.mean(axis=1), axis=0)
+    return weighted_mean(filled, weights).to_frame(TOTAL).T
+
+
+def total_error_sd(errors: pd.DataFrame, weights: pd.Series, level: float) -> float:
+    """From the errors that the total itself made in past years, so errors that counties share do not cancel."""
+    yearly = weighted_mean(recent(errors).pivot(index="region", columns="year", values="error"), weights).dropna()
+    return small_sample_sd(yearly if len(yearly) else errors["error"], level)
+
+
+def harvested_total(yields_t_ha: pd.Series, area_ha: pd.Series, weights: pd.Series) -> float:
+    """What the total turned out to be: weighted by the year's own areas, or by the forecast's where it has none."""
+    own = area_ha.reindex(weights.index).where(weights > 0)
+    known = yields_t_ha.reindex(weights.index)
+    return float(
+        weighted_mean(known.to_frame(), own if own[known.notna() & (weights > 0)].notna().all() else weights).iloc[0]
+    )

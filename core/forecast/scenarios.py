@@ -1,0 +1,223 @@
+"""What another climate or management would do to a forecast's harvest.
+
+`auto` answers for changes of temperature and rain as far as its training seasons differed from each other. Whatever
+lies beyond that, and every change of CO₂ or management, is the crop model's response, applied to `auto`'s yield.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from ..crop.scenarios import Scenario
+from ..data.dataset import Dataset
+from ..errors import DataError
+from ..features.catalogue import SIMULATED_YIELD
+from ..runs.analysis import Progress, Result, Settings, quiet
+from .calendar import known_then
+from .ensemble import Ensemble, Grown
+from .findings import signed
+from .outlook import Forecast
+from .ranges import total_members
+
+if TYPE_CHECKING:
+    from .forecaster import Forecaster
+
+TRAINED_SHARES = (0.05, 0.95)
+WEATHER = {"warming_c", "rain_change_pct"}
+
+
+class Change(Scenario):
+    sowing_shift_days: int = Field(default=0, ge=-45, le=45)
+
+    @property
+    def label(self) -> str:
+        days = self.sowing_shift_days
+        shift = f"sown {abs(days)} days {'later' if days > 0 else 'earlier'}" if days else ""
+        others = "" if self.changed(sowing_shift_days=0) == Change() else super().label
+        return ", ".join(filter(None, (shift, others))) or "no change"
+
+
+@dataclass(frozen=True)
+class Lever:
+    title: str
+    values: tuple[float, ...]
+
+
+LEVERS = {
+    "warming_c": Lever("Temperature change (°C)", (-2, -1, 0, 1, 2, 3, 4)),
+    "rain_change_pct": Lever("Rain change (%)", (-60, -40, -20, 0, 20, 40, 60)),
+    "co2_ppm": Lever("CO₂ (ppm)", (350, 420, 500, 600, 700)),
+    "sowing_shift_days": Lever("Sowing, days later", (-30, -15, 0, 15, 30, 45)),
+    "nitrogen_kg_ha": Lever("Nitrogen (kg N/ha)", (0, 50, 100, 150, 200, 300)),
+}
+"""What a response curve can be drawn for."""
+
+
+class ScenarioSettings(Settings):
+    changes: tuple[Change, ...] = Field(default=(Change(warming_c=2),), min_length=1, max_length=20)
+    whole_season: bool = True
+    """Every day comes from the earlier years. Otherwise the weather observed so far stays, unchanged."""
+
+    def along(self, lever: str) -> "ScenarioSettings":
+        """The points of a response curve."""
+        return self.changed(changes=tuple(Change.model_validate({lever: value}) for value in LEVERS[lever].values))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scenarios(Result):
+    members: pd.DataFrame
+    """`case, region, weather_year, predicted` and the crop model's own `simulated` yield, in t/ha."""
+    cases: tuple[Change, ...]
+    """No change, and then each of the changes."""
+    trained: dict[str, tuple[float, float]]
+    """How far `warming_c` and `rain_change_pct` can go within the seasons that the model learnt from."""
+    calibration: str
+    simulated: str
+
+    def of(self, case: int, column: str = "predicted") -> pd.DataFrame:
+        """Counties by weather years."""
+        return self.members[self.members["case"] == case].pivot(index="region", columns="weather_year", values=column)
+
+    def total(self, case: int, weights: pd.Series, column: str = "predicted") -> pd.Series:
+        return total_members(self.of(case, column), weights).iloc[0]
+
+    def change_pct(self, case: int) -> pd.Series:
+        """For each county."""
+        before = self.of(0).mean(axis=1)
+        return 100 * (self.of(case).mean(axis=1) / before.where(before > 0) - 1)
+
+
+def within(change: Change, trained: dict[str, tuple[float, float]]) -> Change:
+    """The part of a change that the training seasons cover."""
+    return Change.model_validate({name: np.clip(getattr(change, name), *ends) for name, ends in trained.items()})
+
+
+def scenarios(
+    data: tuple[Dataset, Forecast], settings: ScenarioSettings = ScenarioSettings(), progress: Progress = quiet
+) -> Scenarios:
+    """The forecast's harvest under each change, in each earlier year's weather."""
+    dataset, result = data
+    if dataset.weather is None or result.as_of is None:
+        raise DataError(f"{dataset.name} has no daily weather, which scenarios need. Add it under Data.")
+    progress(0, "Learning from earlier years")
+    trial = _trial(dataset, result, result.as_of, settings.whole_season)
+    cases, tables = (Change(), *settings.changes), []
+    for number, change in enumerate(cases):
+        progress(number / len(cases), f"Growing the crop: {change.label}")
+        tables.append(trial.outcome(change).assign(case=number))
+    return Scenarios(
+        members=pd.concat(tables, ignore_index=True),
+        cases=cases,
+        trained=trial.trained,
+        calibration=result.settings.features.crop.calibration,
+        simulated=dataset.simulated,
+    )
+
+
+class _Trial:
+    """One forecast's model and seasons, ready for any change."""
+
+    def __init__(self, model: "Forecaster", as_of: date, whole_season: bool) -> None:
+        assert model.ensemble is not None
+        self.model, self.ensemble, self.as_of, self.whole_season = model, model.ensemble, as_of, whole_season
+        seasons = np.ma.masked_invalid(self.ensemble.so_far(date(model.year + 1, 12, 31))[:, :-1]).mean(axis=2)
+        usual = seasons.mean(axis=1, keepdims=True)
+        departures = {"warming_c": (seasons - usual)[..., 0], "rain_change_pct": 100 * (seasons / usual - 1)[..., 1]}
+        self.trained = {}
+        for name, values in departures.items():
+            low, high = np.quantile(np.append(values.compressed(), 0), TRAINED_SHARES).round(1)
+            self.trained[name] = (min(float(low), 0.0), max(float(high), 0.0))
+        self._unchanged = self._learnt(Change())
+
+    def _grow(self, ensemble: Ensemble, change: Change, yield_only: bool) -> Grown:
+        options = {"whole_season": self.whole_season, "yield_only": yield_only, **change.model_dump(include=WEATHER)}
+        return ensemble.grow(self.as_of, self.model.features.moisture, **options)
+
+    def _simulated(self, grown: Grown) -> pd.DataFrame:
+        """A crop that never ripens yields nothing. One that lacks weather is unknown."""
+        yields = np.nan_to_num(grown.columns[SIMULATED_YIELD]).reshape(grown.whole.shape)
+        return pd.DataFrame(np.where(grown.whole, yields, np.nan), self.ensemble.regions, self.ensemble.weather_years)
+
+    def _learnt(self, change: Change) -> tuple[pd.DataFrame, pd.DataFrame]:
+        grown = self._grow(self.ensemble, change, yield_only=False)
+        harvested_by = None if self.whole_season or grown.last_day > self.as_of else grown.last_day
+        return self.model.predict(grown, harvested_by).yields_t_ha.loc[self.ensemble.regions], self._simulated(grown)
+
+    def outcome(self, change: Change) -> pd.DataFrame:
+        inside = within(change, self.trained)
+        predicted, simulated = self._unchanged if inside == Change() else self._learnt(inside)
+        if change != inside:
+            beyond = self._simulated(self._grow(self._managed(change), change, yield_only=True))
+            predicted, simulated = responded(predicted, simulated, beyond), beyond
+        table = pd.DataFrame({"predicted": predicted.clip(lower=0).stack(), "simulated": simulated.stack()})
+        return table.dropna().rename_axis(["region", "weather_year"]).reset_index()
+
+    def _managed(self, change: Change) -> Ensemble:
+        management = change.changed(**dict.fromkeys(WEATHER, 0))
+        if management == Change():
+            return self.ensemble
+        crop = self.model.features.crop
+        crop = crop.changed(sowing_shift_days=crop.sowing_shift_days + change.sowing_shift_days)
+        return Ensemble(self.model.known, self.model.year, crop, management, self.ensemble.weather_years)
+
+
+def responded(predicted: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    """`predicted` moved as the crop model's yields move from `before` to `after`, in proportion to a county's yield.
+
+    A gain is never scaled up: where the model yields far too little, irrigation would multiply the harvest.
+    """
+    change = after - before
+    scale = (predicted.mean(axis=1) / before.mean(axis=1).clip(lower=1e-6)).clip(lower=0)
+    return predicted + change.mul(scale.mask(change.mean(axis=1) >= 0, scale.clip(upper=1)), axis=0)
+
+
+_latest: dict[tuple[str, str, bool], _Trial] = {}
+
+
+def _trial(dataset: Dataset, result: Forecast, as_of: date, whole_season: bool) -> _Trial:
+    """The last one is kept, because a user tries many changes on one forecast."""
+    from .forecaster import Forecaster
+
+    key = (dataset.fingerprint, result.fingerprint, whole_season)
+    if (trial := _latest.get(key)) is None:
+        model = Forecaster(known_then(dataset, result.year, as_of), result.year, result.settings)
+        _latest.clear()
+        trial = _latest[key] = _Trial(model, as_of, whole_season)
+    return trial
+
+
+def scenario_finding(result: Scenarios, weights: pd.Series, case: int = 1) -> str:
+    before, after = result.total(0, weights), result.total(case, weights)
+    percent = 100 * (after.mean() / max(before.mean(), 1e-9) - 1)
+    moves = f"{'rises' if percent > 0 else 'falls'} by {abs(percent):.0f}%" if abs(percent) >= 0.5 else "hardly changes"
+    changes = (after - before).dropna()
+    return (
+        f"With {result.cases[case].label.replace('-', '−')}, the expected yield {moves}, from {before.mean():.2f} to "
+        f"{after.mean():.2f} t/ha. In the weather of {len(changes)} earlier years the change runs from "
+        f"{signed(changes.min())} to {signed(changes.max())} t/ha."
+    )
+
+
+def beyond_training(result: Scenarios, case: int = 1) -> str:
+    """Which of a change's response is the crop model's alone, or nothing."""
+    change, (warming, rain) = result.cases[case], result.trained.values()
+    inside, sentences = within(change, result.trained), []
+    if change.model_dump(include=WEATHER) != inside.model_dump(include=WEATHER):
+        sentences.append(
+            f"This climate lies outside the training range ({signed(warming[0], '.1f')} to {signed(warming[1], '.1f')} "
+            f"°C, {signed(rain[0], '.0f')} to {signed(rain[1], '.0f')}% rain). Beyond it, the response comes from the "
+            "crop model alone."
+        )
+    if change.changed(**dict.fromkeys(WEATHER, 0)) != Change():
+        sentences.append("The response to CO₂ and management comes from the crop model, not from past yields.")
+    return " ".join(sentences)
+
+
+def engine_label(result: Scenarios) -> str:
+    if result.calibration and not any(change.cultivar for change in result.cases):
+        return f"Built-in crop model, calibrated (“{result.calibration}”)"
+    return "Built-in crop model, not calibrated"

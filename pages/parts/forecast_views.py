@@ -1,0 +1,220 @@
+"""The views of the Forecast page."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from core.data.store import folder_name
+from core.figures import forecast as figures
+from core.figures.briefing import briefing_html, briefing_xlsx
+from core.figures.maps import region_map
+from core.figures.scales import Gradient, Scale
+from core.forecast import findings
+from core.forecast.bulletin import Bulletin, BulletinSettings
+from core.forecast.scenarios import LEVERS, ScenarioSettings, beyond_training, engine_label, scenario_finding, scenarios
+from core.forecast.skill import SkillSettings, forecast_skill, skill_finding
+
+from . import choices, forecast_inputs, maps, running, show
+from .choices import Choices
+from .scorecards import number
+
+Chosen = Choices[BulletinSettings]
+IN_THE_DOWNLOAD_ONLY = (
+    "region",
+    "trend",
+    "threshold",
+    "outlook",
+    "area_ha",
+    "production_lower_t",
+    "production_upper_t",
+)
+SKILL_LABELS = {
+    "issued": "Issue date",
+    "rmse": "RMSE (t/ha)",
+    "trend_rmse": "Trend's RMSE",
+    "error_pct": "RMSE (% of yield)",
+    "change_pct": "Against trend (%)",
+    "years_won": "Years won",
+    "years": "Years",
+    "coverage": "Share inside range",
+    "interval_width": "Width of range (t/ha)",
+}
+
+
+def _map(report: Bulletin, values: pd.Series, scale: Scale, details: pd.Series | None, name: str) -> None:
+    if report.dataset.has_places:
+        maps.draw(lambda tiles: region_map(report.dataset, values, scale, details=details, tiles=tiles), name)
+    else:
+        st.info("A map needs boundaries, or a latitude and longitude for each county.", icon=":material/info:")
+        st.page_link("pages/data.py", label="Add them under Data", icon=":material/arrow_forward:")
+
+
+def _formats(report: Bulletin, columns: pd.Index) -> dict[str, object]:
+    forms = {"average_pct": "%+.0f", "last_year_pct": "%+.0f", "trend_pct": "%+.0f", "change": "%+.2f"}
+    forms |= {"chance_pct": "%.0f", "production_t": "%,.0f", "tmean_c": "%.1f", "year": "%d"}
+    return {
+        name: st.column_config.NumberColumn(report.labels[name], format=forms[name])
+        for name in columns
+        if name in forms
+    }
+
+
+def bulletin(report: Bulletin, chosen: Chosen) -> None:
+    result, total, counties = report.forecast, report.total, report.counties
+    show.finding(findings.headline(report))
+    if replay := findings.replay(report):
+        st.info(show.plain(replay), icon=":material/history:")
+    for note in result.notes:
+        st.warning(show.plain(note), icon=":material/info:")
+    cards = [
+        ("Forecast", number(total["predicted"], unit="t/ha"), f"range: {total['lower']:.2f} to {total['upper']:.2f}"),
+        (
+            "Against five-year average",
+            f"{number(total['average_pct'], '+.1f')}%",
+            number(total["average"], unit="t/ha"),
+        ),
+        (
+            f"Against {report.past.columns[-1]}",
+            f"{number(total['last_year_pct'], '+.1f')}%",
+            number(total["last_year"], unit="t/ha"),
+        ),
+    ]
+    if report.has_areas:
+        cards.append(
+            ("Production", findings.tonnes(total["production_t"]), f"on {report.area_share:.0%} of the known area")
+        )
+    show.cards(*cards)
+    st.caption(show.plain(findings.basis(result)))
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.section("Areas of concern")
+        details = counties.apply(lambda row: f"{row.predicted:.2f} t/ha ({row.lower:.2f} to {row.upper:.2f})", axis=1)
+        _map(report, counties["outlook"], figures.OUTLOOK, details, "areas-of-concern")
+        st.caption(show.plain(findings.concerns(report)))
+    with right:
+        show.section("All counties together")
+        show.chart(figures.outlook(report), "forecast-total")
+        st.caption(show.plain(findings.coverage(report)))
+
+    show.section("Bulletin")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        forecast_inputs.threshold(chosen)
+        forecast_inputs.areas(report, chosen)
+    shown = [name for name in report.rows if name not in IN_THE_DOWNLOAD_ONLY]
+    show.table(
+        report.rows, "bulletin", report.labels, column_order=shown, column_config=_formats(report, report.rows.columns)
+    )
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        show.section("What drives it")
+        st.write(show.plain(findings.drivers(report)))
+        if len(report.drivers):
+            show.chart(figures.drivers(report), "forecast-drivers")
+    if similar := findings.similar(report):
+        with right:
+            show.section("The most similar years")
+            st.write(show.plain(similar))
+            years = report.similar.drop(columns="distance")
+            show.table(years, "similar-years", report.labels, column_config=_formats(report, years.columns))
+    show.how_to_read(
+        """
+- Nobody knows the rest of the season's weather, so Tiller tries **each earlier year's** in its place. The forecast is
+  the mean of those endings.
+- The **range** joins the spread of the endings to the model's own past errors. It narrows as the harvest nears.
+- Counties share their weather, so their errors do not cancel. The total's range comes from the total's own errors.
+- A **replay** hides a year's yields and all weather after the as-of date, so you can see how the forecast would have done.
+- The **change since the last forecast** appears once you have made one for an earlier date of the same season.
+"""
+    )
+
+
+def skill(report: Bulletin, _: Chosen) -> None:
+    if report.dataset.weather is None:
+        show.needs("A forecast changes through the season only with daily weather, and this dataset has none.")
+    settings = SkillSettings(**report.forecast.settings.model_dump(exclude={"year", "as_of"}))
+    result = running.result(forecast_skill, report.dataset, settings, "Replay past seasons", start=True)
+    if result is None:
+        return
+    scopes, years = {"counties": "Counties", "total": "The total"}, sorted(set(result.predictions["year"].tolist()))
+    opening = st.container()
+    left, right = st.columns(2, gap="large")
+    with left:
+        scope = choices.ask(
+            st.selectbox, "Errors of", "forecast-scope", "counties", options=scopes, format_func=scopes.get
+        )
+        show.chart(figures.errors_by_date(result, scope), "skill-by-date")
+    with right:
+        year = choices.ask(st.selectbox, "One season", "forecast-season", years[-1], options=years[::-1])
+        show.chart(figures.season_replay(result, year), "season-replay")
+    with opening:
+        show.finding(skill_finding(result, scope))
+    show.table(result.of(scope), "skill-by-date", SKILL_LABELS, column_order=list(SKILL_LABELS))
+    show.how_to_read(
+        """
+- Each past season is forecast again on the first of each month, with only the yields and weather known by that day.
+- The **trend** is the forecast that needs no weather: each county's average plus a shared straight line.
+- Where the shaded band lies wholly under the trend's line, the lead is more than chance.
+- A 90% range should hold about 0.9 of the harvests. A share well above that means that it is cautious.
+"""
+    )
+
+
+def what_if(report: Bulletin, _: Chosen) -> None:
+    if report.dataset.weather is None:
+        show.needs("Scenarios run the crop model, which needs daily weather.")
+    chosen, data = forecast_inputs.what_if(report), (report.dataset, report.forecast)
+    settings = ScenarioSettings(changes=(chosen.change,), whole_season=chosen.whole_season)
+    with st.container():
+        if (result := running.result(scenarios, data, settings, "Run the scenario", start=True)) is None:
+            return
+        show.finding(scenario_finding(result, report.weights))
+        if beyond := beyond_training(result):
+            st.warning(show.plain(beyond), icon=":material/explore_off:")
+        left, right = st.columns(2, gap="large")
+        with left:
+            show.section("Change in each county")
+            changes = result.change_pct(1)
+            _map(report, changes, Gradient.around_zero(changes, "Change in yield (%)"), None, "scenario-change")
+            st.caption(show.plain(engine_label(result)))
+        with right:
+            show.section("Chances")
+            show.chart(figures.probabilities(result, report), "scenario-chances")
+            st.caption(show.plain(engine_label(result)))
+
+    show.section("One change at a time")
+    titles = {name: lever.title for name, lever in LEVERS.items()}
+    lever = choices.ask(
+        st.selectbox, "Response to", "forecast-lever", "warming_c", options=titles, format_func=titles.get, width=280
+    )
+    if (curve := running.result(scenarios, data, settings.along(lever), "Draw the curve", start=True)) is not None:
+        show.chart(figures.response(curve, lever, report.weights), "response-curve")
+        st.caption(show.plain(engine_label(curve)))
+    with st.expander("The scenario as a table"):
+        table = pd.DataFrame(
+            {"before": result.of(0).mean(axis=1), "after": result.of(1).mean(axis=1), "change": changes}
+        )
+        labels = {"name": "County", "before": "No change (t/ha)", "after": "Scenario (t/ha)", "change": "Change (%)"}
+        table = table.assign(name=report.dataset.names).reset_index()
+        show.table(table, "scenario", labels, column_order=list(labels))
+    show.how_to_read(
+        """
+- The harvest is grown once in each earlier year's weather as it was, and once with your changes.
+- Inside the **training range**, which holds nine in ten past seasons, the response is learnt from real yields. Beyond it,
+  and for CO₂ and management, it is the crop model's: trust its direction more than its size, above all when not calibrated.
+- **Chances** include the weather and the model's usual error, but not doubt about the response itself.
+"""
+    )
+
+
+def briefing(report: Bulletin, chosen: Chosen) -> None:
+    hint = "Your own words, printed under the headline. Every other sentence is computed from the results."
+    chosen.ask(st.text_area, "Commentary", "commentary", max_chars=4000, placeholder=hint)
+    page, name = briefing_html(report), folder_name(f"Wheat outlook {report.forecast.year} {report.dataset.name}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.download("Download the briefing", page, f"{name}.html", type="primary")
+        show.download("Download its tables", partial(briefing_xlsx, report), f"{name}.xlsx", type="secondary")
+        st.caption("Open it in any browser, with or without the internet, and print it to A4 or PDF.")
+    st.iframe(page.decode(), height=1100)
