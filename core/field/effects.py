@@ -54,7 +54,8 @@ def response_table(assessment: Assessment, properties: list[str], seed: int) -> 
     background = np.random.default_rng(seed).permutation(inputs)[:CURVE_ROWS]
     parts = []
     for column, name in enumerate(properties):
-        steps = np.linspace(*np.quantile(inputs[:, column], CURVE_SPAN), CURVE_POINTS)
+        low, high = np.quantile(inputs[:, column], CURVE_SPAN)
+        steps = np.linspace(low, high, CURVE_POINTS)
         moved = np.tile(background, (CURVE_POINTS, 1))
         moved[:, column] = np.repeat(steps, len(background))
         for model in RANKING_MODELS:

@@ -18,8 +18,11 @@ NODE = np.dtype([("value", "f4"), ("left", "i4"), ("feature", "i2"), ("cut", "i2
 
 
 class Forest:
-    """After `fit`, `importance_` holds how much shuffling each input raises the out-of-bag MSE, as a share of the
-    target's variance (equations 3 and 4 of the paper)."""
+    """A forest of up to 63 inputs.
+
+    After `fit`, `importance_` holds how much shuffling each input raises the out-of-bag MSE, as a share of the
+    target's variance (equations 3 and 4 of the paper).
+    """
 
     def __init__(self, settings: ForestSettings, seed: int) -> None:
         self.settings, self.seed = settings, seed
@@ -119,7 +122,7 @@ def _split(
     for feature in features:
         lowest, highest = LEVELS, 0
         for row in rows:
-            level = np.int64(levels[row, feature])
+            level = int(levels[row, feature])
             tally[level, 0] += 1
             tally[level, 1] += target[row]
             lowest, highest = min(lowest, level), max(highest, level)
@@ -163,7 +166,7 @@ def _add_importance(
         row, donor, node, seen = out_of_bag[place], donors[place], root, 0
         error = (target[row] - _leaf_value(nodes, root, levels, row, -1, row)) ** 2
         while nodes[node]["left"]:  # only an input on the row's own path can change its leaf, from its first use on
-            feature = np.int64(nodes[node]["feature"])
+            feature = nodes[node]["feature"]
             if not seen >> feature & 1:
                 seen |= 1 << feature
                 rise[feature] += (

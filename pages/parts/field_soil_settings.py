@@ -76,7 +76,7 @@ def ask_expert(survey: Survey, chosen: Choices[FieldSettings]) -> None:
         season = {"year": chosen.settings.year, "crop": chosen.settings.crop}
         with st.container(horizontal=True):
             st.button("Use the published settings", on_click=chosen.replace, args=(PUBLISHED.changed(**season),))
-            st.button("Back to the defaults", on_click=chosen.replace, args=(FieldSettings(**season),))
+            st.button("Back to the defaults", on_click=chosen.replace, args=(FieldSettings().changed(**season),))
 
 
 def _model(name: str) -> str:

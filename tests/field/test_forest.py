@@ -27,6 +27,12 @@ def test_importance_has_its_closed_form():
     assert_allclose(forest.importance_, [2 * 0.8, 2 * 0.2, 0], atol=0.06)
 
 
+def test_importance_reaches_the_last_of_forty_inputs():
+    inputs = np.random.default_rng(0).uniform(size=(300, 40))
+    importance = Forest(ForestSettings(trees=30, features_per_split=40), 0).fit(inputs, inputs[:, 39]).importance_
+    assert_allclose(importance, 2 * (np.arange(40) == 39), atol=0.15)
+
+
 def test_noise_has_no_importance_and_a_seed_fixes_the_forest():
     rng = np.random.default_rng(0)
     inputs, target = rng.normal(size=(300, 5)), rng.normal(size=300)
