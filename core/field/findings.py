@@ -58,6 +58,8 @@ def trust(result: FieldResult) -> str:
         return ""
     first = ranking(result).iloc[0]
     name, sentences = in_sentence(first["property"]), []
+    if result.lead != "nfir_ln":
+        sentences.append(f"This comes from {_called(result.lead)}, as NFIR-LN has no proven skill here.")
     if pd.notna(first["first_share"]):
         verdict = "stable" if first["first_share"] >= STABLE_SHARE else "uncertain"
         sentences.append(f"First place is {verdict}: {name} takes it in {first['first_share']:.0%} of resamples.")
@@ -65,7 +67,7 @@ def trust(result: FieldResult) -> str:
     others = leaders[leaders != first["property"]]
     if len(others):
         for other, models in others.groupby(others).groups.items():
-            who = " and ".join("the forest" if model == "forest" else MODELS[model] for model in models)
+            who = " and ".join(map(_called, models))
             sentences.append(f"By {who}, {in_sentence(other)} comes first.")
     elif len(leaders) == len(RANKING_MODELS):
         sentences.append("All three models put the same property first.")
@@ -76,6 +78,10 @@ def trust(result: FieldResult) -> str:
             f"It is hard to tell {name} from {in_sentence(twin)}, as they vary together (r = {alike[twin]:.2f})."
         )
     return " ".join(sentences)
+
+
+def _called(model: str) -> str:
+    return "the forest" if model == "forest" else MODELS[model]
 
 
 def layer_finding(result: FieldResult, layer: str) -> str:

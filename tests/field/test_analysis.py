@@ -35,6 +35,7 @@ def test_the_simulated_effects_are_found(example):
     )
     assert "organic carbon" in finding(example)
     assert "resamples" in trust(example)
+    assert trust(replace(example, lead="forest")).startswith("This comes from the forest")
     assert "3 of the 3 seasons" in season_finding(example)
     assert "no spatial structure" in layer_finding(example, "na_mg_kg")
     assert "strong spatial dependence" in layer_finding(example, "oc_pct")
