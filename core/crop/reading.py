@@ -1,5 +1,6 @@
 """From the files of a seasons folder, or the sheets of a workbook, to checked `Seasons`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.files import File, files_at, unzip
-from ..data.tables import TABLE_SUFFIXES, Table, TableOptions, key, read_table, sheet_names
+from ..data.matching import some
+from ..data.tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, read_table, sheet_names
 from ..data.weather.read import is_weather_format, weather_from_table, weather_table
 from ..data.weather.solar import radiation_mj_m2
 from ..errors import DataError
@@ -18,6 +20,7 @@ from .parameters import CULTIVARS, HABITS, PARAMETERS
 from .reading_soils import read_soils
 from .seasons import EVENTS, TABLES, Seasons, no_cultivars, no_events, no_observations
 
+NEEDED = ("seasons", "sites", "weather")
 LONGEST_SEASON_DAYS = 1100
 DEFAULT_CO2_PPM = 350.0
 SOWING = {"plants_m2": ((1, 2000), 200), "sowing_depth_mm": ((0, 500), 40), "row_spacing_mm": ((10, 2000), 250)}
@@ -36,7 +39,7 @@ def read_seasons_at(path: Path) -> Seasons:
 def read_seasons(files: Sequence[File], name: str = "Seasons") -> Seasons:
     """Tables are known by the name of their file or sheet. Other files are ignored."""
     tables = _tables(files)
-    for needed in ("seasons", "sites", "weather"):
+    for needed in NEEDED:
         if needed not in tables:
             raise DataError(
                 f"{name} has no '{needed}' table. Seasons need files or sheets named seasons, sites and weather, "
@@ -46,13 +49,17 @@ def read_seasons(files: Sequence[File], name: str = "Seasons") -> Seasons:
     source = tables["seasons"]
     sites, weather = _sites_and_weather(tables["sites"], tables["weather"], notes)
     soils, soil_layers = read_soils(tables.get("soils"), tables.get("soil_layers"), source, notes)
-    cultivars = _cultivars(tables["cultivars"]) if tables.get("cultivars") else no_cultivars()
+    cultivars = _cultivars(tables["cultivars"]) if "cultivars" in tables else no_cultivars()
     table = _seasons(source, notes)
     table["site"] = one_of(source, source.require("site"), sites["site"], "site")
     table["soil"] = one_of(source, source.require("soil"), soils["soil"], "soil")
     if column := source.find("cultivar", "variety"):
         table["cultivar"] = one_of(source, column, [*cultivars["cultivar"], *CULTIVARS], "cultivar", blank=True)
-    notes += _weather_shortfalls(source, table, weather)
+    notes += _weather_shortfalls(source, table, weather) + _unused_columns(source, table)
+    if "cultivars" in tables:
+        notes += _unused_columns(tables["cultivars"], cultivars)
+    if "events" not in tables:
+        notes.append("There are no events, so no fertiliser or dated irrigation is given.")
     seasons = Seasons(
         name=name,
         seasons=table.reset_index(drop=True),
@@ -60,9 +67,9 @@ def read_seasons(files: Sequence[File], name: str = "Seasons") -> Seasons:
         weather=weather,
         soils=soils,
         soil_layers=soil_layers,
-        events=_events(tables["events"], table) if tables.get("events") else no_events(),
+        events=_events(tables["events"], table) if "events" in tables else no_events(),
         cultivars=cultivars,
-        observed=_observed(tables["observed"], table) if tables.get("observed") else no_observations(),
+        observed=_observed(tables["observed"], table) if "observed" in tables else no_observations(),
     )
     for position in np.flatnonzero(seasons.parameters[SENSITIVITIES].isna().any(axis=1))[:1]:
         problem = "the season does not say how its wheat develops. Name a cultivar (such as spring or winter), or give"
@@ -70,20 +77,43 @@ def read_seasons(files: Sequence[File], name: str = "Seasons") -> Seasons:
     return replace(seasons, notes=tuple(notes))
 
 
+def _role(name: str) -> str | None:
+    """The table that a file or sheet is named for, even in the singular or as a browser's numbered copy."""
+    plain = key(re.sub(r"\s*\(\d+\)$", "", name)).replace("_", "").removesuffix("s")
+    return next((role for role in TABLES if role.replace("_", "").removesuffix("s") == plain), None)
+
+
 def _tables(files: Sequence[File]) -> dict[str, Table]:
+    """An optional table with no rows, as in a template, counts as absent."""
     found: dict[str, Table] = {}
     for file in (member for given in files for member in (unzip(given) if given.suffix == ".zip" else [given])):
-        sheets = [sheet for sheet in sheet_names(file) if key(sheet) in TABLES]
-        tables = {key(sheet): read_table(file, TableOptions(sheet=sheet)) for sheet in sheets}
-        role = key(file.stem)
-        if not sheets and role == "weather" and (file.suffix in TABLE_SUFFIXES or is_weather_format(file)):
-            tables = {role: weather_table(file)}
-        elif not sheets and role in TABLES and file.suffix in TABLE_SUFFIXES:
-            tables = {role: read_table(file)}
-        for role in tables.keys() & found.keys():
-            raise DataError(f"{found[role].name} and {tables[role].name} are both the '{role}' table. Remove one.")
-        found |= tables
+        sheets: list[str | None] = [sheet for sheet in sheet_names(file) if _role(sheet)]
+        if not sheets and (file.suffix in TABLE_SUFFIXES or is_weather_format(file)):
+            sheets = [None]
+        for sheet in sheets:
+            if (role := _role(sheet or file.stem)) is None:
+                continue
+            try:
+                table = (weather_table if role == "weather" else read_table)(file, TableOptions(sheet=sheet))
+            except NoRows:
+                if role in NEEDED:
+                    raise
+                continue
+            if role in found:
+                raise DataError(f"{found[role].name} and {table.name} are both the '{role}' table. Remove one.")
+            found[role] = table
     return found
+
+
+def _unused_columns(table: Table, used: pd.DataFrame) -> list[str]:
+    """Numbers under a heading that means nothing here are most likely a misspelt parameter."""
+    known = {table.find(name, _american(name)) for name in used}
+    unused = [column for column in table.columns if column not in known and table.is_numeric(column)]
+    return [f"{table.name}: these columns are not used: {some(unused)}."] if unused else []
+
+
+def _american(name: str) -> str:
+    return name.replace("isation", "ization")
 
 
 def _sites_and_weather(table: Table, days: Table, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -122,12 +152,11 @@ def _with_default(table: Table, name: str, limits: tuple[float, float], default:
 
 
 def _parameters(table: Table) -> dict[str, pd.Series]:
-    return {name: numbers(table, name, known.limits) for name, known in PARAMETERS.items() if table.find(name)}
+    columns = {name: table.find(name, _american(name)) for name in PARAMETERS}
+    return {name: numbers(table, column, PARAMETERS[name].limits) for name, column in columns.items() if column}
 
 
 def _seasons(table: Table, notes: list[str]) -> pd.DataFrame:
-    if not len(table):
-        raise DataError(f"{table.name} has no rows. Add one for each season.")
     rows = pd.DataFrame({"season": named(table, "season")})
     check_unique(table, rows)
     if column := table.find("experiment"):

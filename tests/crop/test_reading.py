@@ -117,3 +117,13 @@ def test_a_seasons_own_number_wins_over_its_cultivars(tables, read):
     )
     first, second = seasons.parameters[["vernalisation_sensitivity", "photoperiod_sensitivity", "rue"]].fillna(0).values
     assert (list(first), list(second)) == ([4, 2, 1.4], [1.5, 3, 0])
+
+
+def test_an_empty_optional_table_and_a_misspelt_parameter_are_told(tables, read):
+    seasons = read(events=tables["events"].iloc[:0], cultivars=tables["cultivars"].assign(rew=1.4))
+    assert seasons.events.empty
+    assert all(words in " ".join(seasons.notes) for words in ("no fertiliser", "not used: rew"))
+
+
+def test_a_numbered_copy_is_still_its_table(tables, read, farm):
+    assert_frame_equal(read(events=None, **{"Event (1)": tables["events"]}).events, farm.events)

@@ -1,5 +1,6 @@
 """The one compiled entry point, which is kept on disk so that an installation compiles it once."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +67,7 @@ def _source_digest() -> str:
 # numba names its cache after the function, and checks only this file for edits. With the digest in the name, an edited
 # process is compiled afresh. Where the package's folder is read-only, numba uses the user's cache folder.
 _simulate_runs.__qualname__ += f"_{_source_digest()}"
-simulate_runs = compiled(_simulate_runs)
+simulate_runs: Callable[..., None] = compiled(_simulate_runs)
 
 
 def workspace(most_layers: int) -> tuple[np.ndarray, ...]:

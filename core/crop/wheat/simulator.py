@@ -100,8 +100,8 @@ class WheatSimulator:
         results = NOT_RUN.repeat(len(seasons))
         series = np.full((len(seasons), len(wanted), self._most_days), np.nan, np.float32)
         records = cultivars.view(CULTIVAR)[:, 0].copy()
-        arguments = (*self._inputs, seasons, records, irrigated, *workspace(self._most_layers), wanted, series, results)
-        simulate_runs(*arguments)
+        states = workspace(self._most_layers)
+        simulate_runs(*self._inputs, seasons, records, irrigated, *states, wanted, series, results)
         return results, series
 
 
