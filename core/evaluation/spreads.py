@@ -44,6 +44,6 @@ def _reach(now: pd.DataFrame, past: pd.DataFrame, level: float) -> np.ndarray:
     """Quantile regression gives the shape and earlier errors the size (Romano et al. 2019; Sesia and Candès 2020)."""
     if "below" not in now or "below" not in past:
         return np.repeat(half_widths(past, now["region"], level)[:, None], 2, axis=1)
-    past = recent(past.dropna(subset="below"))
+    past = recent(past.dropna(subset="below"), level)
     scores = np.maximum(-past["error"] / past["below"], past["error"] / past["above"]).to_numpy()
     return conformal_bound(scores, level) * now[["below", "above"]].to_numpy()

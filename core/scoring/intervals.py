@@ -21,9 +21,11 @@ def conformal_bound(scores: np.ndarray, level: float) -> float:
     return float(np.sort(scores)[rank - 1]) if rank <= len(scores) else np.nan
 
 
-def recent(past: pd.DataFrame) -> pd.DataFrame:
-    """The errors that still describe the model: those of the latest RECENT_YEARS years."""
-    return past[past["year"].isin(np.unique(past["year"])[-RECENT_YEARS:])]
+def recent(past: pd.DataFrame, level: float) -> pd.DataFrame:
+    """The errors that still describe the model: the latest RECENT_YEARS years', or more if the level needs them."""
+    years = past["year"].to_numpy()
+    kept = np.concatenate([np.unique(years)[-RECENT_YEARS:], np.sort(years)[-fewest_errors(level) :]])
+    return past[np.isin(years, kept)]
 
 
 def half_widths(past: pd.DataFrame, regions: pd.Series, level: float = 0.9) -> np.ndarray:
@@ -32,7 +34,7 @@ def half_widths(past: pd.DataFrame, regions: pd.Series, level: float = 0.9) -> n
     Each region has its own scale of error, shrunk towards that of all regions. An earlier error is measured against a
     scale that it had no part in, as the next error will be.
     """
-    past = recent(past)
+    past = recent(past, level)
     square = past["error"].to_numpy() ** 2
     if len(square) < fewest_errors(level):
         return np.full(len(regions), np.nan)

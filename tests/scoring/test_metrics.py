@@ -73,3 +73,8 @@ def test_intervals_cover_calm_and_erratic_regions_alike():
 def test_an_interval_needs_enough_errors(errors, width):
     past = pd.DataFrame({"region": "a", "year": range(errors), "error": np.arange(1.0, errors + 1)})
     assert half_widths(past, pd.Series(["a"]))[0] == approx(width, nan_ok=True)
+
+
+def test_one_site_looks_further_back_for_a_higher_level():
+    past = pd.DataFrame({"region": "a", "year": range(30), "error": np.arange(30.0, 0, -1)})
+    assert [half_widths(past, pd.Series(["a"]), level)[0] for level in (0.9, 0.95)] == approx([15, 19])
