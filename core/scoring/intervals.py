@@ -21,7 +21,7 @@ def conformal_bound(scores: np.ndarray, level: float) -> float:
     return float(np.sort(scores)[rank - 1]) if rank <= len(scores) else np.nan
 
 
-def recent(past: pd.DataFrame, level: float) -> pd.DataFrame:
+def recent(past: pd.DataFrame, level: float = 0.9) -> pd.DataFrame:
     """The errors that still describe the model: the latest RECENT_YEARS years', or more if the level needs them."""
     years = past["year"].to_numpy()
     kept = np.concatenate([np.unique(years)[-RECENT_YEARS:], np.sort(years)[-fewest_errors(level) :]])
