@@ -18,7 +18,7 @@ TRIALS = pd.DataFrame(
     {
         "season": ["Common wheat 1995", "Durum wheat 2001"],
         "latitude": [48.0, 44.1],
-        "cultivar": "winter",
+        "cultivar": ["late winter", "winter"],
         "end": ["1995-08-31", "2001-07-31"],
         "co2_ppm": [361, 371],
     },
@@ -31,7 +31,7 @@ Two measured seasons from the examples of pySTICS 1.2.5 (MIT licence), by Ombrea
 The soils have no measured carbon: it is taken as {TOPSOIL_CARBON_PCT}% in the plough layer, and less below.
 Water in per cent of mass is multiplied by bulk density. The topsoil's pH stands for the whole profile.
 Initial mineral nitrogen, saturation, drainage, root uptake and the soil surface have Tiller's usual values.
-Both crops, sown in October, are taken as winter types, placed 30 mm deep in rows 170 mm apart.
+The common wheat is taken as a late winter type and the durum as a winter type, sown 30 mm deep in rows 170 mm apart.
 Fertiliser is taken as ammonium nitrate on the surface, grain as dry, and CO2 as the year's global mean.
 """
 

@@ -1,6 +1,5 @@
 """One fit: choose the parameters that matter, sample their posterior, and predict with it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,17 +12,17 @@ from ..crop.seasons import Seasons
 from ..data.matching import some
 from ..errors import DataError
 from ..runs.analysis import Progress, between
+from .choosing import chosen_by_screening
 from .dream import Chains, latin_hypercube, sample
-from .observations import OBSERVABLES, Observations, observations_of
-from .screening import indices_table, mean_over_seasons
-from .settings import CalibrationSettings, Range, SensitivitySettings
-from .space import Space, paper_ranges, season_values, space_of
+from .observations import Observations, observations_of
+from .settings import CalibrationSettings
+from .space import Space, space_of
 from .target import Target
 
 INTERVAL = (0.05, 0.95)
 PREDICTIVE_DRAWS = 200
 SLOW_ENGINE_DRAWS = 40
-PHENOLOGY = ("vernalisation_sensitivity", "photoperiod_sensitivity", "tt_juvenile", "tt_to_flowering", "tt_grain_fill")
+PULL_TO_MEDIAN = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,68 +70,28 @@ def fit(seasons: Seasons, engine: Engine, settings: CalibrationSettings, progres
     simulate, rng = engine.prepare(seasons), np.random.default_rng(settings.seed)
     target = Target(simulate, observations, space_of((), seasons, engine), settings.prior == "centred")
     target.space = space = space_of(
-        settings.parameters or _screened(seasons, engine, settings, target), seasons, engine
+        settings.parameters or chosen_by_screening(seasons, engine, settings, target), seasons, engine
     )
     chains = sample(target, space.bounds, settings.sampler, rng, between(progress, 0.05, 1), space.start)
     count = SLOW_ENGINE_DRAWS if engine.label == APSIM_LABEL else PREDICTIVE_DRAWS
     draws = rng.choice(chains.posterior, count)
-    scales = pd.DataFrame(target.error_scales(target.predict(draws), rng), columns=observations.variables)
+    predicted = target.predict(draws)
+    scales = pd.DataFrame(target.error_scales(predicted, rng), columns=observations.variables)
     errors = scales * ndtri(latin_hypercube(*scales.shape, rng))
-    return Fit(engine, target, chains, _central_good_fit(chains), draws, scales, errors)
+    best = _balanced_fit(draws, target.squares(predicted), chains.posterior)
+    return Fit(engine, target, chains, best, draws, scales, errors)
 
 
-def _shared(ranges: Sequence[Range], seasons: Seasons, engine: Engine) -> list[Range]:
-    """Parameters that differ between the seasons' cultivars stay each cultivar's own."""
-    known = [chosen for chosen in ranges if chosen.name in engine.parameters]
-    return [chosen for chosen in known if season_values(seasons, engine.parameters[chosen.name]).nunique() == 1]
+def _balanced_fit(draws: np.ndarray, squares: np.ndarray, posterior: np.ndarray) -> np.ndarray:
+    """The draw within the 90% intervals whose errors are smallest when each variable has an equal say.
 
-
-def _screened(seasons: Seasons, engine: Engine, settings: CalibrationSettings, target: Target) -> list[Range]:
-    """Growth parameters that move the measured growth, and those of phenology that move stages or else leaf area."""
-    variables = target.observations.variables
-    stages = tuple(name for name in variables if OBSERVABLES[name].is_stage)
-    screens = (
-        ([*paper_ranges(engine), Range(name="transpiration_efficiency")], set(variables) - set(stages)),
-        ([Range(name=name) for name in PHENOLOGY], set(stages) or set(variables) & {"lai"}),
-    )
-    chosen = []
-    for ranges, outputs in screens:
-        if outputs and (shared := _shared(ranges, seasons, engine)):
-            target.space = space_of(shared, seasons, engine)
-            chosen += _sensitive(target, outputs, settings)
-    if not chosen:
-        raise DataError("None of the usual parameters changes what was observed. Name the parameters to calibrate.")
-    return chosen
-
-
-def _sensitive(target: Target, variables: set[str], settings: CalibrationSettings) -> list[Range]:
-    """By the mean simulated value at each variable's earlier and later measurements. No measured value is read."""
-    table = target.observations.table
-    later = table["day"] > table.groupby(["variable", "season"])["day"].transform("median")
-    groups = {key: rows for key, rows in table.groupby(["variable", later]).indices.items() if key[0] in variables}
-
-    def model(points: np.ndarray) -> np.ndarray:
-        values = target.predict(target.space.at(points))
-        return np.column_stack([mean_over_seasons(values[:, rows]) for rows in groups.values()])
-
-    screen = SensitivitySettings(method=settings.screen, seed=settings.seed)
-    indices = indices_table(model, target.space, tuple(name for name, _ in groups), screen)
-    chosen = set(indices.loc[indices["sensitive"], "parameter"])
-    return [Range(name=name) for name in target.space.names if name in chosen]
-
-
-def _central_good_fit(chains: Chains) -> np.ndarray:
-    """Of the best-fitting fifth of the draws, the one nearest to the median.
-
-    Where parameters trade off along a curve, their separate medians can lie off it, and the very best draw is
-    anywhere along it.
+    Separate medians would not do: where parameters trade off along a curve, they can lie off it. A slight pull
+    towards them only keeps a parameter that changes nothing from landing anywhere.
     """
-    draws, density = chains.posterior, chains.log_density[chains.warm_up :].ravel()
-    good = draws[density >= np.quantile(density, 0.8)]
-    lower, upper = np.quantile(draws, INTERVAL, axis=0)
-    distance = (((good - np.median(draws, axis=0)) / np.maximum(upper - lower, 1e-12)) ** 2).sum(axis=1)
-    outside = ((good < lower) | (good > upper)).any(axis=1)
-    return good[np.lexsort((distance, outside))[0]]
+    lower, middle, upper = np.quantile(posterior, [INTERVAL[0], 0.5, INTERVAL[1]], axis=0)
+    distance = (((draws - middle) / np.maximum(upper - lower, 1e-12)) ** 2).sum(axis=1)
+    outside = ((draws < lower) | (draws > upper)).any(axis=1)
+    return draws[np.lexsort((np.log(squares).sum(axis=1) + PULL_TO_MEDIAN * distance, outside))[0]]
 
 
 def usable_seasons(seasons: Seasons, engine: Engine, settings: CalibrationSettings) -> tuple[Seasons, list[str]]:

@@ -52,7 +52,7 @@ def sensitivity(
     trial: Trial, settings: SensitivitySettings = SensitivitySettings(), progress: Progress = quiet
 ) -> Sensitivity:
     """Each output is the mean over the seasons. A simulation that gives no harvest is counted and left out."""
-    from .screening import Experiment, indices_table, mean_over_seasons
+    from .experiment import Experiment, indices_table, mean_over_seasons
 
     seasons, engine = unpack(trial)
     space = space_of(settings.parameters or paper_ranges(engine), seasons, engine)

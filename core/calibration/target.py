@@ -1,7 +1,9 @@
 """The posterior of crop parameters given measurements.
 
-Errors are normal and independent, with a scale of their own for each variable. Each scale has a weak scaled
-inverse chi-squared prior and is integrated out, so the sampler moves only the crop parameters.
+Errors are normal, with a scale of their own for each variable. Along one season's series an error can persist from
+one measurement to the next, so that frequent sampling does not outvote a single yield. Each scale has a weak scaled
+inverse chi-squared prior and each persistence a few possible values. Both are integrated out, so the sampler moves
+only the crop parameters.
 """
 
 from dataclasses import dataclass
@@ -51,6 +53,10 @@ class Target:
         self.simulations += len(sets) * seasons
         self.failed += int(np.count_nonzero(np.isnan(values) @ self._in_season))
         return values
+
+    def squares(self, predicted: np.ndarray) -> np.ndarray:
+        """Each variable's sum of squared errors with the prior's, so that fitting one value exactly gains little."""
+        return (predicted - self.observations.observed) ** 2 @ self.observations.membership + self._prior_squares
 
     def rmse(self, sets: np.ndarray) -> np.ndarray:
         """Of each variable, for each set. NaN for a set with any failed simulation."""

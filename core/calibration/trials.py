@@ -1,6 +1,7 @@
 """A user's own trial: seasons, with two more tables in which field notes are usually kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ..crop.reading import read_seasons
 from ..crop.seasons import Seasons
 from ..data.files import File, files_at, unzip
 from ..data.matching import some
-from ..data.tables import TABLE_SUFFIXES, Table, TableOptions, key, read_table, sheet_names
+from ..data.tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, read_table, sheet_names
 from ..errors import DataError
 
 LEAF_SHAPE = 0.83
@@ -32,7 +33,7 @@ def read_trial(files: Sequence[File], name: str = "Trial") -> Seasons:
     members = [member for file in files for member in (unzip(file) if file.suffix == ".zip" else [file])]
     seasons = read_seasons(members, name)
     readers = {"leaves": _leaves, "stages": _stages}
-    more = [read(table, seasons) for role, read in readers.items() for table in _tables(members, role) if len(table)]
+    more = [read(table, seasons) for role, read in readers.items() for table in _tables(members, role)]
     if not more:
         return seasons
     observed = pd.concat([seasons.observed, *more], ignore_index=True)
@@ -48,10 +49,16 @@ def of_cultivar(seasons: Seasons, cultivar: str) -> Seasons:
     return replace(seasons.select(seasons.seasons["season"][own]), name=f"{seasons.name}, {grown[own].iloc[0]}")
 
 
-def _tables(files: Sequence[File], role: str) -> list[Table]:
-    own = [read_table(file) for file in files if key(file.stem) == role and file.suffix in TABLE_SUFFIXES]
-    sheets = ((file, sheet) for file in files if key(file.stem) != role for sheet in sheet_names(file))
-    return own + [read_table(file, TableOptions(sheet=sheet)) for file, sheet in sheets if key(sheet) == role]
+def _tables(files: Sequence[File], role: str) -> Iterator[Table]:
+    """The files and sheets of that name that have been filled in."""
+    for file in files:
+        if key(file.stem) == role and file.suffix in TABLE_SUFFIXES:
+            sheets: list[str | None] = [None]
+        else:
+            sheets = [sheet for sheet in sheet_names(file) if key(sheet) == role]
+        for sheet in sheets:
+            with suppress(NoRows):
+                yield read_table(file, TableOptions(sheet=sheet))
 
 
 def _season(table: Table, seasons: Seasons) -> pd.Series:

@@ -76,7 +76,7 @@ def _show(subject: Subject, result: Sensitivity) -> None:
                 show.chart(figures.morris_plane(result, output), f"morris-{output}")
     with st.expander("The indices as a table"):
         rows = result.indices.assign(output=result.indices["output"].map(output_label))
-        show.table(rows, "indices", LABELS, column_order=rows.columns.drop("parameter"))
+        show.table(rows, "indices", LABELS, column_order=list(rows.columns.drop("parameter")))
     if result.chosen:
         label = f"Calibrate the {len(result.chosen)} sensitive parameter(s)"
         st.button(label, type="primary", on_click=_adopt, args=(subject, result))

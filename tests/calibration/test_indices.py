@@ -65,7 +65,7 @@ def test_failed_runs_do_not_enter_as_zeros(method):
 
 def test_the_product_and_the_idle_parameters_of_real_apsim_are_detected(shared):
     runs = pd.read_csv(shared / "crop" / "reference" / "nextgen_parameter_runs.csv").set_index("base_season")
-    runs = runs[~runs["value"].isin([0.0375, 0.0625])]  # every other parameter is only halved and raised by half
+    runs = runs[~runs["value"].isin([0.0375, 0.0625, 1.125, 1.875, 0.375, 0.625])]  # only three have these steps
     outputs = runs[["yield_kg_ha", "lai_max"]]
     base = outputs[runs["code"] == "base"]
     changes = {

@@ -24,7 +24,7 @@ def test_a_correlated_gaussian_in_ten_dimensions_is_recovered(leaps):
     def log_density(points):
         return -0.5 * np.einsum("ni,ij,nj->n", points - mean, precision, points - mean)
 
-    chains = run(log_density, [[-20, 20]] * 10, leaps=leaps, iterations=20_000, effective_size=700)
+    chains = run(log_density, [[-20, 20]] * 10, chains=32, leaps=leaps, iterations=20_000, effective_size=700)
     assert chains.r_hat.max() <= 1.05
     assert np.abs((chains.posterior.mean(axis=0) - mean) / spread).max() < 0.15
     assert chains.posterior.std(axis=0) == approx(spread, rel=0.08)
@@ -37,7 +37,7 @@ def test_both_modes_of_a_mixture_get_their_weight(leaps):
         light, heavy = (-0.5 * ((points - centre) ** 2).sum(axis=1) for centre in (-5, 5))
         return np.logaddexp(light + np.log(1 / 3), heavy + np.log(2 / 3))
 
-    draws = run(log_density, [[-10, 10]] * 3, leaps=leaps, iterations=20_000, effective_size=800).posterior
+    draws = run(log_density, [[-10, 10]] * 3, chains=16, leaps=leaps, iterations=20_000, effective_size=800).posterior
     in_heavy = draws[:, 0] > 0
     assert in_heavy.mean() == approx(2 / 3, abs=0.06)
     assert draws[in_heavy].mean(axis=0) == approx([5] * 3, abs=0.15)

@@ -1,0 +1,43 @@
+"""How often the 90% intervals hold the true crop parameters, over synthetic trials of three seasons."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from core.calibration.calibrate import CalibrationSettings
+from core.calibration.fitting import INTERVAL, fit
+from core.calibration.space import space_of
+from core.crop.builtin import BuiltinEngine
+from core.crop.seasons import Seasons
+from core.runs.analysis import quiet
+from core.runs.parallel import parallel_map
+
+from .harness import Figure
+from .synthetic_trials import PAPER_THREE, dingxi_seasons, with_measurements
+
+TRIALS = 80
+
+
+def covered(seasons: Seasons, prior: str, seed: int) -> np.ndarray:
+    """The truth is drawn from the prior: the case in which a right posterior covers it nine times in ten."""
+    rng, engine = np.random.default_rng([seed, 1]), BuiltinEngine()
+    space = space_of(PAPER_THREE, seasons, engine)
+    truth = space.at(rng.random(len(space.names)))
+    while prior == "centred" and rng.random() > np.exp(
+        -0.5 * (((truth - space.start) / space.prior_spread) ** 2).sum()
+    ):
+        truth = space.at(rng.random(len(space.names)))
+    trial = with_measurements(seasons, dict(zip(space.names, truth, strict=True)), rng)
+    fitted = fit(trial, engine, CalibrationSettings(parameters=PAPER_THREE, prior=prior, seed=seed), quiet)
+    lower, upper = np.quantile(fitted.chains.posterior, INTERVAL, axis=0)
+    return (lower <= truth) & (truth <= upper)
+
+
+def measure() -> Iterator[Figure]:
+    seasons = dingxi_seasons(3)
+    for prior in ("centred", "flat"):
+        hits = np.array(parallel_map(partial(covered, seasons, prior), range(TRIALS)))
+        yield Figure(f"Coverage with the {prior} prior, {TRIALS} trials", 100 * hits.mean(), "%", at_least=85)
+        for one, share in zip(PAPER_THREE, hits.mean(axis=0), strict=True):
+            yield Figure(f"… of {one.name}", 100 * share, "%")

@@ -1,0 +1,38 @@
+"""Trials whose true crop parameters are known, because the built-in model and some noise made their measurements."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.calibration.settings import Range
+from core.crop.builtin import BuiltinEngine
+from core.crop.engine import run_seasons
+from core.crop.seasons import Seasons, load_seasons
+
+from .harness import SHARED
+
+PAPER_THREE = tuple(Range(name=name) for name in ("max_grain_size", "rue", "extinction_coef"))
+NOISE = {"yield_kg_ha": 200.0, "lai": 0.2}
+# Six visits, as shares of the days from sowing to maturity.
+VISITS = np.linspace(0.4, 0.8, 6)
+
+
+def dingxi_seasons(count: int) -> Seasons:
+    """Spring wheat at the calibration paper's site, in the last years of the reference runs."""
+    reference = load_seasons(SHARED / "crop" / "reference")
+    names = reference.seasons["season"]
+    return reference.select(names[names.str.startswith("Dingxi_dingxi_loess_N150")].tail(count))
+
+
+def with_measurements(seasons: Seasons, truth: Mapping[str, float], rng: np.random.Generator) -> Seasons:
+    """A yield and six leaf areas for each season. Noise that would make a value negative makes it zero."""
+    runs = run_seasons(BuiltinEngine(), seasons, truth, daily=("lai",))
+    visits = pd.concat(days.iloc[(VISITS * len(days)).astype(int)] for _, days in runs.daily.groupby("season"))
+    parts = {"lai": visits[["season", "date", "lai"]], "yield_kg_ha": runs.harvest[["season", "yield_kg_ha"]]}
+    observed = pd.concat(
+        [rows.rename(columns={name: "value"}).assign(variable=name) for name, rows in parts.items()], ignore_index=True
+    ).dropna(subset="value")
+    noisy = observed["value"] + rng.normal(0, observed["variable"].map(NOISE))
+    return replace(seasons, name="Synthetic trial", observed=observed.assign(value=noisy.clip(0).astype(float)))
