@@ -148,10 +148,11 @@ class Additive:
 
     def _feature_blocks(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
         normal, departure = self.anomalies.split(rows)
+        departures = self._views(rows, departure)
         # Too little and too much can both cost yield. This curve straightens in its tails, where data are few; the
         # two constants give it a mean near 0 and a spread near 1.
-        bend = (np.sqrt(1 + departure**2) - 1.35) / 0.4
-        views = dict.fromkeys(("simulated", "departures"), self._views(rows, departure)) | {"curvature": [bend]}
+        bends = [(np.sqrt(1 + values**2) - 1.35) / 0.4 for values in departures]
+        views = {"simulated": departures, "departures": departures, "curvature": bends}
         return {
             name: np.hstack([values[:, chosen] for values in views.get(name, [normal])])
             for name, chosen in self.members.items()
