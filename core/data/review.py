@@ -10,6 +10,7 @@ from .boundaries import read_shapes
 from .dataset import Dataset
 from .load import join_layer
 from .sources import Source
+from .weather.read import is_weather_format
 from .yields.figures import read_figures
 from .yields.plan import Plan
 
@@ -68,7 +69,7 @@ def _of_table(source: Source) -> Review:
     if table is None:
         return Review()
     facts = [f"{len(table):,} rows", f"{len(table.columns)} columns"]
-    if table.separator:
+    if table.separator and not is_weather_format(source.file):
         facts.append(f"separated by {SEPARATOR_NAMES.get(table.separator, table.separator)}")
     if table.titles or table.footnotes:
         facts.append("titles and footnotes set aside")

@@ -106,7 +106,7 @@ def _outliers(dataset: Dataset, summary: Summary) -> None:
     with left:
         show.chart(figures.outliers(summary), "outliers")
     with right:
-        show.table(summary.outliers, "outliers", LABELS, column_order=summary.outliers.columns.drop("region"))
+        show.table(summary.outliers, "outliers", LABELS, column_order=list(summary.outliers.columns[1:]))
 
 
 def _correlations(dataset: Dataset, summary: Summary) -> None:

@@ -56,3 +56,18 @@ def test_from_a_yearbook_and_a_map_to_a_saved_dataset(visitor, tmp_path):
     with zipfile.ZipFile(download.value.path()) as saved:
         assert "\n'=1+1,2015,4.05\n" in saved.read("yields.csv").decode()
         assert "an impossible yield of 33.7 t/ha" in saved.read("left_out.csv").decode()
+
+
+def test_every_view_of_the_example_draws(visitor):
+    visitor.open("data")
+    views = {
+        "Coverage and gaps": ".heatmaplayer image",
+        "Outliers": ".scatterlayer .point",
+        "Correlations": ".barlayer .point",
+        "Tables": "[data-testid=stDataFrame]",
+    }
+    for view, drawn in views.items():
+        visitor.main.get_by_role("radio", name=view).click()
+        visitor.settle()
+        expect(visitor.main.locator(drawn).first).to_be_attached(timeout=60_000)
+        assert visitor.errors() == []

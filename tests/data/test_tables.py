@@ -89,6 +89,11 @@ def test_a_season_is_its_later_year():
         column("2010-2015").years("x")
 
 
+def test_a_slip_in_the_first_row_is_not_taken_for_a_unit():
+    with pytest.raises(DataError, match="row 2, column 'ph': 'acid' is not a number"):
+        table("region,ph\nA,acid\nB,6.5\nC,7\n").numbers("ph")
+
+
 def test_titles_units_totals_and_footnotes_are_set_aside():
     read = table("Wheat, by county\nExported;2024-01-05\n\nName;Year;Yield\n;;t/ha\nA;2020;3,1\n\nB;2020;4,2\n"
                  "Total;;3,6\n\nSource: an office, 2024\n")  # fmt: skip

@@ -62,6 +62,13 @@ LAYOUTS = {
     ";;dt/ha;dt/ha\n2020;North;1;35\n2021;North;1;40\n2020;South;1;50\n2021;South;1;65\n______\n© Ein Amt, 2023\n",
     "the year of sowing beside the season": "anio,campania,departamento,rendimiento_kgxha\n2019,2019/2020,North,3500\n"
     "2020,2020/2021,North,4000\n2019,2019/2020,South,5000\n2020,2020/2021,South,6500\n",
+    "the decimal mark shown by another crop": "Land;Jahr;Kultur;Merkmal;Wert\nNorth;2020;Hafer;Ertrag (t/ha);4,5\n"
+    + "".join(
+        f"{region};{year};Weizen;Fläche (ha);1.000\n{region};{year};Weizen;Erntemenge (t);{t_ha:.3f}\n"
+        for (region, year), t_ha in TRUTH.items()
+    ),
+    "repeated measures over years": "Measure,Area (ha),Area (ha),Yield (t/ha),Yield (t/ha)\n"
+    "District,2020,2021,2020,2021\nNorth,1,2,3.5,4\nSouth,1,2,5,6.5\n",
     "a slip of case": "region,year,yield_t_ha\nNorth,2020,3.5\nNorth,2021,4\nSouth,2020,5\nSOUTH,2021,6.5\n",
     "FAOSTAT, years across": "Area Code,Area,Item,Element,Unit,Y2020,Y2020F,Y2021,Y2021F\n"
     "1,North,Wheat,Yield,hg/ha,35000,A,40000,A\n2,South,Wheat,Yield,100 g/ha,50000,E,65000,A\n"
@@ -90,6 +97,8 @@ def test_area_and_production_may_come_in_two_files_or_sheets():
     area = "Wheat area (1000 ha)\nState,2020,2021\nNorth,10,10\nSouth,2,2\n"
     production = "Wheat production (10,000 tons)\nState,2020,2021\nNorth,3.5,4\nSouth,1,1.3\n"
     assert found(read(area, production)) == approx(TRUTH)
+    with pytest.raises(DataError, match="different crops"):
+        read("State,Year,Durum wheat area (ha)\nA,2020,1\n", "State,Year,Wheat production (t)\nA,2020,9\n")
     wheat = pd.DataFrame({"State": ["North", "South"], 2020: [3.5, 5], 2021: [4, 6.5]})
     workbook = to_xlsx({"Notes": pd.DataFrame({"About": ["words"]}), "Barley": wheat.replace(4, 9), "Wheat": wheat})
     assert found(read(workbook)) == approx(TRUTH)
@@ -119,8 +128,10 @@ def test_nass_counties():
         f"SURVEY,2020,YEAR - AUG FORECAST,COUNTY,KANSAS,20,LOGAN,109,{item},99\n"
         f"SURVEY,2020,YEAR,COUNTY,KANSAS,20,OTHER (COMBINED) COUNTIES,,{item},45\n"
         f"SURVEY,2020,YEAR,STATE,KANSAS,20,,,{item},45\nSURVEY,2020,YEAR,COUNTY,KANSAS,20,GOVE,63,{item}, (D)\n"
+        'SURVEY,2020,YEAR,COUNTY,KANSAS,20,LOGAN,109,"WHEAT, WINTER - ACRES HARVESTED",TOTAL,"10,000"\n'
     )
     assert found(yields) == approx({("08075", 2020): 2.690, ("20109", 2020): 3.363}, abs=1e-3)
+    assert yields.rows["area_ha"].iloc[1] == approx(4046.86, abs=0.01)
     assert list(yields.names) == ["Logan, Colorado", "Logan, Kansas"]
     assert list(yields.left_out["row"]) == [4, 5, 6, 7]
 

@@ -14,6 +14,7 @@ from .table import NoRows, Table, TableOptions
 
 HEAD_ROWS = 200
 MOST_HEADING_ROWS = 4
+UNITS_LABEL = re.compile(r"(?i)\W*(units?|einheit|unit[eé]s?|unidad(es)?|text|code|name|id)?\W*")
 FIGURE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/'TZ+eE)-]*")
 
 
@@ -108,9 +109,15 @@ def _continues_headings(head: dict[int, list[str]], row: int) -> bool:
         for column in range(len(cells))
         if sum(bool(FIGURE.fullmatch(row[column])) for row in later) > sum(bool(row[column]) for row in later) / 2
     ]
+    if not any(cells[1:]) or not _could_head([cell for cell in cells if cell != "-"]):
+        return False
     words = [cells[column] for column in numeric if cells[column].lower() not in MISSING]
-    is_unit = any(re.search(r"[^\W\d]|%", word) for word in words) and _could_head([c for c in cells if c != "-"])
-    return is_unit and sum(map(bool, cells[1:])) > 0
+    above = [head[row - 1][column] for column in numeric]
+    if words and len(set(above)) < len(above):
+        return True
+    # A row that has a label of its own is data with a slip in it.
+    is_labelled = 0 not in numeric and not (cells[0] == head[row - 1][0] or UNITS_LABEL.fullmatch(cells[0]))
+    return not is_labelled and any(re.search(r"[^\W\d]|%", word) for word in words)
 
 
 def _stacked(rows: list[list[str]]) -> list[str]:

@@ -48,6 +48,8 @@ class Table:
     options: TableOptions = field(default_factory=TableOptions)
     left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=LEFT_OUT))
     """Rows among the data that were set aside, such as totals."""
+    whole: "Table | None" = None
+    """The table that these rows were picked from, whose other rows still show how it writes its numbers."""
 
     @property
     def columns(self) -> list[str]:
@@ -57,7 +59,7 @@ class Table:
         return len(self.cells)
 
     def rows(self, keep: pd.Series) -> Self:
-        return replace(self, cells=self.cells[keep])
+        return replace(self, cells=self.cells[keep], whole=self if self.whole is None else self.whole)
 
     def without(self, drop: pd.Series, reason: str | pd.Series) -> Self:
         """The table less some rows, which join `left_out` with their reason."""
@@ -169,7 +171,9 @@ class Table:
 
     @cached_property
     def _decimal_elsewhere(self) -> str | None:
-        """The decimal mark of the table's other columns, if they agree."""
+        """The decimal mark of the table's other cells, if they agree."""
+        if self.whole is not None:
+            return self.whole._decimal_elsewhere
         sample = self.cells.iloc[:: max(1, len(self) // SAMPLE_ROWS)]
         written = [text_of(cells)[_stored_numbers(cells).isna()] for _, cells in sample.items()]
         shown = marks_shown(tidy(pd.Series(pd.concat(written).unique())))

@@ -59,7 +59,9 @@ def _relabelled(table: Table, labels: dict[str, pd.Series], *value_aliases: str)
     if not years and not (value and year):
         raise table.lacks("year and value columns", "Download it again with all its columns.")
     figures = {"year": table.cells[year], "value": table.cells[value]} if value and year else dict(table.cells[years])
-    return replace(table, cells=pd.DataFrame(labels | figures), titles=(), footnotes=())
+    # As downloaded, these files have commas between cells and a decimal point.
+    options = table.options.changed(decimal=table.options.decimal or ("." if table.separator == "," else None))
+    return replace(table, cells=pd.DataFrame(labels | figures), titles=(), footnotes=(), options=options)
 
 
 def _translated(text: pd.Series, patterns: dict[str, str]) -> pd.Series:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..matching import label_key
 from ..tables import Table, key
 from ..tables.cells import TOTAL
 from .wording import words_of, year_in
@@ -152,11 +153,11 @@ def region_keys(figures: pd.DataFrame) -> pd.Series:
 
 
 def _usual_spelling(labels: pd.Series, figures: pd.DataFrame) -> pd.Series:
-    """Spellings that differ in case or accents are one place, unless they give figures for the same year."""
+    """Spellings that differ in case, accents or leading zeros are one place, unless their years overlap."""
     counts = labels.value_counts()
     spellings: dict[str, list[str]] = {}
     for label in counts.index:
-        spellings.setdefault(key(label) or label, []).append(label)
+        spellings.setdefault(label_key(label) or label, []).append(label)
     usual: dict[str, str] = {}
     for first, *others in spellings.values():
         if others:

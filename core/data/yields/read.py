@@ -9,6 +9,7 @@ import pandas as pd
 from ...errors import DataError
 from ..attributes import read_attributes
 from ..dataset import YIELD
+from ..matching import some
 from ..tables.table import LEFT_OUT
 from ..variables import CATALOGUE
 from .figures import Figures, read_figures
@@ -16,7 +17,7 @@ from .places import region_keys, totals, unique_names
 from .plan import Plan
 from .seasons import SEASON, by_season, likely_units, one_of_each, with_yields
 from .units import YIELD_UNITS
-from .wording import is_wheat, wording
+from .wording import is_wheat, wheat_rank, wording
 
 HIGHEST_WHEAT_T_HA = CATALOGUE[YIELD].plausible[1]  # the world record, on one field, is about 18
 HIGHEST_OTHER_CROP_T_HA = 200
@@ -34,6 +35,7 @@ class Yields:
 
 def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False) -> Yields:
     sources = [read_figures(plan) for plan in plans]
+    _check_one_crop(sources)
     figures = pd.concat([source.rows for source in sources], ignore_index=True)
     figures["region"] = region_keys(figures)
     figures, repeats = one_of_each(figures, sources)
@@ -60,6 +62,16 @@ def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False) -> Yields
         (*(note for source in sources for note in source.notes), *unit_notes, *attribute_notes),
         pd.concat(left_out, ignore_index=True).drop_duplicates().sort_values(["file", "row"], ignore_index=True),
     )
+
+
+def _check_one_crop(sources: list[Figures]) -> None:
+    """The production of all wheat over the area of durum would be no yield."""
+    named = [source for source in sources if source.crop]
+    if len({(is_wheat(source.crop), wheat_rank(source.crop)[0]) for source in named}) > 1:
+        crops = some(f"{source.plan.table.name} has {source.crop}" for source in named)
+        raise DataError(
+            f"The tables are of different crops: {crops}. Choose the same crop in each (--crop), or use one."
+        )
 
 
 def _unrounded(values: pd.Series) -> pd.Series:
