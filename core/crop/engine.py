@@ -92,7 +92,10 @@ def run_seasons(
     keys = seasons.seasons.filter(["season", "region", "year"]).reset_index(drop=True)
     start = seasons.seasons["start"].to_numpy("datetime64[s]")
     return CropRuns(
-        harvest=_harvest_table(batch, keys, start), daily=_daily_table(batch, keys, start), engine=engine.label
+        harvest=_harvest_table(batch, keys, start),
+        daily=_daily_table(batch, keys, start),
+        engine=engine.label,
+        calibrated=seasons.calibrated,
     )
 
 

@@ -1,6 +1,6 @@
 """Crop runs for every region and year of a dataset."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -43,8 +43,7 @@ def regional_runs(
         return stored_runs(dataset.apsim)
     if settings.engine == "auto" and dataset.weather is None:
         return None
-    runs = run_seasons(BuiltinEngine(), regional_seasons(dataset, settings), progress=progress)
-    return replace(runs, calibrated=bool(settings.calibration))
+    return run_seasons(BuiltinEngine(), regional_seasons(dataset, settings), progress=progress)
 
 
 def season_windows(dataset: Dataset, settings: CropSettings = CropSettings()) -> pd.DataFrame:
@@ -76,7 +75,8 @@ def regional_seasons(dataset: Dataset, settings: CropSettings = CropSettings()) 
         weather=weather,
         soils=soils,
         soil_layers=soil_layers,
-        events=fertiliser_events(rows),
+        events=_fertiliser_events(rows),
+        calibrated=bool(settings.calibration),
     )
 
 
@@ -103,7 +103,7 @@ def _with_unseen_rain(rows: pd.DataFrame, missed_days: pd.Series) -> pd.DataFram
     return rows.assign(soil=rows["soil"].mask(late, rows["season"]), initial_water_share=share.clip(upper=1))
 
 
-def fertiliser_events(rows: pd.DataFrame) -> pd.DataFrame:
+def _fertiliser_events(rows: pd.DataFrame) -> pd.DataFrame:
     """All the nitrogen at sowing, or a quarter then and the rest in early spring if a winter lies between."""
     to_winter = (rows["coldest_day"] - rows["sowing_date"].dt.day_of_year) % YEAR_DAYS
     overwinters = to_winter < rows["season_days"] - 2 * TOP_DRESSING_AFTER_COLDEST_DAYS

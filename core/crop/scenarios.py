@@ -66,7 +66,9 @@ def apply_scenario(seasons: Seasons, scenario: Scenario) -> Seasons:
         seasons = _with_soil(seasons, scenario.soil)
     if scenario.cultivar:
         table = seasons.seasons.drop(columns=list(PARAMETERS), errors="ignore").assign(cultivar=scenario.cultivar)
-        seasons = replace(seasons, seasons=table, cultivars=seasons.cultivars.iloc[:0])
+        seasons = replace(seasons, seasons=table, cultivars=seasons.cultivars.iloc[:0], calibrated=False)
+    if scenario.calibration:
+        seasons = replace(seasons, calibrated=True)
     if scenario.sowing:
         seasons = _with_sowing(seasons, scenario.sowing)
     if scenario.nitrogen_kg_ha is not None:

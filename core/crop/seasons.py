@@ -54,6 +54,8 @@ class Seasons(Fingerprinted):
     """`cultivar`, `habit` and any crop parameter."""
     observed: pd.DataFrame = field(default_factory=no_observations)
     """`season`, `date` (missing for a final value), `variable`, `value`."""
+    calibrated: bool = False
+    """Whether the crop parameters come from a calibration."""
     notes: tuple[str, ...] = ()
     """What was assumed, converted or filled."""
 

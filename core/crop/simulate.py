@@ -34,6 +34,7 @@ class Simulation(Result):
     """Each scenario's changes in words, by its letter."""
     engine: str
     calibrated: bool
+    """Whether the first scenario's cultivar is a calibrated one."""
     notes: tuple[str, ...]
 
 
@@ -57,7 +58,7 @@ def simulate(
         cultivars=seasons.cultivars,
         scenarios={letter: scenario.label for letter, scenario in scenarios.items()},
         engine=engine.label,
-        calibrated=any(scenario.calibration for scenario in settings.scenarios),
+        calibrated=runs["A"].calibrated,
         notes=seasons.notes,
     )
 

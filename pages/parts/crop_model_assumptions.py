@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.calibration.cultivars import CalibratedCultivar
+from core.calibration.cultivars import CalibratedCultivar, uncalibrated
 from core.crop.assumptions import Assumptions, CropSettings, day_and_month
 from core.crop.derive import assumptions_finding, regional_assumptions
 from core.crop.parameters import CULTIVARS
@@ -67,6 +67,8 @@ def draw(dataset: Dataset) -> None:
         "Undo all my changes", icon=":material/undo:", disabled=not crop.is_customised, on_click=_keep, args=reset
     )
 
+    _calibrated(dataset, crop)
+
     own = crop.assumptions if region == ALL else dict(crop.regions).get(region, Assumptions())
     shown = assumed if region == ALL else assumed[assumed["region"] == region]
     names = list(BOXES)
@@ -75,7 +77,7 @@ def draw(dataset: Dataset) -> None:
         for first in range(0, len(names), BOXES_IN_A_ROW):
             for column, name in zip(st.columns(BOXES_IN_A_ROW), names[first : first + BOXES_IN_A_ROW], strict=False):
                 _box(column, dataset, region, name, getattr(own, name), shown)
-    _calibrated(dataset, crop)
+    show.section("Every county")
     _table(dataset, assumed)
     show.how_to_read("""
 - **Sowing and cultivar** follow from the first three years of each county's weather: autumn sowing where wheat survives
@@ -119,7 +121,7 @@ def _calibrated(dataset: Dataset, crop: CropSettings) -> None:
         if (saved := choose_cultivar("crop-calibrated-counties")) and saved.name != crop.calibration:
             st.button("Use it in every county", on_click=use, args=(saved,))
         if crop.calibration:
-            plain = crop.changed(parameters=(), calibration="", calibration_years=())
+            plain = uncalibrated(crop)
             st.button(f"Stop using {show.plain(crop.calibration)}", on_click=_keep, args=(dataset, plain))
 
 

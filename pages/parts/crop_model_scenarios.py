@@ -35,8 +35,9 @@ def ask(seasons: Seasons, season: str, engine: Engine) -> tuple[Scenario, ...]:
     with st.container(horizontal=True, vertical_alignment="center"):
         for letter, badge in zip(ascii_uppercase[:count], BADGES, strict=False):
             chosen = Choices(Scenario, letter)
-            label = f":{badge}[●] **{letter}** {show.plain(chosen.settings.label)}"
-            if count == 1 and chosen.settings == Scenario():
+            so_far = chosen.settings.changed(calibration=choices.recall(f"crop-calibrated-{letter}", ""))
+            label = f":{badge}[●] **{letter}** {show.plain(so_far.label)}"
+            if count == 1 and so_far == Scenario():
                 label = "Change soil, cultivar, management or climate"
             with st.popover(label, icon=":material/tune:", key=f"scenario-{letter}"):
                 scenarios.append(_edit(chosen, letter, given, engine))

@@ -67,3 +67,9 @@ def test_the_command_writes_the_harvest_and_the_days(tiller, tables, tmp_path):
 
     refused = tiller("simulate", tmp_path, "--out", tmp_path / "other", "--cultivar", "barley")
     assert (refused.code, "no cultivar 'barley'" in refused.err) == (2, True)
+
+
+def test_the_finding_says_calibrated_only_of_a_calibrated_first_scenario(farm):
+    tuned = Scenario(parameters=(("rue", 1.5),), calibration="Mine")
+    for scenarios, words in {(Scenario(), tuned): "not calibrated", (tuned, Scenario()): "model, calibrated"}.items():
+        assert words in finding(simulate((farm, BuiltinEngine()), SimulationSettings(scenarios=scenarios)))
