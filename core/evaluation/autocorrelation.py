@@ -1,6 +1,7 @@
 """Global and local Moran's I (Moran 1950; Cliff and Ord 1981; Anselin 1995).
 
-One set of permutations serves both, as a single matrix product. The tests compare the results with PySAL's.
+One set of permutations serves both, as a single matrix product. That takes a fraction of a second for 3,000
+counties, less than importing PySAL does, and needs no compiling.
 """
 
 from dataclasses import dataclass

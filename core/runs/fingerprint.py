@@ -13,8 +13,8 @@ from pydantic import BaseModel
 
 # The libraries whose version can change a result.
 LIBRARIES = (
-    "numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "statsmodels", "numba",
-    "pymoo", "optuna", "shap", "esda", "libpysal", "salib", "jax", "equinox", "optax",
+    "numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "numba",
+    "pymoo", "optuna", "shap", "salib", "jax", "equinox", "optax",
 )  # fmt: skip
 
 
