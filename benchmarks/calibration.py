@@ -7,6 +7,7 @@ the same compiled crop model and the same number of runs. The first half of ever
 import io
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from core.calibration.settings import Sampler
 from core.calibration.space import space_of
 from core.calibration.target import Target
 from core.crop.builtin import BuiltinEngine
+from core.crop.seasons import Seasons
 from core.runs.export import to_csv
 
 from .harness import Figure, command, seconds
@@ -85,22 +87,21 @@ def pydream_draws(target: Target) -> np.ndarray:
     priors = [SampledParam(uniform, loc=lower, scale=upper - lower)]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         options = {"verbose": False, "multitry": False, "history_thin": 1, "save_history": False}
+        # PyDREAM 2.0.0 raises a TypeError under NumPy 2.4 when it adapts its crossover, so that is switched off.
+        options["adapt_crossover"] = False
         draws, _ = run_dream(priors, OneAtATime(target), nchains=CHAINS, niterations=ITERATIONS, **options)
     return np.array(draws).swapaxes(0, 1)
 
 
 def effective_rate(sampler: Callable[[Target], np.ndarray], target: Target) -> float:
     start = time.perf_counter()
-    with redirect_stdout(io.StringIO()):
+    with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         draws = sampler(target)
     return float(effective_size(draws[len(draws) // 2 :]).min() / (time.perf_counter() - start))
 
 
 def measure() -> Iterator[Figure]:
-    import pydream.core  # noqa: F401  (so that the peers' imports are not timed)
-    import spotpy  # noqa: F401
-
-    seasons, engine = with_measurements(dingxi_seasons(7), TRUTH, np.random.default_rng(0)), BuiltinEngine()
+    seasons = with_measurements(dingxi_seasons(7), TRUTH, np.random.default_rng(0))
     yield Figure("Morris, 120 runs of 7 seasons", seconds(lambda: sensitivity(seasons), 2), "s", at_most=1)
     efast = SensitivitySettings(method="efast")
     yield Figure("EFAST, 2,123 runs of 7 seasons", seconds(lambda: sensitivity(seasons, efast)), "s", at_most=5)
@@ -117,6 +118,14 @@ def measure() -> Iterator[Figure]:
     yield Figure("The same by `tiller calibrate`, with start-up, 5 refits and the Pareto front", cost.seconds, "s")
     yield Figure("Its peak memory", cost.peak_mb, "MB", at_most=1000)
 
+    yield from beside_peers(seasons)
+
+
+def beside_peers(seasons: Seasons) -> Iterator[Figure]:
+    import pydream.core  # noqa: F401  (so that the peers' imports are not timed)
+    import spotpy  # noqa: F401
+
+    engine = BuiltinEngine()
     target = Target(engine.prepare(seasons), observations_of(seasons), space_of(PAPER_THREE, seasons, engine))
     samplers = {
         "Tiller": tiller_draws,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from .synthetic_trials import PAPER_THREE, dingxi_seasons, with_measurements
 TRIALS = 80
 
 
-def covered(seasons: Seasons, prior: str, seed: int) -> np.ndarray:
+def covered(seasons: Seasons, prior: Literal["centred", "flat"], seed: int) -> np.ndarray:
     """The truth is drawn from the prior: the case in which a right posterior covers it nine times in ten."""
     rng, engine = np.random.default_rng([seed, 1]), BuiltinEngine()
     space = space_of(PAPER_THREE, seasons, engine)

@@ -34,7 +34,9 @@ elif (result := calibration_fit.result(subject, with_settings=step == CALIBRATE)
 
 if step != STEPS[-1]:
     following = STEPS[STEPS.index(step) + 1]
-    st.button(f"Next: {following}", icon=":material/arrow_forward:", on_click=choices.remember, args=(STEP, following))
+    st.button(
+        f"Next: {following[2:]}", icon=":material/arrow_forward:", on_click=choices.remember, args=(STEP, following)
+    )
 
 show.how_to_read(
     """

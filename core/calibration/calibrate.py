@@ -8,11 +8,12 @@ from ..crop.engine import Engine
 from ..crop.seasons import Seasons
 from ..data.matching import some
 from ..runs.analysis import Progress, Result, between, quiet
-from .cost import duration
+from .cost import duration, most_iterations
 from .cultivars import CalibratedCultivar
 from .observations import OBSERVABLES, measured, observations_of
 from .settings import CalibrationSettings
 from .space import Trial, space_of, unpack
+from .words import counted
 
 __all__ = ["Calibration", "CalibrationSettings", "calibrate"]
 
@@ -58,11 +59,12 @@ class Calibration(Result):
         return bool(((table["r_hat"] <= CONVERGED_R_HAT) & (table["effective_size"] >= FEWEST_EFFECTIVE)).all())
 
     def cultivar(self, name: str) -> CalibratedCultivar:
+        caveat = "" if self.converged else ", not converged"
         return CalibratedCultivar(
             name=name.strip(),
             engine=self.engine,
             values=tuple(zip(self.parameters["parameter"], self.parameters["calibrated"], strict=True)),
-            source=f"Fitted to {self.seasons} season(s) of {self.source}{'' if self.converged else ', not converged'}.",
+            source=f"Fitted to {counted(self.seasons, 'season')} of {self.source}{caveat}.",
             yield_years=self.yield_years,
         )
 
@@ -72,9 +74,11 @@ def expected_time(trial: Trial, settings: CalibrationSettings = CalibrationSetti
     seasons, engine = unpack(trial)
     space_of(settings.parameters, seasons, engine)
     count = observations_of(seasons, settings.variables).table["season"].nunique()
-    sets = settings.sampler.chains * min(settings.sampler.iterations, USUAL_ITERATIONS)
+    sets = settings.sampler.chains * min(most_iterations(settings.sampler, count, engine), USUAL_ITERATIONS)
     refits = min(settings.folds, count) if count > 1 else 0
-    return f"Some {sets:,} runs of {count:,} season(s): about {duration(sets * count * (1 + refits / 3), engine)}."
+    return (
+        f"Some {sets:,} runs of {counted(count, 'season')}: about {duration(sets * count * (1 + refits / 3), engine)}."
+    )
 
 
 def calibrate(

@@ -10,6 +10,7 @@ from ..crop.seasons import Seasons
 from ..runs.analysis import Progress, quiet
 from ..runs.parallel import parallel_map
 from ..scoring.metrics import mae, rmse
+from .cost import SECONDS_FOR_A_REFIT, most_iterations
 from .fitting import fit
 from .observations import OBSERVABLES, measured, observations_of
 from .settings import CalibrationSettings
@@ -36,6 +37,7 @@ def left_out_predictions(
     if not settings.folds or groups.nunique() < 2:
         return pd.DataFrame(), 0
     sampler = settings.sampler.changed(
+        iterations=most_iterations(settings.sampler, len(seasons), engine, SECONDS_FOR_A_REFIT),
         r_hat=max(settings.sampler.r_hat, REFIT_R_HAT),
         effective_size=min(settings.sampler.effective_size, REFIT_EFFECTIVE_SIZE),
     )

@@ -1,14 +1,27 @@
-"""Roughly how long simulations take, to say so before they start."""
+"""Roughly how long simulations take: to say so before they start, and to keep a calibration within reason."""
 
 from ..crop.engine import APSIM_LABEL, Engine
+from .settings import MOST_ITERATIONS, Sampler
 
 APSIM_SECONDS_PER_SEASON = 0.27
-BUILTIN_SECONDS_PER_SEASON = 0.00015
+BUILTIN_SECONDS_PER_SEASON = 0.00012
 START_UP_SECONDS = 2
+SECONDS_FOR_A_FIT = 80
+SECONDS_FOR_A_REFIT = 20
+LEAST_ITERATIONS = 200
+
+
+def _seconds_per_season(engine: Engine) -> float:
+    return APSIM_SECONDS_PER_SEASON if engine.label == APSIM_LABEL else BUILTIN_SECONDS_PER_SEASON
 
 
 def duration(simulations: float, engine: Engine) -> str:
-    each = APSIM_SECONDS_PER_SEASON if engine.label == APSIM_LABEL else BUILTIN_SECONDS_PER_SEASON
-    seconds = START_UP_SECONDS + simulations * each
+    seconds = START_UP_SECONDS + simulations * _seconds_per_season(engine)
     size, unit = next(pair for pair in ((3600, "hours"), (60, "minutes"), (1, "seconds")) if seconds >= 2 * pair[0])
     return f"{seconds / size:,.0f} {unit}"
+
+
+def most_iterations(sampler: Sampler, seasons: int, engine: Engine, seconds: float = SECONDS_FOR_A_FIT) -> int:
+    """The user's limit, or what those seconds are reckoned to buy. No clock is read, so a seed gives one result."""
+    affordable = int(seconds / (sampler.chains * seasons * _seconds_per_season(engine)))
+    return sampler.iterations or min(max(affordable, LEAST_ITERATIONS), MOST_ITERATIONS)

@@ -9,7 +9,7 @@ from ..errors import DataError
 from ..runs.analysis import Progress, quiet
 from .convergence import effective_size, r_hat
 from .moves import Leaps, dream_move, inside
-from .settings import Sampler
+from .settings import MOST_ITERATIONS, Sampler
 
 LogDensity = Callable[[np.ndarray], np.ndarray]
 
@@ -55,15 +55,16 @@ def sample(
     first = latin_hypercube(max(ARCHIVE_PER_PARAMETER * len(bounds), 5 * settings.chains), len(bounds), rng)
     if guess is not None:
         first[0] = ((guess - lower) / width).clip(0, 1)
+    most = settings.iterations or MOST_ITERATIONS
     walk = _Walk(lambda points: log_density(lower + points * width), first, settings, rng)
     while True:
-        walk.advance_to(min(settings.iterations, max(walk.length + 10, int(walk.length * GROWTH))))
+        walk.advance_to(min(most, max(walk.length + 10, int(walk.length * GROWTH))))
         kept = walk.draws[walk.length // 2 : walk.length]
         ratio, size = r_hat(kept), effective_size(kept)
         agreed = ratio.max() <= settings.r_hat and size.min() >= settings.effective_size
-        if walk.length >= settings.iterations or (agreed and walk.length >= FEWEST_ITERATIONS):
+        if walk.length >= most or (agreed and walk.length >= FEWEST_ITERATIONS):
             return Chains(lower + walk.draws[: walk.length] * width, walk.densities[: walk.length], ratio, size)
-        done = max(walk.length / settings.iterations, min(0.9, walk.length / (walk.length + 400)))
+        done = max(walk.length / most, min(0.9, walk.length / (walk.length + 400)))
         progress(done, f"Iteration {walk.length:,}: R-hat {ratio.max():.2f}, {size.min():.0f} effective draws")
 
 
@@ -84,8 +85,8 @@ class _Walk:
         starts = np.resize(possible, settings.chains)
         self.states, self.scores = first[starts], scores[starts]
         self.first = first[order[::-1]]
-        self.draws = np.empty((settings.iterations, *self.states.shape))
-        self.densities = np.empty((settings.iterations, settings.chains))
+        self.draws = np.empty((settings.iterations or MOST_ITERATIONS, *self.states.shape))
+        self.densities = np.empty(self.draws.shape[:2])
         self.length = 0
 
     def archive(self) -> np.ndarray:

@@ -1,7 +1,5 @@
 """What a sensitivity analysis and a calibration found, in plain words."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from ..data.variables import describe
@@ -10,9 +8,11 @@ from .comparison import Comparison
 from .observations import OBSERVABLES
 from .sensitivity import Sensitivity
 from .settings import METHODS
+from .words import capitalised, counted, listed, lowered
 
 # A change in RMSE smaller than this, in per cent, is called no change.
 SAME_WITHIN_PCT = 1
+FEW_MEASUREMENTS = 5
 
 
 def output_label(name: str) -> str:
@@ -27,19 +27,6 @@ def output_unit(name: str) -> str:
     return "days" if name.endswith("_day") else describe(name).unit
 
 
-def _lower(label: str) -> str:
-    return label if label.startswith("Zadoks") else label[:1].lower() + label[1:]
-
-
-def _upper(words: str) -> str:
-    return words[:1].upper() + words[1:]
-
-
-def _listed(phrases: Iterable[str]) -> str:
-    *others, last = map(_lower, phrases)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _failures(failed: int, simulations: int, fate: str) -> str:
     if not failed:
         return f"None of the {simulations:,} simulations failed."
@@ -51,32 +38,38 @@ def sensitivity_finding(result: Sensitivity) -> str:
     sentences = []
     for output, rows in result.indices.groupby("output", sort=False):
         chosen = rows[rows["sensitive"]].sort_values(strength, ascending=False)["label"]
-        verdict = f"depends most on {_listed(chosen)}" if len(chosen) else "is sensitive to none of these parameters"
+        verdict = f"depends most on {listed(chosen)}" if len(chosen) else "is sensitive to none of these parameters"
         sentences.append(f"{output_label(output)} {verdict}.")
     labels = result.parameters.set_index("parameter")["label"]
     if result.inert:
-        verb = "changes" if len(result.inert) == 1 else "change"
-        sentences.append(f"{_upper(_listed(labels[list(result.inert)]))} {verb} none of these outputs.")
+        sentences.append(f"{capitalised(listed(labels[list(result.inert)]))} changed none of these outputs.")
     sentences += [
-        f"{_upper(_listed(labels[list(pair)]))} act only through their product: calibrate one of them."
+        f"{capitalised(listed(labels[list(pair)]))} act only through their product: calibrate one of them."
         for pair in result.products
     ]
-    sentences.append(
-        f"{result.engine}, {METHODS[result.method]}, {result.parameter_sets:,} runs of {result.seasons} season(s)."
-    )
+    size = f"{result.parameter_sets:,} runs of {counted(result.seasons, 'season')}"
+    sentences.append(f"{result.engine}, {METHODS[result.method]}, {size}.")
     return " ".join([*sentences, _failures(result.failed, result.simulations, "left out")])
 
 
 def _changes(scores: pd.DataFrame) -> str:
-    """Of yield and leaf area, and of whatever else was measured only where they were not."""
+    """Of yield and leaf area or, where neither was measured, of the first two other variables."""
     scores = scores.dropna(subset="rmse_change_pct")
     main = scores[scores["variable"].isin(["yield_kg_ha", "lai"])]
-    phrases = []
-    for row in (main if len(main) else scores).itertuples():
-        what, change = f"the error in {_lower(output_label(row.variable))}", row.rmse_change_pct
+    phrases: list[str] = []
+    for row in (main if len(main) else scores[:2]).itertuples():
+        what, change = f"the error in {lowered(output_label(row.variable))}", row.rmse_change_pct
         moved = f"{'cuts' if change < 0 else 'raises'} {what} by {abs(change):.0f}%"
-        phrases.append(moved if abs(change) >= SAME_WITHIN_PCT else f"leaves {what} as it was")
-    return _listed(phrases) if phrases else "could not be scored"
+        phrase = moved if abs(change) >= SAME_WITHIN_PCT else f"leaves {what} as it was"
+        same_verb = phrases and phrases[0].split()[0] == phrase.split()[0] != "leaves"
+        phrases.append(phrase.partition("the error ")[2] if same_verb else phrase)
+    return listed(phrases) if phrases else "could not be scored"
+
+
+def _thin_evidence(scores: pd.DataFrame) -> list[str]:
+    few = scores[scores["n"].between(1, FEW_MEASUREMENTS)]
+    counts = [f"{counted(row.n, 'measurement')} of {lowered(output_label(row.variable))}" for row in few.itertuples()]
+    return [f"That rests on only {listed(counts)}, so the evidence is thin."] if counts else []
 
 
 def convergence(result: Calibration) -> str:
@@ -87,7 +80,7 @@ def convergence(result: Calibration) -> str:
             f"The chains converged: R-hat is at most {worst['r_hat']:.2f}, with {fewest:,.0f} or more effective draws."
         )
     why = (
-        f"R-hat is {worst['r_hat']:.2f} for {_lower(worst['label'])}, above the limit of {CONVERGED_R_HAT}"
+        f"R-hat is {worst['r_hat']:.2f} for {lowered(worst['label'])}, above the limit of {CONVERGED_R_HAT}"
         if worst["r_hat"] > CONVERGED_R_HAT
         else f"there are fewer than {FEWEST_EFFECTIVE} effective draws"
     )
@@ -98,9 +91,9 @@ def convergence(result: Calibration) -> str:
 def calibration_finding(result: Calibration) -> str:
     """A calibration that has not converged says so first. Otherwise the seasons left out come first."""
     fitted, left_out = (result.scores[result.scores["seasons"] == name] for name in (FITTED, LEFT_OUT))
-    on_fitted = f"On the {result.seasons} season(s) that it was fitted to, calibration {_changes(fitted)}."
+    on_fitted = f"On the {counted(result.seasons, 'season')} that it was fitted to, calibration {_changes(fitted)}."
     if len(left_out):
-        scores = [f"On seasons left out, calibration {_changes(left_out)}.", on_fitted]
+        scores = [f"On seasons left out, calibration {_changes(left_out)}.", *_thin_evidence(left_out), on_fitted]
     else:
         scores = [on_fitted, "It has not been checked on other seasons, so that gain may not carry over."]
     ordered = [*scores, convergence(result)] if result.converged else [convergence(result), *scores]
@@ -111,9 +104,9 @@ def remarks(result: Calibration) -> list[str]:
     """Which parameters the data cannot fix or cannot tell apart, which sit on a bound, and what failed."""
     table, said = result.parameters.set_index("parameter"), []
     if len(loose := table.loc[table["verdict"] == "loose", "label"]):
-        said.append(f"The data cannot fix {_listed(loose)}: the range is hardly narrower than before calibration.")
+        said.append(f"The data cannot fix {listed(loose)}: the range is hardly narrower than before calibration.")
     for tie in result.ties.itertuples():
-        pair = _listed(table.loc[[tie.first, tie.second], "label"])
+        pair = listed(table.loc[[tie.first, tie.second], "label"])
         how = "only their product is fixed" if tie.as_product else "a change in one makes up for the other"
         said.append(f"The data cannot tell {pair} apart (correlation {tie.correlation:+.2f}): {how}.")
     for row in table[table["verdict"].str.endswith("bound")].itertuples():
@@ -123,7 +116,9 @@ def remarks(result: Calibration) -> list[str]:
             "up for something else."
         )
     if unscored := int(result.scores["failed"].sum()):
-        said.append(f"{unscored:,} measurement(s) could not be simulated both before and after, and are not scored.")
+        said.append(
+            f"{counted(unscored, 'measurement')} could not be simulated both before and after, and are not scored."
+        )
     return [*said, _failures(result.failed, result.simulations, "rejected"), *result.notes]
 
 
@@ -133,7 +128,7 @@ def comparison_finding(result: Comparison) -> str:
         f"The calibration of the set from {METHODS[screen]} has not converged." for screen in result.unconverged
     ]
     if sets["morris"] == sets["efast"]:
-        return " ".join([*warnings, f"Morris and EFAST choose the same {len(sets['morris'])} parameter(s) here."])
+        return " ".join([*warnings, "Morris and EFAST choose the same parameters here."])
     seasons = LEFT_OUT if (result.scores["seasons"] == LEFT_OUT).any() else FITTED
     scores = result.scores[result.scores["seasons"] == seasons]
     where = "On seasons left out" if seasons == LEFT_OUT else "On the fitted seasons"

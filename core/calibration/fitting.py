@@ -13,6 +13,7 @@ from ..data.matching import some
 from ..errors import DataError
 from ..runs.analysis import Progress, between
 from .choosing import chosen_by_screening
+from .cost import most_iterations
 from .dream import Chains, latin_hypercube, sample
 from .observations import Observations, observations_of
 from .settings import CalibrationSettings
@@ -72,12 +73,13 @@ def fit(seasons: Seasons, engine: Engine, settings: CalibrationSettings, progres
     target.space = space = space_of(
         settings.parameters or chosen_by_screening(seasons, engine, settings, target), seasons, engine
     )
-    chains = sample(target, space.bounds, settings.sampler, rng, between(progress, 0.05, 1), space.start)
+    sampler = settings.sampler.changed(iterations=most_iterations(settings.sampler, len(seasons), engine))
+    chains = sample(target, space.bounds, sampler, rng, between(progress, 0.05, 1), space.start)
     count = SLOW_ENGINE_DRAWS if engine.label == APSIM_LABEL else PREDICTIVE_DRAWS
     draws = rng.choice(chains.posterior, count)
     predicted = target.predict(draws)
     scales = pd.DataFrame(target.error_scales(predicted, rng), columns=observations.variables)
-    errors = scales * ndtri(latin_hypercube(*scales.shape, rng))
+    errors = scales * ndtri(latin_hypercube(count, len(observations.variables), rng))
     best = _balanced_fit(draws, target.squares(predicted), chains.posterior)
     return Fit(engine, target, chains, best, draws, scales, errors)
 

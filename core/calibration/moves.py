@@ -83,4 +83,4 @@ class Leaps:
 
 
 def inside(points: np.ndarray) -> np.ndarray:
-    return ((points >= 0) & (points <= 1)).all(axis=1)
+    return np.asarray(((points >= 0) & (points <= 1)).all(axis=1))

@@ -10,6 +10,7 @@ from .cost import duration
 from .effects import FACTORS, only_as_product, without_effect
 from .settings import SensitivitySettings
 from .space import Trial, paper_ranges, space_of, unpack, with_time_to_ripen
+from .words import counted
 
 __all__ = ["Sensitivity", "SensitivitySettings", "expected_work", "sensitivity"]
 
@@ -45,7 +46,7 @@ def expected_work(trial: Trial, settings: SensitivitySettings = SensitivitySetti
     count = len(space_of(settings.parameters or paper_ranges(engine), seasons, engine).names)
     sets = settings.parameter_sets(count)
     simulations = (sets + 1 + len(FACTORS) * count) * len(seasons)
-    return f"{sets:,} runs of {len(seasons):,} season(s): about {duration(simulations, engine)}."
+    return f"{sets:,} runs of {counted(len(seasons), 'season')}: about {duration(simulations, engine)}."
 
 
 def sensitivity(
@@ -59,14 +60,17 @@ def sensitivity(
     outputs = tuple(dict.fromkeys(settings.outputs))
     experiment = Experiment(with_time_to_ripen(seasons), engine, space, outputs)
     changes = experiment.relative_changes(between(progress, 0, 0.1))
-    indices = indices_table(
-        lambda points: mean_over_seasons(experiment.run(space.at(points), between(progress, 0.1, 1))),
-        space,
-        outputs,
-        settings,
-    )
-    unmoved = indices.groupby("parameter")["mu_star" if settings.method == "morris" else "first_order"].max()
-    idle = [name for name in without_effect(changes) if settings.method == "efast" or unmoved[name] == 0]
+
+    def indices_by(chosen: SensitivitySettings, step: Progress) -> pd.DataFrame:
+        return indices_table(lambda at: mean_over_seasons(experiment.run(space.at(at), step)), space, outputs, chosen)
+
+    indices = steps = indices_by(settings, between(progress, 0.1, 0.95))
+    if settings.method == "efast":
+        # EFAST's indices are never exactly zero, so it takes Morris's steps to show that a parameter does nothing.
+        steps = indices_by(settings.changed(method="morris"), between(progress, 0.95, 1))
+    largest = steps.groupby("parameter")["mu_star"].max()
+    idle = [name for name in without_effect(changes) if largest[name] == 0]
+    left_out = f"Left out, because they give no harvest as they are: {some(experiment.left_out)}."
     return Sensitivity(
         indices=indices,
         parameters=space.table(),
@@ -78,7 +82,5 @@ def sensitivity(
         failed=experiment.failed,
         inert=tuple(idle),
         products=tuple(only_as_product(changes)),
-        notes=(f"Left out, because they give no harvest as they are: {some(experiment.left_out)}.",)
-        if experiment.left_out
-        else (),
+        notes=(left_out,) if experiment.left_out else (),
     )

@@ -9,6 +9,7 @@ from ..crop.parameters import Parameter
 from ..runs.analysis import Options, Settings
 
 METHODS = {"morris": "Morris", "efast": "EFAST"}
+MOST_ITERATIONS = 3000
 HARMONICS = 4
 FEWEST_EFAST_SAMPLES = 4 * HARMONICS**2 + 1
 
@@ -48,8 +49,9 @@ class SensitivitySettings(Settings):
 
 class Sampler(Options):
     chains: int = Field(default=8, ge=3, le=64)
-    iterations: int = Field(default=3000, ge=20, le=100_000)
-    """The most that each chain makes. Sampling stops sooner once both targets below are met."""
+    iterations: int | None = Field(default=None, ge=20, le=100_000)
+    """The most that each chain makes; it stops sooner once both targets below are met. None allows up to
+    `MOST_ITERATIONS`, and fewer where there are many seasons or the engine is slow."""
     r_hat: float = Field(default=1.05, ge=1, le=1.5)
     effective_size: int = Field(default=200, ge=0)
     leaps: int = Field(default=3, ge=0, le=20)

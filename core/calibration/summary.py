@@ -4,12 +4,13 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 from ..crop.seasons import Seasons
 from .fitting import INTERVAL, Fit, interval
 
-# A parameter is loose if its interval is this share of what the bounds alone would give.
-LOOSE_ABOVE = 0.7
+# A parameter is loose if its interval is this share of what the prior alone would give.
+LOOSE_ABOVE = 0.75
 # It sits on a bound if its interval reaches this close to one, as a share of the range.
 BOUND_WITHIN = 0.02
 TIED_ABOVE = 0.85
@@ -22,7 +23,7 @@ def parameter_table(fitted: Fit) -> pd.DataFrame:
     minimum, maximum = fitted.space.bounds.T
     span = maximum - minimum
     verdicts = {
-        "loose": upper - lower > LOOSE_ABOVE * (INTERVAL[1] - INTERVAL[0]) * span,
+        "loose": upper - lower > LOOSE_ABOVE * _prior_width(fitted),
         "lower bound": lower - minimum < BOUND_WITHIN * span,
         "upper bound": maximum - upper < BOUND_WITHIN * span,
     }
@@ -36,6 +37,15 @@ def parameter_table(fitted: Fit) -> pd.DataFrame:
     )
     first = ["parameter", "default", "calibrated", "lower", "upper", "r_hat"]
     return table[[*first, *table.columns.drop(first)]]
+
+
+def _prior_width(fitted: Fit) -> np.ndarray:
+    """Of each parameter's 90% interval before any measurement."""
+    space, shares = fitted.space, np.array(INTERVAL)[:, None]
+    if not fitted.target.centred:
+        return np.ptp(space.at(shares), axis=0)
+    below, within = ndtr((space.bounds.T - space.start) / space.prior_spread)
+    return space.prior_spread * np.ptp(ndtri(below + shares * (within - below)), axis=0)
 
 
 def tied_pairs(fitted: Fit) -> pd.DataFrame:

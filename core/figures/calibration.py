@@ -79,7 +79,7 @@ def parameter_ranges(result: Calibration) -> go.Figure:
         hover = {"customdata": table[name], "hovertemplate": "%{customdata:.4~r}"}
         chart.add_scatter(x=place[name], y=labels, mode="markers", name=legend, **style, **hover)
     return chart.update_xaxes(
-        range=[-0.03, 1.03], tickvals=[0, 1], ticktext=["Lower bound", "Upper bound"], showgrid=True
+        range=[-0.16, 1.16], tickvals=[0, 1], ticktext=["Lower bound", "Upper bound"], showgrid=True
     )
 
 

@@ -1,5 +1,7 @@
 """Figures of a sensitivity analysis."""
 
+import textwrap
+
 import plotly.graph_objects as go
 
 from ..calibration.findings import output_label, output_unit
@@ -34,14 +36,22 @@ def ranking(result: Sensitivity, output: str) -> go.Figure:
     """Morris's μ*, or EFAST's first-order and total index, for each parameter."""
     morris = result.method == "morris"
     rows = result.indices[result.indices["output"] == output].sort_values("mu_star" if morris else "total")
-    labels = [text(f"{row.label} ({row.code})" if row.code else row.label) for row in rows.itertuples()]
+    short = rows["label"].map(lambda label: textwrap.shorten(label, 28 if morris else 60, placeholder="…"))
+    labels = [text(f"{label} ({code})" if code else label) for label, code in zip(short, rows["code"], strict=True)]
     unit = f" ({output_unit(output)})" if output_unit(output) else ""
     name = output_label(output).lower()
-    title = f"μ*: mean effect on {name}{unit}" if morris else f"Share of the variance of {name}"
+    title = f"μ* for {name}{unit}" if morris else f"Share of the variance of {name}"
     chart = figure(title, None, max(380, rows_height(len(rows), 24)))
     if morris:
         colours = [BLUE if sensitive else GREY for sensitive in rows["sensitive"]]
-        return chart.add_bar(x=rows["mu_star"], y=labels, orientation="h", marker_color=colours, name="μ*")
+        return chart.add_bar(
+            x=rows["mu_star"],
+            y=labels,
+            orientation="h",
+            marker_color=colours,
+            name="μ*",
+            hovertext=rows["label"].map(text),
+        )
     for column, legend, colour in (("total", "Total, with interactions", SKY), ("first_order", "Alone", BLUE)):
         spread = {"array": rows[f"{column}_sd"], "color": GREY} if f"{column}_sd" in rows else None
         chart.add_bar(x=rows[column], y=labels, orientation="h", marker_color=colour, name=legend, error_x=spread)

@@ -60,7 +60,16 @@ def _ask(subject: Subject, chosen: Choices) -> None:
     with st.container(horizontal=True):
         chosen.ask(st.selectbox, "Likely beforehand", "prior", options=PRIORS, format_func=PRIORS.get)
         chosen.ask(st.number_input, "Chains", "sampler.chains", min_value=3, max_value=64)
-        chosen.ask(st.number_input, "Most iterations", "sampler.iterations", min_value=20, max_value=100_000, step=500)
+        chosen.ask(
+            st.number_input,
+            "Most iterations",
+            "sampler.iterations",
+            min_value=20,
+            max_value=100_000,
+            step=500,
+            value=None,
+            placeholder="Automatic",
+        )
         if isinstance(subject.data, Seasons):
             chosen.ask(st.selectbox, "Screened by", "screen", options=METHODS, format_func=METHODS.get)
             chosen.ask(st.number_input, "Refits for the check", "folds", min_value=0, max_value=50)

@@ -9,6 +9,7 @@ import streamlit as st
 from core.calibration.example import example_trial
 from core.calibration.observations import OBSERVABLES, measured
 from core.calibration.trials import load_trial, of_cultivar, read_trial
+from core.calibration.words import counted
 from core.calibration.workbook import trial_workbook
 from core.crop.builtin import BuiltinEngine
 from core.crop.engine import Engine
@@ -101,11 +102,15 @@ def describe(subject: Subject) -> None:
     seasons, rows = subject.data, measured(subject.data)
     rows = rows[rows["variable"].isin(OBSERVABLES)]
     labels = rows["variable"].map({name: about.title for name, about in OBSERVABLES.items()})
-    show.finding(f"{seasons.name}: {len(rows):,} measurements in {rows['season'].nunique():,} season(s).")
+    show.finding(
+        f"{seasons.name}: {counted(len(rows), 'measurement')} in {counted(rows['season'].nunique(), 'season')}."
+    )
     counts = pd.crosstab(rows["season"], labels).reindex(seasons.seasons["season"], fill_value=0)
     table = seasons.seasons.filter(["season", "experiment", "cultivar", "sowing_date"]).join(counts, on="season")
     day = {"sowing_date": st.column_config.DateColumn("Sown"), "date": st.column_config.DateColumn("Date")}
-    show.table(table, "trial-seasons", {name: name for name in counts}, column_config=day)
+    show.table(
+        table, "trial-seasons", {name: f"{name.partition(' (')[0]}, count" for name in counts}, column_config=day
+    )
     with st.expander("All measurements"):
         show.table(rows.assign(variable=labels), "trial-measurements", column_config=day)
     if seasons.notes:

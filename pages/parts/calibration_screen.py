@@ -78,8 +78,7 @@ def _show(subject: Subject, result: Sensitivity) -> None:
         rows = result.indices.assign(output=result.indices["output"].map(output_label))
         show.table(rows, "indices", LABELS, column_order=list(rows.columns.drop("parameter")))
     if result.chosen:
-        label = f"Calibrate the {len(result.chosen)} sensitive parameter(s)"
-        st.button(label, type="primary", on_click=_adopt, args=(subject, result))
+        st.button("Calibrate the sensitive parameters", type="primary", on_click=_adopt, args=(subject, result))
 
 
 def _adopt(subject: Subject, result: Sensitivity) -> None:

@@ -57,5 +57,5 @@ def _saved(cultivar: CalibratedCultivar) -> None:
             hint = show.plain(f"Every county of {dataset.name} then grows it in the built-in crop model.")
             st.button("Use in the models", key=f"use-{cultivar.name}", on_click=chosen.set, args=arguments, help=hint)
         with st.popover("Delete", type="tertiary"):
-            arguments = (cultivar.name, visitor.workspace())
-            st.button("Delete this cultivar", key=f"delete-{cultivar.name}", on_click=delete_cultivar, args=arguments)
+            which = (cultivar.name, visitor.workspace())
+            st.button("Delete this cultivar", key=f"delete-{cultivar.name}", on_click=delete_cultivar, args=which)

@@ -94,7 +94,10 @@ def _pairs(result: Calibration) -> None:
 
 
 def _front(result: Calibration) -> None:
-    st.caption("On the fitted seasons. Along the line, yield can be fitted better only by fitting leaf area worse.")
+    st.caption(
+        "On the fitted seasons. Along the line, yield can be fitted better only by fitting leaf area worse. The "
+        "calibration lies off it where it also heeds other measurements and the prior."
+    )
     show.chart(figures.front(result), "pareto-front")
     show.download("Download the front", lambda: to_csv(result.front), "front.csv")
 

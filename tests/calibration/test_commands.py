@@ -6,7 +6,7 @@ from core.calibration.cultivars import load_cultivar
 
 def test_sensitivity_announces_its_size_and_writes_indices(tiller, tmp_path):
     done = tiller("sensitivity", "example", "--out", tmp_path)
-    assert done.code == 0 and "120 runs of 2 season(s): about" in done.err
+    assert done.code == 0 and "120 runs of 2 seasons: about" in done.err
     assert len(pd.read_csv(tmp_path / "indices.csv")) == 22
 
 

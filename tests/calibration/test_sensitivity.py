@@ -19,8 +19,8 @@ def test_the_papers_designs_find_light_use_and_name_the_idle_parameters(trial, m
     assert result.parameter_sets == runs and expected_work(trial, settings).startswith(f"{runs:,} runs of 3")
     leaf = result.indices[(result.indices["output"] == "lai_max") & result.indices["sensitive"]]
     assert {"L2", "L3"} <= set(leaf["code"]) <= {"L1", "L2", "L3"}
-    assert {"grain_carbon", "leaf_carbon"} <= set(result.inert) and "rue" not in result.inert
-    assert "leaf carbon change none of these outputs" in sensitivity_finding(result)
+    assert {"grain_carbon", "leaf_carbon"} <= set(result.inert) and not {"rue", "grain_n_max"} & set(result.inert)
+    assert "leaf carbon changed none of these outputs" in sensitivity_finding(result)
 
 
 def test_any_final_or_daily_output_can_be_screened(trial):

@@ -139,7 +139,7 @@ def _check_wheat(report: Report) -> None:
 def _joined(reports: list[Report], names: tuple[str, ...]) -> Output:
     """Simulations that share a name across files are told apart by their file."""
     uses = Counter(name for report in reports for name in report.rows["simulation"].unique())
-    parts, files, units = [], {}, dict[str, str]()
+    parts, files, units = [], dict[str, str](), dict[str, str]()
     for report in reports:
         own = report.rows["simulation"]
         labels = own.mask(own.map(uses) > 1, f"{report.file}: " + own)
