@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from ..data.matching import label_key
 from ..forecast import findings
 from ..forecast.bulletin import Bulletin
 from ..forecast.calendar import in_words
@@ -35,7 +36,10 @@ def briefing_html(bulletin: Bulletin) -> bytes:
         bulletin=bulletin,
         result=bulletin.forecast,
         say=findings,
-        rows=[bulletin.total.to_dict(), *counties.sort_values("name").to_dict("records")],
+        rows=[
+            bulletin.total.to_dict(),
+            *counties.sort_values("name", key=lambda names: names.map(label_key)).to_dict("records"),
+        ],
         map=_map(bulletin),
         chart=_chart(bulletin),
         scale=charts.OUTLOOK,

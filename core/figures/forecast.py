@@ -1,5 +1,7 @@
 """Figures of a forecast, of its skill through the season, and of scenarios."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,13 +11,14 @@ from ..forecast.ranges import chance_below
 from ..forecast.scenarios import LEVERS, Scenarios
 from ..forecast.skill import Skill
 from . import theme
-from .scales import Classes
+from .scales import Classes, Gradient
 from .theme import DIVERGING, FAMILY_COLOURS, GREY, OBSERVED, band, figure, guide
 
 FORECAST, CROP_MODEL = FAMILY_COLOURS["hybrid"], FAMILY_COLOURS["apsim"]
 LOSS, GAIN = DIVERGING[1], DIVERGING[3]
 OUTLOOK = Classes("Against the five-year average", dict(zip(OUTLOOKS, DIVERGING, strict=True)))
-YIELD = "Yield (t/ha)"
+TOTAL_YIELD = "Yield of all counties (t/ha)"
+SMALLEST_REACH_PCT = 10
 
 
 def _line(x: object, y: object, name: str, colour: str, mode: str = "lines+markers") -> go.Scatter:
@@ -25,7 +28,7 @@ def _line(x: object, y: object, name: str, colour: str, mode: str = "lines+marke
 def outlook(bulletin: Bulletin) -> go.Figure:
     """The total's past yields and its forecast."""
     past, total, year = bulletin.history, bulletin.total, bulletin.forecast.year
-    chart = figure("Harvest year", YIELD, height=440)
+    chart = figure("Harvest year", TOTAL_YIELD, height=440)
     chart.add_trace(_line(past["year"], past["observed"], "Harvested", OBSERVED))
     chart.add_trace(guide([*past["year"], year], [*past["trend"], total["trend"]], "Trend"))
     reach = {"array": [total["upper"] - total["predicted"]], "arrayminus": [total["predicted"] - total["lower"]]}
@@ -65,7 +68,7 @@ def errors_by_date(skill: Skill, scope: str) -> go.Figure:
 def season_replay(skill: Skill, year: int) -> go.Figure:
     """How the forecast of one year's total moved and narrowed."""
     rows = skill.predictions.query("scope == 'total' and year == @year")
-    chart = figure("Issue date", "Total yield (t/ha)")
+    chart = figure("Issue date", TOTAL_YIELD)
     chart.add_trace(band(rows["issued"], rows["lower"], rows["upper"], FORECAST, f"{skill.level:.0%} range"))
     chart.add_trace(_line(rows["issued"], rows["predicted"], "Forecast", FORECAST))
     chart.add_trace(_line(rows["issued"], rows["observed"], "Harvested", OBSERVED, "lines"))
@@ -73,12 +76,18 @@ def season_replay(skill: Skill, year: int) -> go.Figure:
     return chart.update_xaxes(type="category")
 
 
+def change_scale(changes_pct: pd.Series) -> Gradient:
+    """Never so narrow that a small change looks like a disaster."""
+    scale = Gradient.around_zero(changes_pct, "Change in yield (%)")
+    return replace(scale, low=min(scale.low, -SMALLEST_REACH_PCT), high=max(scale.high, SMALLEST_REACH_PCT))
+
+
 def probabilities(result: Scenarios, bulletin: Bulletin) -> go.Figure:
     """The chance that the total reaches each yield, with the weather's spread and the model's error."""
     totals = [result.total(case, bulletin.weights) for case in (0, 1)]
     both, reach = np.concatenate(totals), 2.5 * bulletin.error_sd
     yields = np.linspace(max(both.min() - reach, 0), both.max() + reach, 120)
-    chart = figure("Total yield (t/ha)", "Chance of at least this yield (%)", height=440)
+    chart = figure(TOTAL_YIELD, "Chance of at least this yield (%)", height=440)
     for total, name, colour in zip(totals, ("No change", "Scenario"), (GREY, FORECAST), strict=True):
         members = pd.DataFrame(np.tile(total, (len(yields), 1)))
         chart.add_trace(

@@ -12,13 +12,12 @@ from ..data.matching import some
 from ..evaluation.result import model_label
 from ..features.catalogue import GROUPS
 from ..runs.analysis import Progress, between
-from ..scoring.intervals import recent
 from ..scoring.metrics import bias, rmse
 from ..scoring.years import MOST_DEFAULT_TEST_YEARS
-from .calendar import areas_ha, in_words
+from .calendar import in_words
 from .forecaster import Forecaster, Members
 from .outlook import Forecast
-from .ranges import summarise
+from .ranges import areas_ha, summarise
 from .settings import ForecastSettings
 
 HISTORY_YEARS = 30
@@ -37,7 +36,7 @@ def assemble(known: Dataset, year: int, as_of: date | None, settings: ForecastSe
     model = Forecaster(known, year, settings)
     progress(0.15, "Completing the season with earlier years' weather")
     members = model.members(as_of)
-    errors = recent(model.errors(progress=between(progress, 0.25, 0.7)))
+    errors = model.errors(progress=between(progress, 0.25, 0.7))
     error_sd = model.error_sd(errors)
     areas = areas_ha(known.yields)
     counties = summarise(members.yields_t_ha, error_sd, settings.level).assign(

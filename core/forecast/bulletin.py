@@ -1,7 +1,7 @@
 """The table of a crop bulletin, for each county and in total. It needs no refitting, so its choices apply at once."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
@@ -15,9 +15,9 @@ from ..runs.analysis import Options
 from ..runs.saved import SavedRun, open_run
 from ..runs.workspace import Workspace
 from . import ranges
-from .calendar import AVERAGE_YEARS, areas_ha
+from .calendar import AVERAGE_YEARS
 from .outlook import Forecast, forecast
-from .ranges import TOTAL, weighted_mean
+from .ranges import TOTAL, harvested_total, weighted_mean
 
 USUAL_THRESHOLD = 0.9
 """Of the five-year average."""
@@ -25,6 +25,15 @@ SIMILAR_YEARS = 3
 # Each class of the map, up to a per cent change against the five-year average.
 OUTLOOKS = {"Over 10% below": -10, "4 to 10% below": -4, "Within 4%": 4, "4 to 10% above": 10, "Over 10% above": np.inf}
 CONCERN = tuple(OUTLOOKS)[:2]
+LABELS = {
+    "region": "Code", "name": "County", "predicted": "Forecast (t/ha)", "average_pct": "Against average (%)",
+    "trend": "Trend (t/ha)", "threshold": "Threshold (t/ha)", "outlook": "Outlook against average",
+    "area_ha": "Area (ha)", "production_t": "Production (t)", "production_lower_t": "Production, from (t)",
+    "production_upper_t": "Production, to (t)", "change": "Since last forecast (t/ha)", "observed": "Harvested (t/ha)",
+    "year": "Year", "tmean_c": "Temperature so far (°C)", "rain_mm": "Rain so far (mm)", "distance": "Distance",
+    "trend_pct": "Against trend (%)", "label": "Model", "rmse": "RMSE (t/ha)", "bias": "Bias (t/ha)",
+    "first_year": "From", "last_tested": "To",
+}  # fmt: skip
 
 
 class BulletinSettings(Options):
@@ -40,7 +49,7 @@ class Bulletin:
     dataset: Dataset
     """Read only for its map and credit and, in a replay, for how the harvest turned out."""
     forecast: Forecast
-    settings: BulletinSettings = BulletinSettings()
+    settings: BulletinSettings = field(default_factory=BulletinSettings)
     previous: Forecast | None = None
 
     @cached_property
@@ -77,39 +86,39 @@ class Bulletin:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The total, then each county."""
-        counties = self.forecast.counties.set_index("region")
-        members = self.forecast.by_weather_year
-        members = pd.concat([ranges.total_members(members, self.weights), members])
-        total = ranges.summarise(members[:1], [self.error_sd], self.forecast.settings.level).assign(
-            name="Total" if self.has_areas else "Mean of the counties", error_sd=self.error_sd
-        )
-        rows = pd.concat([total, counties])[["name", "predicted", "lower", "upper", "error_sd"]]
+        rows, counties = self._forecasts(), self.forecast.counties.set_index("region")
         references = {"average": self.past.iloc[:, -AVERAGE_YEARS:].mean(axis=1), "last_year": self.past.iloc[:, -1]}
         for name, values in references.items():
             rows[name] = self._with_total(values, rows["predicted"])
             rows[f"{name}_pct"] = 100 * (rows["predicted"] / rows[name].where(rows[name] > 0) - 1)
         rows["trend"] = self._with_total(counties["trend"], rows["predicted"])
         rows["threshold"] = self.settings.threshold_t_ha or USUAL_THRESHOLD * rows["average"]
-        rows["chance_pct"] = 100 * ranges.chance_below(members, rows.pop("error_sd"), rows["threshold"])
-        rows["outlook"] = pd.cut(rows["average_pct"], [-np.inf, *OUTLOOKS.values()], labels=list(OUTLOOKS)).astype(
-            "str"
-        )
+        rows["chance_pct"] = 100 * ranges.chance_below(self._members, rows.pop("error_sd"), rows["threshold"])
+        classes = pd.cut(rows["average_pct"], [-np.inf, *OUTLOOKS.values()], labels=list(OUTLOOKS))
+        rows["outlook"] = classes.astype("str")
         if self.has_areas:
             rows["area_ha"] = pd.concat([pd.Series({TOTAL: self.area_ha.sum()}), self.area_ha])
-            for name, column in {
-                "production": "predicted",
-                "production_lower": "lower",
-                "production_upper": "upper",
-            }.items():
-                rows[f"{name}_t"] = rows["area_ha"] * rows[column]
+            production = rows[["predicted", "lower", "upper"]].mul(rows["area_ha"], axis=0)
+            rows[["production_t", "production_lower_t", "production_upper_t"]] = production
         if self.previous is not None:
             before = self.previous.counties.set_index("region")["predicted"].reindex(counties.index)
             rows["change"] = rows["predicted"] - self._with_total(before, rows["predicted"])
         harvest = self.dataset.observed[self.dataset.observed["year"] == self.forecast.year]
         if len(harvest):
-            rows["observed"] = observed = harvest.set_index("region")[YIELD]
-            rows.loc[TOTAL, "observed"] = ranges.harvested_total(observed, areas_ha(harvest), self.weights)
+            rows["observed"] = harvest.set_index("region")[YIELD]
+            rows.loc[TOTAL, "observed"] = harvested_total(harvest, self.weights)
         return rows.rename_axis("region").reset_index()
+
+    @cached_property
+    def _members(self) -> pd.DataFrame:
+        members = self.forecast.by_weather_year
+        return pd.concat([ranges.total_members(members, self.weights), members])
+
+    def _forecasts(self) -> pd.DataFrame:
+        total = ranges.summarise(self._members[:1], [self.error_sd], self.forecast.settings.level)
+        total = total.assign(name="Total" if self.has_areas else "Mean of the counties", error_sd=self.error_sd)
+        counties = self.forecast.counties.set_index("region")
+        return pd.concat([total, counties])[["name", "predicted", "lower", "upper", "error_sd"]]
 
     def _with_total(self, values: pd.Series, predicted: pd.Series) -> pd.Series:
         """County values and their total. Where some lack one, the total keeps the others' ratio to the forecast."""
@@ -152,17 +161,14 @@ class Bulletin:
         years, level = self.past.columns[-AVERAGE_YEARS:], f"{self.forecast.settings.level:.0%}"
         threshold = self.settings.threshold_t_ha
         below = f"{threshold:g} t/ha" if threshold else f"{USUAL_THRESHOLD:.0%} of average"
-        return {
-            "region": "Code", "name": "County", "predicted": "Forecast (t/ha)", "lower": f"{level} range, from",
-            "upper": f"{level} range, to", "average": f"Average {years[0]}–{years[-1]}", "average_pct": "Against average (%)",
-            "last_year": f"Yield in {years[-1]}", "last_year_pct": f"Against {years[-1]} (%)", "trend": "Trend (t/ha)",
-            "threshold": "Threshold (t/ha)", "chance_pct": f"Chance under {below} (%)", "outlook": "Outlook against average",
-            "area_ha": "Area (ha)", "production_t": "Production (t)", "production_lower_t": "Production, from (t)",
-            "production_upper_t": "Production, to (t)", "change": "Since last forecast (t/ha)", "observed": "Harvested (t/ha)",
-            "year": "Year", "tmean_c": "Temperature so far (°C)", "rain_mm": "Rain so far (mm)", "distance": "Distance",
-            "trend_pct": "Against trend (%)", "label": "Model", "rmse": "RMSE (t/ha)", "bias": "Bias (t/ha)",
-            "first_year": "From", "last_tested": "To",
-        }  # fmt: skip
+        return LABELS | {
+            "lower": f"{level} range, from",
+            "upper": f"{level} range, to",
+            "average": f"Average {years[0]}–{years[-1]}",
+            "last_year": f"Yield in {years[-1]}",
+            "last_year_pct": f"Against {years[-1]} (%)",
+            "chance_pct": f"Chance under {below} (%)",
+        }
 
 
 def last_saved(workspace: Workspace, current: Forecast) -> Forecast | None:

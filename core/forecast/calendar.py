@@ -82,22 +82,19 @@ def known_then(dataset: Dataset, year: int, as_of: date | None = None) -> Datase
 
 
 def _empty_rows(dataset: Dataset, year: int) -> pd.DataFrame:
-    """For counties with a recent yield or a row waiting for one. Where rows are all the evidence, only for those."""
+    """For counties with a recent yield, with weather, or with a row waiting for a yield. Where the year's rows are
+    all the evidence, only for those."""
     earlier = dataset.observed[dataset.observed["year"] < year]
     own = dataset.yields[dataset.yields["year"] == year].set_index("region")
-    growing = earlier["region"][earlier["year"] >= np.unique(earlier["year"])[-AVERAGE_YEARS:][0]]
     own = own.drop(columns=[name for name in own if name != YIELD and answer_by_name(name)])
-    described = own.drop(columns=["year", YIELD]).dropna(how="all").index
-    if len(described) and dataset.weather is None and dataset.monthly_weather is None:
+    recent = earlier["region"][earlier["year"] >= np.unique(earlier["year"])[-AVERAGE_YEARS:][0]]
+    regions = {*recent, *own.index[own[YIELD].isna()]}
+    weather = dataset.weather if dataset.weather is not None else dataset.monthly_weather
+    if weather is not None:
+        regions |= set(weather["region"][weather["date"] < pd.Timestamp(year - 1, 1, 1)].unique())
+    elif len(described := own.drop(columns=["year", YIELD]).dropna(how="all").index):
         regions = set(described)
-    else:
-        regions = {*growing, *own.index[own[YIELD].isna()]}
     return own.reindex(pd.Index(sorted(regions), name="region")).reset_index().assign(year=year, **{YIELD: np.nan})
-
-
-def areas_ha(rows: pd.DataFrame) -> pd.Series:
-    """Each region's last area among some rows of yields; NaN where it has none."""
-    return rows.reindex(columns=["area_ha"])["area_ha"].astype(float).groupby(rows["region"]).last()
 
 
 def season_of(dataset: Dataset, year: int, crop: CropSettings) -> Season | None:

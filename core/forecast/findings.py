@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..data.matching import some
+from ..scoring.intervals import recent
 from .bulletin import CONCERN, USUAL_THRESHOLD, Bulletin
 from .calendar import in_words
 from .outlook import Forecast
@@ -45,12 +46,9 @@ def headline(bulletin: Bulletin) -> str:
     if bulletin.has_areas:
         words += f" That makes {tonnes(total['production_t'])} on {total['area_ha']:,.0f} ha."
     if (previous := bulletin.previous) is not None and pd.notna(change := total["change"]):
-        moved = (
-            "is unchanged"
-            if abs(change) < SMALL_T_HA
-            else f"is {'up' if change > 0 else 'down'} {abs(change):.2f} t/ha"
-        )
-        words += f" The forecast {moved} since {f'that of {in_words(previous.as_of)}' if previous.as_of else 'the last one'}."
+        moved = "unchanged" if abs(change) < SMALL_T_HA else f"{'up' if change > 0 else 'down'} {abs(change):.2f} t/ha"
+        since = f"that of {in_words(previous.as_of)}" if previous.as_of else "the last one"
+        words += f" The forecast is {moved} since {since}."
     return words
 
 
@@ -90,9 +88,10 @@ def drivers(bulletin: Bulletin) -> str:
         return "The data say nothing of this season, so the forecast follows the trend."
     if effects.abs().max() < SMALL_T_HA:
         return "Nothing in this season so far moves the forecast away from that for an average one."
+    largest, total = effects.index[0], effects.sum()
     return (
-        f"Against an average season, this one {'adds' if effects.sum() > 0 else 'costs'} {abs(effects.sum()):.2f} t/ha. "
-        f"The largest effect is that of {effects.index[0][0].lower()}{effects.index[0][1:]}: {signed(effects.iloc[0])} t/ha."
+        f"Against an average season, this one {'adds' if total > 0 else 'costs'} {abs(total):.2f} t/ha. The largest "
+        f"effect is that of {largest[0].lower()}{largest[1:]}: {signed(effects.iloc[0])} t/ha."
     )
 
 
@@ -107,8 +106,9 @@ def similar(bulletin: Bulletin) -> str:
 def track_record(result: Forecast) -> str:
     trend, used = result.record.iloc[0], result.record.iloc[-1]
     percent = 100 * (used["rmse"] / trend["rmse"] - 1) if trend["rmse"] else 0
+    years = "–".join(map(str, sorted({used["first_year"], used["last_tested"]})))
     return (
-        f"In {used['first_year']}–{used['last_tested']}, each predicted at harvest from earlier years only, this model's "
+        f"In {years}, with each year predicted at harvest from earlier years only, this model's "
         f"typical error for a county was {used['rmse']:.2f} t/ha, {against(percent, 'that of the trend')}."
     )
 
@@ -129,12 +129,17 @@ def limits(bulletin: Bulletin) -> Iterator[str]:
     to_come = (
         "the weather still to come and " if len(result.by_weather_year.columns) > 1 and not result.harvested else ""
     )
-    years = result.errors["year"].nunique()
+    years = recent(result.errors, result.settings.level)["year"].nunique()
     yield (
         f"Ranges include {to_come}the model's errors in {years} earlier year{'s' * (years != 1)}. That of the total "
         "allows for counties erring together. A season unlike any on record can fall outside them."
     )
     yield coverage(bulletin)
+    if lacking := int(bulletin.counties["last_year"].isna().sum()):
+        yield (
+            f"Counties with no yield in {bulletin.past.columns[-1]}: {lacking:,}. The total's past figures assume that "
+            "such counties changed as the others did."
+        )
     if result.engine:
         calibration = result.settings.features.crop.calibration
         state = f"was calibrated (“{calibration}”)" if calibration else "was not calibrated"

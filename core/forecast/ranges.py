@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..data.dataset import YIELD
 from ..scoring.bootstrap import student_bound
 from ..scoring.intervals import recent
 
@@ -48,6 +49,11 @@ def summarise(members: pd.DataFrame, error_sd: ArrayLike, level: float) -> pd.Da
     return members.mean(axis=1).to_frame("predicted").assign(**ends).clip(lower=0)
 
 
+def areas_ha(rows: pd.DataFrame) -> pd.Series:
+    """Each region's last area among some rows of yields; NaN where it has none."""
+    return rows.reindex(columns=["area_ha"])["area_ha"].astype(float).groupby(rows["region"]).last()
+
+
 def area_weights(area_ha: pd.Series) -> pd.Series:
     """Counties count by their area, or all alike where no area is known."""
     return area_ha.fillna(0) if area_ha.sum() > 0 else pd.Series(1.0, area_ha.index)
@@ -68,14 +74,13 @@ def total_members(members: pd.DataFrame, weights: pd.Series) -> pd.DataFrame:
 
 def total_error_sd(errors: pd.DataFrame, weights: pd.Series, level: float) -> float:
     """From the errors that the total itself made in past years, so errors that counties share do not cancel."""
-    yearly = weighted_mean(recent(errors).pivot(index="region", columns="year", values="error"), weights).dropna()
+    by_year = recent(errors, level).pivot(index="region", columns="year", values="error")
+    yearly = weighted_mean(by_year, weights).dropna()
     return small_sample_sd(yearly if len(yearly) else errors["error"], level)
 
 
-def harvested_total(yields_t_ha: pd.Series, area_ha: pd.Series, weights: pd.Series) -> float:
-    """What the total turned out to be: weighted by the year's own areas, or by the forecast's where it has none."""
-    own = area_ha.reindex(weights.index).where(weights > 0)
-    known = yields_t_ha.reindex(weights.index)
-    return float(
-        weighted_mean(known.to_frame(), own if own[known.notna() & (weights > 0)].notna().all() else weights).iloc[0]
-    )
+def harvested_total(harvest: pd.DataFrame, weights: pd.Series) -> float:
+    """What the total turned out to be, from one year's rows: by their own areas if all have one."""
+    counted = harvest[harvest["region"].map(weights) > 0]
+    own = areas_ha(counted)
+    return float(weighted_mean(counted.set_index("region")[[YIELD]], own if (own > 0).all() else weights).iloc[0])

@@ -109,8 +109,12 @@ def scenarios(
     for number, change in enumerate(cases):
         progress(number / len(cases), f"Growing the crop: {change.label}")
         tables.append(trial.outcome(change).assign(case=number))
+    members = pd.concat(tables, ignore_index=True)
+    members = members[members.groupby("region")["case"].transform("nunique") == len(cases)]
+    if members.empty:
+        raise DataError("With this change the simulated crop does not ripen in any county. Try a smaller one.")
     return Scenarios(
-        members=pd.concat(tables, ignore_index=True),
+        members=members.reset_index(drop=True),
         cases=cases,
         trained=trial.trained,
         calibration=result.settings.features.crop.calibration,
@@ -138,8 +142,7 @@ class _Trial:
         return ensemble.grow(self.as_of, self.model.features.moisture, **options)
 
     def _simulated(self, grown: Grown) -> pd.DataFrame:
-        """A crop that never ripens yields nothing. One that lacks weather is unknown."""
-        yields = np.nan_to_num(grown.columns[SIMULATED_YIELD]).reshape(grown.whole.shape)
+        yields = grown.columns[SIMULATED_YIELD].reshape(grown.whole.shape)
         return pd.DataFrame(np.where(grown.whole, yields, np.nan), self.ensemble.regions, self.ensemble.weather_years)
 
     def _learnt(self, change: Change) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -154,7 +157,7 @@ class _Trial:
             beyond = self._simulated(self._grow(self._managed(change), change, yield_only=True))
             predicted, simulated = responded(predicted, simulated, beyond), beyond
         table = pd.DataFrame({"predicted": predicted.clip(lower=0).stack(), "simulated": simulated.stack()})
-        return table.dropna().rename_axis(["region", "weather_year"]).reset_index()
+        return table.dropna(subset="predicted").rename_axis(["region", "weather_year"]).reset_index()
 
     def _managed(self, change: Change) -> Ensemble:
         management = change.changed(**dict.fromkeys(WEATHER, 0))
@@ -166,13 +169,17 @@ class _Trial:
 
 
 def responded(predicted: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    """`predicted` moved as the crop model's yields move from `before` to `after`, in proportion to a county's yield.
+    """`predicted` moved as the crop model's yields move from `before` to `after`. Rows are counties.
 
-    A gain is never scaled up: where the model yields far too little, irrigation would multiply the harvest.
+    A county loses the share that the crop model loses. It gains the same share or the same tonnes, whichever is less:
+    where the model yields far too little, irrigation would otherwise multiply the harvest. A year whose simulated crop
+    does not ripen takes its county's mean change.
     """
-    change = after - before
-    scale = (predicted.mean(axis=1) / before.mean(axis=1).clip(lower=1e-6)).clip(lower=0)
-    return predicted + change.mul(scale.mask(change.mean(axis=1) >= 0, scale.clip(upper=1)), axis=0)
+    before, after = before.where(after.notna()), after.where(before.notna())
+    usual = before.mean(axis=1).clip(lower=1e-6)
+    kept = ((after.mean(axis=1) + 1e-6) / usual).clip(upper=1)
+    rest = (after - before.mul(kept, axis=0)).apply(lambda years: years.fillna(years.mean()), axis=1)
+    return predicted.mul(kept, axis=0) + rest.mul((predicted.mean(axis=1) / usual).clip(0, 1), axis=0)
 
 
 _latest: dict[tuple[str, str, bool], _Trial] = {}
@@ -194,12 +201,12 @@ def scenario_finding(result: Scenarios, weights: pd.Series, case: int = 1) -> st
     before, after = result.total(0, weights), result.total(case, weights)
     percent = 100 * (after.mean() / max(before.mean(), 1e-9) - 1)
     moves = f"{'rises' if percent > 0 else 'falls'} by {abs(percent):.0f}%" if abs(percent) >= 0.5 else "hardly changes"
-    changes = (after - before).dropna()
+    changes, left_out = (after - before).dropna(), len(weights) - len(result.of(0))
     return (
-        f"With {result.cases[case].label.replace('-', '−')}, the expected yield {moves}, from {before.mean():.2f} to "
-        f"{after.mean():.2f} t/ha. In the weather of {len(changes)} earlier years the change runs from "
+        f"In this scenario ({result.cases[case].label.replace('-', '−')}) the expected yield {moves}, from "
+        f"{before.mean():.2f} to {after.mean():.2f} t/ha. In {len(changes)} years of weather the change runs from "
         f"{signed(changes.min())} to {signed(changes.max())} t/ha."
-    )
+    ) + (f" Counties with no weather, or whose simulated crop never ripens, are left out: {left_out}." * bool(left_out))
 
 
 def beyond_training(result: Scenarios, case: int = 1) -> str:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-
 import numpy as np
 import pandas as pd
 
@@ -14,13 +13,12 @@ from ..errors import DataError
 from ..evaluation.findings import Difference
 from ..runs.analysis import Progress, Result, between, quiet
 from ..runs.parallel import parallel_map
-from ..scoring.intervals import RECENT_YEARS, recent
+from ..scoring.intervals import RECENT_YEARS
 from ..scoring.metrics import rmse
 from ..scoring.years import first_test_year
-from .calendar import Season, areas_ha, issue_dates, known_then, season_of
-from .ranges import TOTAL, area_weights, harvested_total, summarise, total_error_sd, total_members, weighted_mean
+from . import ranges
+from .calendar import Season, issue_dates, known_then, season_of
 from .settings import ModelSettings
-
 
 HARVEST = "Harvest"
 
@@ -86,23 +84,26 @@ def _replay(dataset: Dataset, settings: SkillSettings, errors: pd.DataFrame, yea
     season = season_of(dataset, year, settings.features.crop)
     assert season is not None
     model = Forecaster(known_then(dataset, year, season.end), year, settings)
-    errors, weights = recent(errors[errors["year"] < year]), area_weights(areas_ha(model.known.yields)[model.regions])
-    error_sd = np.append(model.error_sd(errors), total_error_sd(errors, weights, settings.level))
+    errors, weights = (
+        errors[errors["year"] < year],
+        ranges.area_weights(ranges.areas_ha(model.known.yields)[model.regions]),
+    )
+    error_sd = np.append(model.error_sd(errors), ranges.total_error_sd(errors, weights, settings.level))
     harvest = dataset.observed[dataset.observed["year"] == year]
     observed = harvest.set_index("region")[YIELD].reindex(model.regions)
     trend = pd.DataFrame({"trend": model.trend.predict(model.rows)}, model.regions)
     truth = {
         "scope": ["counties"] * len(observed) + ["total"],
-        "region": [*model.regions, TOTAL],
+        "region": [*model.regions, ranges.TOTAL],
         "year": year,
-        "observed": [*observed, harvested_total(observed, areas_ha(harvest), weights)],
-        "trend": [*trend["trend"], weighted_mean(trend, weights).iloc[0]],
+        "observed": [*observed, ranges.harvested_total(harvest, weights)],
+        "trend": [*trend["trend"], ranges.weighted_mean(trend, weights).iloc[0]],
     }
     tables = []
     for issued, as_of in _issue_dates(season, settings.days).items():
         members = model.members(as_of).yields_t_ha
-        both = pd.concat([members, total_members(members, weights)])
-        tables.append(summarise(both, error_sd, settings.level).assign(issued=issued, **truth))
+        both = pd.concat([members, ranges.total_members(members, weights)])
+        tables.append(ranges.summarise(both, error_sd, settings.level).assign(issued=issued, **truth))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -134,7 +135,10 @@ def skill_finding(skill: Skill, scope: str = "counties") -> str:
 
     ahead, clear = since(scores["change_pct"] <= -0.5), since(scores["change_upper"] < 0)
     errors = f"At harvest the error (RMSE) was {last['rmse']:.2f} t/ha, and the trend's {last['trend_rmse']:.2f}."
+    opening = f"In {last['years']} past seasons the {subject}"
     if ahead is None:
-        return f"In {last['years']} past seasons the {subject} did not stay ahead of the trend. {errors}"
-    doubt = f"The lead is more than chance {clear}." if clear else "The evidence is too thin to rule out chance."
-    return f"In {last['years']} past seasons the {subject} beat the trend {ahead}. {doubt} {errors}"
+        return f"{opening} did not stay ahead of the trend. {errors}"
+    if clear is None:
+        return f"{opening} led the trend {ahead}, but never by enough to rule out chance. {errors}"
+    earlier = "" if ahead == clear else f" A lead that may be chance shows {ahead}."
+    return f"{opening} clearly beat the trend {clear}.{earlier} {errors}"

@@ -15,7 +15,7 @@ from core.forecast.scenarios import LEVERS, Change
 from core.runs.analysis import Options
 
 from . import evaluation
-from .choices import Choices
+from .choices import Choices, Widget
 
 FIRST_CHANGE = Change(warming_c=2)
 
@@ -102,16 +102,16 @@ def areas(bulletin: Bulletin, chosen: Choices[BulletinSettings]) -> None:
 def what_if(bulletin: Bulletin) -> WhatIf:
     chosen = Choices(WhatIf, bulletin.dataset.fingerprint)
 
-    def ask(widget: object, name: str, label: str = "", **options: object) -> None:
-        chosen.ask(widget, label or LEVERS[name].title, f"change.{name}", **options)  # type: ignore[arg-type]
+    def ask(widget: Widget, name: str, label: str = "", **options: object) -> None:
+        chosen.ask(widget, label or LEVERS[name].title, f"change.{name}", **options)
 
     with st.container(border=True):
         warming, rain, sowing = st.columns(3, gap="large")
         ask(warming.slider, "warming_c", min_value=-3.0, max_value=6.0, step=0.5, format="%+.1f")
-        ask(rain.slider, "rain_change_pct", min_value=-60.0, max_value=60.0, step=5.0, format="%+d")
+        ask(rain.slider, "rain_change_pct", min_value=-60.0, max_value=60.0, step=5.0, format="%+.0f")
         ask(sowing.slider, "sowing_shift_days", min_value=-45, max_value=45, step=5, format="%+d")
         co2, nitrogen, irrigation, cultivar, scope = st.columns(5)
-        empty = {"value": None, "placeholder": "As now", "format": "%d"}
+        empty = {"value": None, "placeholder": "As now", "format": "%.0f"}
         ask(co2.number_input, "co2_ppm", min_value=200.0, max_value=1500.0, step=50.0, **empty)
         ask(nitrogen.number_input, "nitrogen_kg_ha", min_value=0.0, max_value=1000.0, step=20.0, **empty)
         kinds = {"none": "Rainfed", "automatic": "Fully irrigated"}

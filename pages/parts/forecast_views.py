@@ -9,7 +9,7 @@ from core.data.store import folder_name
 from core.figures import forecast as figures
 from core.figures.briefing import briefing_html, briefing_xlsx
 from core.figures.maps import region_map
-from core.figures.scales import Gradient, Scale
+from core.figures.scales import Scale
 from core.forecast import findings
 from core.forecast.bulletin import Bulletin, BulletinSettings
 from core.forecast.scenarios import LEVERS, ScenarioSettings, beyond_training, engine_label, scenario_finding, scenarios
@@ -17,7 +17,6 @@ from core.forecast.skill import SkillSettings, forecast_skill, skill_finding
 
 from . import choices, forecast_inputs, maps, running, show
 from .choices import Choices
-from .scorecards import number
 
 Chosen = Choices[BulletinSettings]
 IN_THE_DOWNLOAD_ONLY = (
@@ -60,26 +59,17 @@ def _formats(report: Bulletin, columns: pd.Index) -> dict[str, object]:
     }
 
 
-def bulletin(report: Bulletin, chosen: Chosen) -> None:
-    result, total, counties = report.forecast, report.total, report.counties
+def _opening(report: Bulletin) -> None:
+    result, total = report.forecast, report.total
     show.finding(findings.headline(report))
     if replay := findings.replay(report):
         st.info(show.plain(replay), icon=":material/history:")
     for note in result.notes:
         st.warning(show.plain(note), icon=":material/info:")
-    cards = [
-        ("Forecast", number(total["predicted"], unit="t/ha"), f"range: {total['lower']:.2f} to {total['upper']:.2f}"),
-        (
-            "Against five-year average",
-            f"{number(total['average_pct'], '+.1f')}%",
-            number(total["average"], unit="t/ha"),
-        ),
-        (
-            f"Against {report.past.columns[-1]}",
-            f"{number(total['last_year_pct'], '+.1f')}%",
-            number(total["last_year"], unit="t/ha"),
-        ),
-    ]
+    cards = [("Forecast", f"{total['predicted']:.2f} t/ha", f"range: {total['lower']:.2f} to {total['upper']:.2f}")]
+    for name, title in {"average": "five-year average", "last_year": report.past.columns[-1]}.items():
+        if pd.notna(percent := total[f"{name}_pct"]):
+            cards.append((f"Against {title}", f"{findings.signed(percent, '.1f')}%", f"{total[name]:.2f} t/ha"))
     if report.has_areas:
         cards.append(
             ("Production", findings.tonnes(total["production_t"]), f"on {report.area_share:.0%} of the known area")
@@ -87,6 +77,10 @@ def bulletin(report: Bulletin, chosen: Chosen) -> None:
     show.cards(*cards)
     st.caption(show.plain(findings.basis(result)))
 
+
+def bulletin(report: Bulletin, chosen: Chosen) -> None:
+    _opening(report)
+    counties = report.counties
     left, right = st.columns(2, gap="large")
     with left:
         show.section("Areas of concern")
@@ -125,7 +119,7 @@ def bulletin(report: Bulletin, chosen: Chosen) -> None:
   the mean of those endings.
 - The **range** joins the spread of the endings to the model's own past errors. It narrows as the harvest nears.
 - Counties share their weather, so their errors do not cancel. The total's range comes from the total's own errors.
-- A **replay** hides a year's yields and all weather after the as-of date, so you can see how the forecast would have done.
+- A **replay** hides a year's yields and all weather after the as-of date, to show how the forecast would have done.
 - The **change since the last forecast** appears once you have made one for an earlier date of the same season.
 """
     )
@@ -177,7 +171,7 @@ def what_if(report: Bulletin, _: Chosen) -> None:
         with left:
             show.section("Change in each county")
             changes = result.change_pct(1)
-            _map(report, changes, Gradient.around_zero(changes, "Change in yield (%)"), None, "scenario-change")
+            _map(report, changes, figures.change_scale(changes), None, "scenario-change")
             st.caption(show.plain(engine_label(result)))
         with right:
             show.section("Chances")
@@ -202,8 +196,9 @@ def what_if(report: Bulletin, _: Chosen) -> None:
     show.how_to_read(
         """
 - The harvest is grown once in each earlier year's weather as it was, and once with your changes.
-- Inside the **training range**, which holds nine in ten past seasons, the response is learnt from real yields. Beyond it,
-  and for CO₂ and management, it is the crop model's: trust its direction more than its size, above all when not calibrated.
+- Inside the **training range**, which holds nine in ten past seasons, the response is learnt from real yields.
+  Beyond it, and for CO₂ and management, it is the crop model's: trust its direction more than its size, above all
+  when it is not calibrated.
 - **Chances** include the weather and the model's usual error, but not doubt about the response itself.
 """
     )

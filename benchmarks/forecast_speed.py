@@ -1,0 +1,52 @@
+"""A forecast of Hungary, its briefing, and a scenario redrawn in the browser."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from core.data.load import load_dataset
+from core.figures.briefing import briefing_html, briefing_xlsx
+from core.forecast.bulletin import Bulletin
+from core.forecast.outlook import forecast
+
+from .browser import PATIENCE_MS, Visitor, chromium, server
+from .harness import SHARED, Figure, command, seconds
+
+HUNGARY = SHARED / "data" / "hungary"
+WARMINGS = ("+2.5 °C", "+3 °C", "+3.5 °C")
+
+
+def measure() -> Iterator[Figure]:
+    dataset = load_dataset(HUNGARY)
+    result = forecast(dataset)
+    cost = command("forecast", HUNGARY, "--year", 2025, "--as-of", "2025-05-01")
+    yield Figure("tiller forecast on Hungary, start-up and briefing included", cost.seconds, "s", at_most=10)
+    yield Figure("Its peak memory", cost.peak_mb, "MB")
+    both = seconds(lambda: [write(Bulletin(dataset, result)) for write in (briefing_html, briefing_xlsx)])
+    yield Figure("The briefing and its workbook", both, "s", at_most=5)
+    yield Figure("Size of the briefing", len(briefing_html(Bulletin(dataset, result))) / 1e6, "MB", at_most=5)
+
+    with (
+        tempfile.TemporaryDirectory() as home,
+        server(Path(home), "--data", HUNGARY.parent) as up,
+        chromium() as browser,
+    ):
+        visitor = Visitor(browser, up.url)
+        visitor.open("forecast?dataset=offered:hungary")
+        visitor.main.get_by_text("Scenarios", exact=True).click()
+        visitor.main.locator(".st-key-chart-response-curve").wait_for()
+        visitor.settle()
+        slowest = 0.0
+        for warming in WARMINGS:
+            slowest = max(slowest, seconds(partial(_warm, visitor, warming)))
+            visitor.settle()
+    yield Figure(f"A scenario change redrawn, the slowest of {len(WARMINGS)}", slowest, "s", at_most=2)
+
+
+def _warm(visitor: Visitor, warming: str) -> None:
+    visitor.main.get_by_role("slider").first.press("ArrowRight")
+    visitor.page.wait_for_function("words => document.body.innerText.includes(words)", arg=f"({warming})", polling=20)
+    expect(visitor.main.locator(".st-key-chart-scenario-chances .scatterlayer")).to_be_visible(timeout=PATIENCE_MS)
