@@ -9,8 +9,9 @@ from core.crop.assumptions import CropSettings
 from core.crop.parameters import CULTIVARS
 from core.data.dataset import Dataset
 from core.forecast.bulletin import USUAL_THRESHOLD, Bulletin, BulletinSettings
-from core.forecast.calendar import Season, areas_ha, forecast_years, season_of, usual_year
+from core.forecast.calendar import Season, forecast_years, season_of, usual_year
 from core.forecast.outlook import ForecastSettings
+from core.forecast.ranges import areas_ha
 from core.forecast.scenarios import LEVERS, Change
 from core.runs.analysis import Options
 
