@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import has_fit_parameter
 
 from ..data.dataset import YIELD
-from ..features.catalogue import SIMULATED_YIELD
+from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD
 from ..features.table import FeatureTable
 from ..models.parts import KEYS
 from ..models.preparation import Prepared, without_outliers
@@ -105,12 +106,16 @@ class Fold:
     def _everything(self) -> Prepared:
         return Prepared(self.rows, self.observed, self.learnt, self.settings.preparation)
 
+    def _without_encoding(self) -> Prepared:
+        """For a learner that fits the regions' levels itself, and would find none left after the encoding."""
+        learnt = [name for name in self.learnt if name != REGION_ENCODING.name]
+        return Prepared(self.rows, self.observed, learnt, self.settings.preparation).keeping(list(self.prepared.inputs))
+
     def fit(self, model: str) -> Any:
         estimator = MODELS[model].build(self.settings.seed)
         if MODELS[model].kind == "learner":
-            return self.prepared.train(
-                estimator, self.choices.parameters.get(model) or self.settings.parameters_of(model)
-            )
+            prepared = self._without_encoding() if has_fit_parameter(estimator, "regions") else self.prepared
+            return prepared.train(estimator, self.choices.parameters.get(model) or self.settings.parameters_of(model))
         if MODELS[model].kind == "panel":
             estimator.set_params(learnt=self.learnt, surroundings=self._table[self.rows.columns])
         return estimator.fit(self.narrowed(self.rows, model), self.observed)

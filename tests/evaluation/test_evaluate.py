@@ -123,7 +123,7 @@ def test_findings_state_the_measured_size(families):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_every_protocol_scores_every_model_with_intervals(protocol):
     result = evaluate(
-        panel(5, 12), EvaluationSettings(models=("ridge", "lasso", "optimal_weights"), protocol=protocol, folds=3)
+        panel(8, 12), EvaluationSettings(models=("ridge", "lasso", "optimal_weights"), protocol=protocol, folds=3)
     )
     assert result.failures.empty and len(result.metrics) == 6
     assert (result.predictions["lower"] < result.predictions["upper"]).all()
@@ -135,6 +135,13 @@ def test_every_protocol_scores_every_model_with_intervals(protocol):
 def test_intervals_keep_their_promise(intervals):
     result = evaluate(panel(60, 24, noise=0.4), EvaluationSettings(models=("lasso",), intervals=intervals))
     assert 0.86 < result.score("ml", "lasso")["coverage"] < 0.94
+
+
+def test_the_mixed_model_learns_the_regions_levels_itself():
+    dataset = panel(12, 10)
+    settings = QUICK.changed(features={"only": ("trend", "region_encoding", "spring_rain_mm")})
+    fitted = fit_for_year(build_features(dataset, settings.features), settings, "ml", "mixed", 2010)
+    assert np.corrcoef(fitted.model.estimator.region_effects_, dataset.regions["ec_ms_m"])[0, 1] < -0.9
 
 
 def test_a_new_region_gets_a_wider_interval():
