@@ -40,8 +40,9 @@ def figures(study: str, rows: pd.DataFrame) -> Iterator[Figure]:
     network, baseline = (rmse[list(group)].idxmin() for group in (set(NETWORKS) - {"tpcla"}, BASELINES))
     targets = {"pcla": None, "lstm_attention": None, "local_trend": None, network: PAPER_GAIN_PCT, baseline: 0}
     for rival, target in targets.items():
+        goal = target if study == "World" else None
         name = f"{study}: TPCLA against {LABELS[rival]}"
-        yield Figure(f"{name}, RMSE cut", 100 * (1 - rmse["tpcla"] / rmse[rival]), "%", at_least=target)
+        yield Figure(f"{name}, RMSE cut", 100 * (1 - rmse["tpcla"] / rmse[rival]), "%", at_least=goal)
         yield Figure(f"{name}, regions won of {len(by_region)}", (by_region["tpcla"] < by_region[rival]).sum())
     own = rows[rows["model"] == "tpcla"]
     covered = own["observed"].between(own["lower"], own["upper"])

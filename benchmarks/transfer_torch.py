@@ -37,7 +37,7 @@ class _Lstm(nn.Module):
         self.lstm.weight_ih_l0.data = unpadded(start.from_input, inputs)
         self.lstm.weight_hh_l0.data = unpadded(start.from_state, units)
         self.lstm.bias_ih_l0.data = unpadded(start.bias, 1).ravel()
-        self.lstm.bias_hh_l0.requires_grad_(False).zero_()
+        self.lstm.bias_hh_l0 = nn.Parameter(torch.zeros(4 * units), requires_grad=False)
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.relu:

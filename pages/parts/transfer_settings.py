@@ -85,19 +85,22 @@ def _expert(chosen: Chosen) -> None:
         hint = "A column that contains the harvest, such as output value, is always lagged."
         chosen.ask(st.toggle, "Lag indirect factors a year", "lag_indirect", help=hint)
     with network:
-        fixed = {"disabled": chosen.settings.tune or chosen.settings.published_networks}
-        chosen.ask(st.number_input, "Learning rate", "network.rate", min_value=1e-5, step=1e-3, format="%.5f", **fixed)
-        count("Width", "network.width", 2, LARGEST_WIDTH, **fixed)
-        count("Kernel", "network.kernel", 2, LARGEST_KERNEL, **fixed)
-        count("Epochs", "network.epochs", 1, MOST_EPOCHS, **fixed)
-        names = {"tanh": "tanh", "relu": "ReLU"}
-        chosen.ask(st.selectbox, "Activation", "network.activation", options=names, format_func=names.get, **fixed)
+        if chosen.settings.tune or chosen.settings.published_networks:
+            who = "The swarm chooses" if chosen.settings.tune else "The paper gives"
+            st.caption(f"{who} each network's learning rate, width, kernel, epochs and activation.")
+        else:
+            chosen.ask(st.number_input, "Learning rate", "network.rate", min_value=1e-5, step=1e-3, format="%.5f")
+            count("Width", "network.width", 2, LARGEST_WIDTH)
+            count("Kernel", "network.kernel", 2, LARGEST_KERNEL)
+            count("Epochs", "network.epochs", 1, MOST_EPOCHS)
+            names = {"tanh": "tanh", "relu": "ReLU"}
+            chosen.ask(st.selectbox, "Activation", "network.activation", options=names, format_func=names.get)
     with training:
         share("Noise on training inputs", "recipe.input_noise", 0.0)
         share("Share of a departure to trust", "recipe.trust", 0.05)
         share("Fine-tuning rate, of the learning rate", "recipe.fine_tuning_rate", 0.01)
         count("Fine-tuning epochs", "recipe.fine_tuning_epochs", 4, MOST_EPOCHS)
-        chosen.ask(st.toggle, "Retrain with the validation years", "retrain")
+        chosen.ask(st.toggle, "Retrain before the test", "retrain", help="Learn from the validation years too.")
     with search:
         count("Sources to propose", "source_count", 1, MOST_SOURCES)
         count("Seeds for each network", "seeds", 2, 20)
