@@ -84,6 +84,11 @@ def test_a_model_fitted_for_a_year_is_the_hindcasts(everything, key):
     assert_allclose(sum(part.predict(rows) for part in fitted.parts()), expected, rtol=1e-6)
 
 
+def test_the_network_that_borrows_from_other_regions_is_blind_too():
+    settings = EVERYTHING.changed(models=("tpcla",))
+    assert_blind_to_2005(*(evaluate(dataset, settings) for dataset in (SHORT, SHORT.with_yields(2005, 9.0))))
+
+
 def test_past_errors_are_the_hindcasts_and_stop_before_the_year(everything):
     past = past_errors(build_features(SHORT), EVERYTHING, "hybrid", "auto", 2007)
     assert past["year"].unique().tolist() == [2002, 2003, 2004, 2005, 2006]
