@@ -20,6 +20,7 @@ def measure() -> Iterator[Figure]:
             yield Figure(f"{what}: RMSE", row.rmse, "t/ha", at_most=to_beat)
             aim = 5 if (scope, row.issued) == ("total", "1 Jul") else None
             yield Figure(f"{what}: RMSE as a share of the mean yield", row.error_pct, "%", at_most=aim)
+            yield Figure(f"{what}: mean absolute error as that share", row.absolute_error_pct, "%")
             yield Figure(f"{what}: years of 15 won against the trend", row.years_won)
             yield Figure(f"{what}: yields inside the 90% range", 100 * row.coverage, "%")
             yield Figure(f"{what}: width of the range", row.interval_width, "t/ha")

@@ -16,7 +16,8 @@ from .browser import PATIENCE_MS, Visitor, chromium, server
 from .harness import SHARED, Figure, command, seconds
 
 HUNGARY = SHARED / "data" / "hungary"
-WARMINGS = ("+2.5 °C", "+3 °C", "+3.5 °C")
+# On top of the opening +2 °C, each needs both `auto` and the crop model by itself, which is the slowest case.
+RAINS = ("−5% rain", "−10% rain", "−15% rain")
 
 
 def measure() -> Iterator[Figure]:
@@ -40,13 +41,13 @@ def measure() -> Iterator[Figure]:
         visitor.main.locator(".st-key-chart-response-curve").wait_for()
         visitor.settle()
         slowest = 0.0
-        for warming in WARMINGS:
-            slowest = max(slowest, seconds(partial(_warm, visitor, warming)))
+        for rain in RAINS:
+            slowest = max(slowest, seconds(partial(_dry, visitor, rain)))
             visitor.settle()
-    yield Figure(f"A scenario change redrawn, the slowest of {len(WARMINGS)}", slowest, "s", at_most=2)
+    yield Figure(f"A scenario change redrawn, the slowest of {len(RAINS)}", slowest, "s", at_most=2)
 
 
-def _warm(visitor: Visitor, warming: str) -> None:
-    visitor.main.get_by_role("slider").first.press("ArrowRight")
-    visitor.page.wait_for_function("words => document.body.innerText.includes(words)", arg=f"({warming})", polling=20)
+def _dry(visitor: Visitor, rain: str) -> None:
+    visitor.main.get_by_role("slider").nth(1).press("ArrowLeft")
+    visitor.page.wait_for_function("words => document.body.innerText.includes(words)", arg=f"{rain})", polling=20)
     expect(visitor.main.locator(".st-key-chart-scenario-chances .scatterlayer")).to_be_visible(timeout=PATIENCE_MS)

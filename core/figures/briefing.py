@@ -18,6 +18,7 @@ from ..runs.export import to_xlsx
 from ..runs.fingerprint import code_fingerprint
 from . import forecast as charts
 from .maps import region_shapes
+from .scales import NO_VALUE
 from .theme import GREY, OBSERVED
 
 MOST_COUNTIES = 25
@@ -42,7 +43,6 @@ def briefing_html(bulletin: Bulletin) -> bytes:
         ],
         map=_map(bulletin),
         chart=_chart(bulletin),
-        scale=charts.OUTLOOK,
         colours={
             "forecast": charts.FORECAST,
             "observed": OBSERVED,
@@ -113,6 +113,7 @@ def _map(bulletin: Bulletin) -> dict[str, Any] | None:
     return {
         "box": f"0 0 {WIDTH} {MAP_HEIGHT}",
         "line": min(0.5, 5 / np.sqrt(len(shapes))),
+        "key": dict(charts.OUTLOOK.palette) | ({"Not forecast": NO_VALUE} if NO_VALUE in fills else {}),
         "shapes": zip(bulletin.dataset.names[shapes.index], map(_outline, drawn), fills, strict=True),
     }
 

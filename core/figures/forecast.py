@@ -18,7 +18,8 @@ FORECAST, CROP_MODEL = FAMILY_COLOURS["hybrid"], FAMILY_COLOURS["apsim"]
 LOSS, GAIN = DIVERGING[1], DIVERGING[3]
 OUTLOOK = Classes("Against the five-year average", dict(zip(OUTLOOKS, DIVERGING, strict=True)))
 TOTAL_YIELD = "Yield of all counties (t/ha)"
-SMALLEST_REACH_PCT = 10
+SMALLEST_REACH_PCT, SMALLEST_REACH_T_HA = 10, 0.2
+MAP_HEIGHT = 500
 
 
 def _line(x: object, y: object, name: str, colour: str, mode: str = "lines+markers") -> go.Scatter:
@@ -28,7 +29,7 @@ def _line(x: object, y: object, name: str, colour: str, mode: str = "lines+marke
 def outlook(bulletin: Bulletin) -> go.Figure:
     """The total's past yields and its forecast."""
     past, total, year = bulletin.history, bulletin.total, bulletin.forecast.year
-    chart = figure("Harvest year", TOTAL_YIELD, height=440)
+    chart = figure("Harvest year", TOTAL_YIELD, height=MAP_HEIGHT)
     chart.add_trace(_line(past["year"], past["observed"], "Harvested", OBSERVED))
     chart.add_trace(guide([*past["year"], year], [*past["trend"], total["trend"]], "Trend"))
     reach = {"array": [total["upper"] - total["predicted"]], "arrayminus": [total["predicted"] - total["lower"]]}
@@ -52,7 +53,8 @@ def drivers(bulletin: Bulletin) -> go.Figure:
         hovertemplate="%{y}: %{x:+.2f} t/ha<extra></extra>",
     )
     chart = figure("Effect on the total (t/ha)", height=theme.rows_height(len(effects)))
-    return chart.add_trace(bars).update_layout(margin_t=10).update_yaxes(type="category")
+    reach = max(1.1 * effects.abs().max(), SMALLEST_REACH_T_HA)
+    return chart.add_trace(bars).update_layout(margin_t=10, xaxis_range=[-reach, reach]).update_yaxes(type="category")
 
 
 def errors_by_date(skill: Skill, scope: str) -> go.Figure:
@@ -87,7 +89,7 @@ def probabilities(result: Scenarios, bulletin: Bulletin) -> go.Figure:
     totals = [result.total(case, bulletin.weights) for case in (0, 1)]
     both, reach = np.concatenate(totals), 2.5 * bulletin.error_sd
     yields = np.linspace(max(both.min() - reach, 0), both.max() + reach, 120)
-    chart = figure(TOTAL_YIELD, "Chance of at least this yield (%)", height=440)
+    chart = figure(TOTAL_YIELD, "Chance of at least this yield (%)", height=MAP_HEIGHT)
     for total, name, colour in zip(totals, ("No change", "Scenario"), (GREY, FORECAST), strict=True):
         members = pd.DataFrame(np.tile(total, (len(yields), 1)))
         chart.add_trace(

@@ -122,7 +122,8 @@ class Bulletin:
 
     def _with_total(self, values: pd.Series, predicted: pd.Series) -> pd.Series:
         """County values and their total. Where some lack one, the total keeps the others' ratio to the forecast."""
-        alike = weighted_mean(pd.DataFrame({"value": values, "predicted": predicted}).dropna(), self.weights)
+        both = values.to_frame("value").assign(predicted=predicted)
+        alike = weighted_mean(both.where(values.notna(), axis=0), self.weights)
         ratio = alike["value"] / alike["predicted"] if alike["predicted"] > 0 else np.nan
         return pd.concat([pd.Series({TOTAL: predicted[TOTAL] * ratio}), values])
 

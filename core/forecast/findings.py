@@ -135,7 +135,7 @@ def limits(bulletin: Bulletin) -> Iterator[str]:
         "allows for counties erring together. A season unlike any on record can fall outside them."
     )
     yield coverage(bulletin)
-    if lacking := int(bulletin.counties["last_year"].isna().sum()):
+    if (lacking := int(bulletin.counties["last_year"].isna().sum())) and pd.notna(bulletin.total["last_year"]):
         yield (
             f"Counties with no yield in {bulletin.past.columns[-1]}: {lacking:,}. The total's past figures assume that "
             "such counties changed as the others did."

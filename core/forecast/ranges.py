@@ -60,9 +60,10 @@ def area_weights(area_ha: pd.Series) -> pd.Series:
 
 
 def weighted_mean(values: pd.DataFrame, weights: pd.Series) -> pd.Series:
-    """Each column's mean over the counties that have a value."""
+    """Each column's mean over the counties that have a value. NaN unless they carry half of the weight."""
     weights = weights.reindex(values.index).fillna(0)
-    return values.mul(weights, axis=0).sum() / values.notna().mul(weights, axis=0).sum().replace(0, np.nan)
+    covered = values.notna().mul(weights, axis=0).sum()
+    return values.mul(weights, axis=0).sum() / covered.where((covered > 0) & (covered >= weights.sum() / 2))
 
 
 def total_members(members: pd.DataFrame, weights: pd.Series) -> pd.DataFrame:
@@ -83,4 +84,6 @@ def harvested_total(harvest: pd.DataFrame, weights: pd.Series) -> float:
     """What the total turned out to be, from one year's rows: by their own areas if all have one."""
     counted = harvest[harvest["region"].map(weights) > 0]
     own = areas_ha(counted)
-    return float(weighted_mean(counted.set_index("region")[[YIELD]], own if (own > 0).all() else weights).iloc[0])
+    if (own > 0).all():
+        weights = own.combine_first(weights)
+    return float(weighted_mean(counted.set_index("region")[[YIELD]].reindex(weights.index), weights).iloc[0])

@@ -14,10 +14,11 @@ from ..evaluation.findings import Difference
 from ..runs.analysis import Progress, Result, between, quiet
 from ..runs.parallel import parallel_map
 from ..scoring.intervals import RECENT_YEARS
-from ..scoring.metrics import rmse
+from ..scoring.metrics import mae, rmse
 from ..scoring.years import first_test_year
 from . import ranges
 from .calendar import Season, issue_dates, known_then, season_of
+from .ensemble import FEWEST_WEATHER_YEARS
 from .settings import ModelSettings
 
 HARVEST = "Harvest"
@@ -49,25 +50,28 @@ def forecast_skill(dataset: Dataset, settings: SkillSettings = SkillSettings(), 
         raise DataError(f"{dataset.name} has no daily weather, so its forecast does not change through the season.")
     from .forecaster import Forecaster
 
-    years = _test_years(dataset, settings)
+    years = _test_years(dataset, dataset.weather, settings)
     progress(0, "Learning from earlier years")
     latest = Forecaster(known_then(dataset, years[-1]), years[-1], settings)
     errors = latest.errors(years=RECENT_YEARS + len(years) - 1, progress=between(progress, 0, 0.1))
     replay = partial(_replay, dataset, settings, errors)
     tables = parallel_map(replay, years, between(progress, 0.1, 1), "Replaying each season, month by month")
     predictions = pd.concat(tables, ignore_index=True).dropna(subset="observed", ignore_index=True)
+    in_every_year = predictions.groupby("issued")["year"].transform("nunique") == predictions["year"].nunique()
+    predictions = predictions[in_every_year].reset_index(drop=True)
     groups = predictions.groupby(["scope", "issued"], sort=False)
     scores = pd.DataFrame({"scope": scope, "issued": issued, **_scores(rows)} for (scope, issued), rows in groups)
     return Skill(predictions=predictions, scores=scores, level=settings.level, simulated=dataset.simulated)
 
 
-def _test_years(dataset: Dataset, settings: SkillSettings) -> list[int]:
-    """By default none whose yields helped to choose the features or to calibrate the crop."""
+def _test_years(dataset: Dataset, weather: pd.DataFrame, settings: SkillSettings) -> list[int]:
+    """By default none with too little earlier weather, or whose yields helped to choose features or to calibrate."""
     years, features = dataset.observed["year"], settings.features
     first = first_test_year(years, settings.first_test_year)
     if settings.first_test_year is None:
-        seen = max([features.searched_to or 0, *features.crop.calibration_years])
-        first = max(first, min(seen + 1, years.max()))
+        too_early = weather["date"].min().year + FEWEST_WEATHER_YEARS + 1
+        spent = max([too_early, features.searched_to or 0, *features.crop.calibration_years])
+        first = max(first, min(spent + 1, years.max()))
     return np.unique(years[years >= first]).tolist()
 
 
@@ -114,6 +118,7 @@ def _scores(rows: pd.DataFrame) -> dict[str, float]:
         "rmse": error,
         "trend_rmse": error - change.rmse,
         "error_pct": 100 * error / rows["observed"].mean(),
+        "absolute_error_pct": 100 * float(mae(rows["observed"], rows["predicted"])) / rows["observed"].mean(),
         "change_pct": change.percent,
         "change_lower": change.lower,
         "change_upper": change.upper,

@@ -1,6 +1,7 @@
 """What the Forecast page asks."""
 
 from datetime import date
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -88,7 +89,10 @@ def areas(bulletin: Bulletin, chosen: Choices[BulletinSettings]) -> None:
 
     with st.popover("Areas", icon=":material/edit:"):
         st.caption("The latest known areas. Type over any that have changed.")
-        config = {"name": "County", "area_ha": st.column_config.NumberColumn("Area (ha)", min_value=0, format="%,d")}
+        config: dict[str, Any] = {
+            "name": "County",
+            "area_ha": st.column_config.NumberColumn("Area (ha)", min_value=0, format="%,d"),
+        }
         table = result.counties[["name"]].assign(area_ha=bulletin.area_ha.to_numpy())
         st.data_editor(table, hide_index=True, disabled=["name"], column_config=config, key=key, on_change=keep)
         own = areas_ha(dataset.yields[dataset.yields["year"] == result.year]).reindex(regions).dropna()
@@ -112,7 +116,7 @@ def what_if(bulletin: Bulletin) -> WhatIf:
         ask(rain.slider, "rain_change_pct", min_value=-60.0, max_value=60.0, step=5.0, format="%+.0f")
         ask(sowing.slider, "sowing_shift_days", min_value=-45, max_value=45, step=5, format="%+d")
         co2, nitrogen, irrigation, cultivar, scope = st.columns(5)
-        empty = {"value": None, "placeholder": "As now", "format": "%.0f"}
+        empty: dict[str, Any] = {"value": None, "placeholder": "As now", "format": "%.0f"}
         ask(co2.number_input, "co2_ppm", min_value=200.0, max_value=1500.0, step=50.0, **empty)
         ask(nitrogen.number_input, "nitrogen_kg_ha", min_value=0.0, max_value=1000.0, step=20.0, **empty)
         kinds = {"none": "Rainfed", "automatic": "Fully irrigated"}

@@ -19,15 +19,14 @@ from . import choices, forecast_inputs, maps, running, show
 from .choices import Choices
 
 Chosen = Choices[BulletinSettings]
-IN_THE_DOWNLOAD_ONLY = (
-    "region",
-    "trend",
-    "threshold",
-    "outlook",
-    "area_ha",
-    "production_lower_t",
-    "production_upper_t",
-)
+COLUMNS = {
+    "predicted": ("Forecast", "%.2f"), "lower": ("From", "%.2f"), "upper": ("To", "%.2f"),
+    "average": ("5-year average", "%.2f"), "average_pct": ("vs average", "%+.0f%%"), "last_year": ("{}", "%.2f"),
+    "last_year_pct": ("vs {}", "%+.0f%%"), "chance_pct": ("Chance under", "%.0f%%"),
+    "production_t": ("Production (t)", "%,.0f"), "change": ("Since last", "%+.2f"), "observed": ("Harvested", "%.2f"),
+    "year": ("Year", "%d"), "tmean_c": ("Mean (°C)", "%.1f"), "rain_mm": ("Rain (mm)", "%.0f"),
+    "trend_pct": ("vs trend", "%+.0f%%"),
+}  # fmt: skip
 SKILL_LABELS = {
     "issued": "Issue date",
     "rmse": "RMSE (t/ha)",
@@ -43,20 +42,25 @@ SKILL_LABELS = {
 
 def _map(report: Bulletin, values: pd.Series, scale: Scale, details: pd.Series | None, name: str) -> None:
     if report.dataset.has_places:
-        maps.draw(lambda tiles: region_map(report.dataset, values, scale, details=details, tiles=tiles), name)
+        maps.draw(
+            lambda tiles: region_map(report.dataset, values, scale, details=details, tiles=tiles),
+            name,
+            figures.MAP_HEIGHT,
+        )
     else:
         st.info("A map needs boundaries, or a latitude and longitude for each county.", icon=":material/info:")
         st.page_link("pages/data.py", label="Add them under Data", icon=":material/arrow_forward:")
 
 
-def _formats(report: Bulletin, columns: pd.Index) -> dict[str, object]:
-    forms = {"average_pct": "%+.0f", "last_year_pct": "%+.0f", "trend_pct": "%+.0f", "change": "%+.2f"}
-    forms |= {"chance_pct": "%.0f", "production_t": "%,.0f", "tmean_c": "%.1f", "year": "%d"}
-    return {
-        name: st.column_config.NumberColumn(report.labels[name], format=forms[name])
-        for name in columns
-        if name in forms
+def _table(report: Bulletin, rows: pd.DataFrame, name: str) -> None:
+    """Under short headings, with the full ones as tooltips. The download has every column."""
+    last = report.past.columns[-1]
+    config = {
+        column: st.column_config.NumberColumn(heading.format(last), format=form, help=report.labels[column])
+        for column, (heading, form) in COLUMNS.items()
     }
+    shown = [column for column in rows if column in ("name", *COLUMNS)]
+    show.table(rows, name, report.labels, column_order=shown, column_config=config)
 
 
 def _opening(report: Bulletin) -> None:
@@ -92,14 +96,11 @@ def bulletin(report: Bulletin, chosen: Chosen) -> None:
         show.chart(figures.outlook(report), "forecast-total")
         st.caption(show.plain(findings.coverage(report)))
 
-    show.section("Bulletin")
+    show.section("Bulletin (yields in t/ha)")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         forecast_inputs.threshold(chosen)
         forecast_inputs.areas(report, chosen)
-    shown = [name for name in report.rows if name not in IN_THE_DOWNLOAD_ONLY]
-    show.table(
-        report.rows, "bulletin", report.labels, column_order=shown, column_config=_formats(report, report.rows.columns)
-    )
+    _table(report, report.rows, "bulletin")
 
     left, right = st.columns(2, gap="large")
     with left:
@@ -111,8 +112,7 @@ def bulletin(report: Bulletin, chosen: Chosen) -> None:
         with right:
             show.section("The most similar years")
             st.write(show.plain(similar))
-            years = report.similar.drop(columns="distance")
-            show.table(years, "similar-years", report.labels, column_config=_formats(report, years.columns))
+            _table(report, report.similar, "similar-years")
     show.how_to_read(
         """
 - Nobody knows the rest of the season's weather, so Tiller tries **each earlier year's** in its place. The forecast is

@@ -65,6 +65,12 @@ def test_entered_areas_reweight_the_total(small, spring):
     assert "1 of the dataset's 4 counties" in findings.coverage(bulletin) and "25%" in findings.coverage(bulletin)
 
 
+def test_a_year_that_few_counties_reported_has_no_total(small, spring):
+    bulletin = Bulletin(small, replace(spring, history=spring.history.query("year < 2017 or region == 'C100'")))
+    assert np.isnan(bulletin.total["last_year"]) and bulletin.history["year"].max() == 2016
+    assert "2017" not in findings.headline(bulletin)
+
+
 def test_a_repeat_of_an_earlier_season_finds_that_year(small, april):
     weather = small.weather.query("date < '2017-07-01'")
     again = weather.query("'2012-07-01' <= date < '2013-06-30'")
