@@ -1,6 +1,5 @@
 """One pass through the splits: fit every model to each, then weight the ensembles from the errors before it."""
 
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -47,15 +46,13 @@ def run_pass(
     _import_libraries(models)
     searching = study.settings.tuning != "none" or study.settings.selection == "pareto"
     share = SEARCH_SHARE if searching else 0.0
-    # scikit-learn's forests swap the global warning filters, so in threads they lose them and warn of their own race.
-    with warnings.catch_warnings(record=True):
-        choices = _choices(study, splits, models, between(progress, 0, share))
-        tasks = [
-            (family, models[family], split, choices.get((family, split.anchor), Choices()))
-            for split in splits
-            for family in models
-        ]
-        done = parallel_map(partial(_run_split, study), tasks, between(progress, share, 1), "Fitting the models")
+    choices = _choices(study, splits, models, between(progress, 0, share))
+    tasks = [
+        (family, models[family], split, choices.get((family, split.anchor), Choices()))
+        for split in splits
+        for family in models
+    ]
+    done = parallel_map(partial(_run_split, study), tasks, between(progress, share, 1), "Fitting the models")
     outcomes = {family: done[number :: len(models)] for number, family in enumerate(models)}
     for family, names in models.items():
         for name in names:

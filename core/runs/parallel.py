@@ -1,5 +1,6 @@
 """The one parallel map: this computer's cores, or a Dask cluster inside `with cluster(address)`."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -41,15 +42,12 @@ def parallel_map(
         n_jobs=-1 if len(items) > 1 else 1, prefer="processes" if processes else "threads", return_as="generator"
     )
     answers: list[Answer] = []
-    with _one_blas_thread():
+    # scikit-learn's forests swap the global warning filters, so in threads they lose them and warn of their own race.
+    with threadpool_limits(limits=1, user_api="blas"), warnings.catch_warnings(record=True):
         for answer in pool(joblib.delayed(function)(item) for item in items):
             answers.append(answer)
             progress(len(answers) / len(items), message)
     return answers
-
-
-def _one_blas_thread() -> threadpool_limits:
-    return threadpool_limits(limits=1, user_api="blas")
 
 
 @contextmanager
