@@ -86,7 +86,9 @@ def _number(value: float, form: str = ".2f") -> str:
 def _settings(bulletin: Bulletin) -> Iterator[tuple[str, str]]:
     """What reproduces the briefing."""
     result, chosen = bulletin.forecast, bulletin.settings
-    options = ["--year", str(result.year)] + (["--as-of", str(result.as_of)] if result.as_of else [])
+    options = ["--year", str(result.year)]
+    if result.as_of and (result.settings.as_of or result.settings.year is None):
+        options += ["--as-of", str(result.as_of)]
     if chosen.threshold_t_ha:
         options += ["--threshold", f"{chosen.threshold_t_ha:g}"]
     options += [word for region, area in chosen.areas_ha for word in ("--area", f"{region}={area:.10g}")]
