@@ -14,11 +14,11 @@ if data_import.is_under_way():
 
 dataset = datasets.current()
 data_manage.title(dataset)
-if data_manage.lacks_weather(dataset):
+if dataset.any_weather is None:
     data_manage.get_weather(dataset)
 with show.problems():
     data_views.draw(dataset)
-if not data_manage.lacks_weather(dataset):
+if dataset.any_weather is not None:
     data_manage.get_weather(dataset)
 data_manage.attach_apsim(dataset)
 show.how_to_read(

@@ -7,15 +7,14 @@ from pathlib import Path
 import pandas as pd
 import shapely
 
-from ..data.boundaries import read_shapes
 from ..data.dataset import YIELD
 from ..data.files import File, files_at
 from ..data.joins import read_features
+from ..data.layers import read_shapes
 from ..data.load import build_dataset, name_from, yields_of
 from ..data.sources import Answer, Source, recognise
 from ..data.store import save_dataset
 from ..data.weather.read import weather_from_table
-from ..data.weather.record import lack_message
 from ..data.yields.places import is_place_heading
 from ..data.yields.wording import wording
 from ..field import columns, survey
@@ -88,8 +87,7 @@ def _together(parts: list[Understood], sources: list[Source]) -> Understood:
 
 def _weather(source: Source) -> Understood:
     weather = weather_from_table(source.readable())
-    lacking = (lack_message(weather.name, weather.lacking),) if weather.lacking else ()
-    return Understood(weather.table, (*weather.notes, *lacking), weather.left_out)
+    return Understood(weather.table, weather.notes, weather.left_out)
 
 
 def _layer(source: Source) -> Understood:

@@ -11,7 +11,8 @@ import pandas as pd
 from ..data.files import File, files_at, unzip
 from ..data.matching import some
 from ..data.tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, read_table, sheet_names
-from ..data.weather.read import is_weather_format, weather_from_table, weather_table
+from ..data.weather.formats import is_weather_format, weather_table
+from ..data.weather.read import weather_from_table
 from ..data.weather.solar import radiation_mj_m2
 from ..errors import DataError
 from .cells import check_unique, named, numbers, one_of

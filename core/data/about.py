@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from ..errors import DataError
 from .files import File
 
+ABOUT = "dataset.json"
 FORMAT = 1
 
 

@@ -9,10 +9,8 @@ import pandas as pd
 import shapely
 
 from ..errors import DataError
-from .layers import Shapes, is_layer, read_layer, read_shapes
+from .layers import Shapes
 from .matching import RegionIndex, label_key, some
-
-__all__ = ["Joined", "Shapes", "is_layer", "join_boundaries", "read_layer", "read_shapes"]
 
 PAIR = " + "
 MOST_PAIRED_COLUMNS = 12

@@ -10,6 +10,7 @@ from ..runs.fingerprint import Fingerprinted
 
 YIELD = "yield_t_ha"
 MANAGEMENT = ("sowing_date", "nitrogen_kg_ha", "irrigated_share")
+LEFT_OUT = ["file", "row", "reason"]
 FILLED_DAYS = {"region": "str", "first": "datetime64[us]", "last": "datetime64[us]"}
 
 
@@ -40,7 +41,7 @@ class Dataset(Fingerprinted):
     credit: str = ""
     notes: tuple[str, ...] = ()
     """What the readers assumed, converted or filled."""
-    left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["file", "row", "reason"]))
+    left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=LEFT_OUT))
     """Each row of the user's files that was not used, and why."""
 
     @cached_property
@@ -52,6 +53,11 @@ class Dataset(Fingerprinted):
     def names(self) -> pd.Series:
         """Each region's name, indexed by region."""
         return self.regions.set_index("region")["name"]
+
+    @property
+    def any_weather(self) -> pd.DataFrame | None:
+        """The daily weather, or else the monthly."""
+        return self.weather if self.weather is not None else self.monthly_weather
 
     @property
     def has_places(self) -> bool:

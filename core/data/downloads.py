@@ -1,6 +1,5 @@
 """Downloading the real examples from their pinned addresses, and converting them to Tiller's layout."""
 
-import json
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,8 +11,10 @@ import requests
 from ..errors import DataError
 from ..runs.analysis import Progress
 from ..runs.export import to_csv
-from ..runs.folders import ASSETS, atomic_folder, home
+from ..runs.folders import ASSETS, home
+from .about import ABOUT, About
 from .files import File
+from .store import write_folder
 from .tables import Table, read_table
 from .weather.read import weather_from_table
 
@@ -52,10 +53,8 @@ def download_example(name: str, title: str, credit: str, folder: Path, progress:
         progress(done / (len(sources) + 1), f"Downloading {source.file}")
         tables[Path(source.file).stem] = read_table(_fetch(name, source.file, source.url, source.sha256))
     progress(len(sources) / (len(sources) + 1), "Converting")
-    about = json.dumps({"format": 1, "name": title, "credit": credit}, indent=2).encode()
-    with atomic_folder(folder) as draft:
-        for file, content in (CONVERTERS[name](tables) | {"dataset.json": about}).items():
-            (draft / file).write_bytes(content)
+    about = About(name=title, credit=credit).model_dump_json(indent=2).encode()
+    write_folder(CONVERTERS[name](tables) | {ABOUT: about}, folder)
 
 
 def _fetch(example: str, file: str, url: str, sha256: str) -> File:

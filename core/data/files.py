@@ -23,8 +23,8 @@ MB = 1_000_000
 GZIP = b"\x1f\x8b"
 
 # What Windows, spreadsheets and statistics offices write.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253",
-             "cp1254", "cp1256", "gb18030", "cp932"]  # fmt: skip
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251",
+             "cp1253", "cp1254", "cp1256", "gb18030", "cp932", "cp949"]  # fmt: skip
 DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 

@@ -32,7 +32,7 @@ def read_features(plan: Plan, regions: pd.DataFrame | None = None, *, yearly: bo
     table = table.without(rows["region"].isna(), "'" + labels["region"] + "' has no yields")
     rows = rows.dropna()
     if yearly and plan.year:
-        rows["year"] = table.years(plan.year)
+        rows["year"] = plan.years(table, plan.year)
     keys = list(rows.columns)
     attributes = read_attributes(table, plan.label_columns)
     rows = rows.join(attributes.values)

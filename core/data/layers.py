@@ -11,7 +11,7 @@ import tempfile
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,6 @@ from ..errors import DataError
 from .files import File, open_zip, unzip
 from .matching import some
 from .tables.cells import text_of
-
-if TYPE_CHECKING:
-    from geopandas import GeoDataFrame
 
 LON_LAT = "EPSG:4326"
 SQLITE_START = b"SQLite format 3\0"
@@ -54,15 +51,6 @@ def is_layer(file: File) -> bool:
         with open_zip(file) as archive:
             return any(name.lower().endswith(".shp") for name in archive.namelist())
     return file.suffix in (".geojson", ".gpkg", ".shp") or (file.suffix == ".json" and b'"geometry"' in file.unpacked())
-
-
-def read_layer(file: File) -> "GeoDataFrame":
-    from geopandas import GeoDataFrame
-
-    shapes = read_shapes(file)
-    return GeoDataFrame(
-        shapes.properties.drop(columns="geometry", errors="ignore"), geometry=shapes.geometry, crs=LON_LAT
-    )
 
 
 def read_shapes(file: File) -> Shapes:

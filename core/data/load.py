@@ -9,15 +9,15 @@ import pandas as pd
 
 from ..errors import DataError
 from ..scoring.years import FEWEST_TRAINING_YEARS
-from .about import About
-from .boundaries import Joined, join_boundaries, read_shapes
-from .dataset import YIELD, Dataset
+from .about import ABOUT, About
+from .boundaries import Joined, join_boundaries
+from .dataset import LEFT_OUT, YIELD, Dataset
 from .files import File, files_at
 from .joins import read_apsim, read_features
+from .layers import read_shapes
 from .matching import some
-from .sources import ABOUT, FILLED_DAYS_FILE, LEFT_OUT_FILE, Role, Source, recognise
+from .sources import FILLED_DAYS_FILE, LEFT_OUT_FILE, Role, Source, recognise
 from .tables import read_table
-from .tables.table import LEFT_OUT
 from .variables import describe
 from .weather.combine import weather_for_regions
 from .weather.read import weather_from_table
@@ -42,10 +42,20 @@ def build_dataset(sources: Sequence[Source], name: str, *, keep_doubtful: bool =
     yields = yields_of(sources, keep_doubtful=keep_doubtful or about.keep_doubtful)
     _check_years(yields, _having(sources, "yields"))
     dataset = extend_dataset(_from_yields(yields, about.name or name), sources)
+    if any(in_hemisphere(source, dataset) is not source for source in _having(sources, "yields")):
+        return build_dataset([in_hemisphere(source, dataset) for source in sources], name, keep_doubtful=keep_doubtful)
     # A saved dataset already carries the notes of its first reading, under the first files' names.
     told = {note.partition(" ")[2] for note in about.notes}
     notes = (*about.notes, *(note for note in dataset.notes if note.partition(" ")[2] not in told))
     return replace(dataset, notes=notes, credit=about.credit, simulated=about.simulated)
+
+
+def in_hemisphere(source: Source, dataset: Dataset) -> Source:
+    """South of the equator, the crop of 2019/20 grows and ripens in 2019."""
+    is_open = source.role in ("yields", "yearly") and source.answer.harvest is None
+    if is_open and dataset.regions["lat"].median() < 0 and source.plan().seasons:
+        return replace(source, answer=source.answer.changed(harvest="first"))
+    return source
 
 
 def extend_dataset(dataset: Dataset, sources: Sequence[Source]) -> Dataset:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ..errors import DataError
-from .boundaries import read_shapes
 from .dataset import Dataset
-from .load import join_layer
+from .layers import read_shapes
+from .load import in_hemisphere, join_layer
 from .sources import Source
-from .weather.read import is_weather_format
+from .weather.columns import find_columns
+from .weather.formats import is_weather_format
 from .yields.figures import read_figures
 from .yields.plan import Plan
 
@@ -28,6 +29,9 @@ class Review:
     year: str | None = None
     value: str | None = None
     years_across: bool = False
+    season: str = ""
+    """One of its seasons, where they span two years."""
+    harvest: str | None = None
     value_hint: str = "Choose a column"
     """What stands for the yield where no one column is it."""
     unit: str | None = None
@@ -35,6 +39,7 @@ class Review:
     crops: tuple[str, ...] = ()
     kinds: tuple[tuple[str, str], ...] = ()
     """Columns and values by which rows could be picked, such as irrigated and rainfed."""
+    rain_lacks_unit: bool = False
     near_misses: dict[str, str] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
     """The names of the regions, by which near misses are shown."""
@@ -53,8 +58,11 @@ def review(source: Source, dataset: Dataset | None) -> Review:
                 summary = f"{found.summary}, {matched}"
                 found = replace(found, summary=summary, region=joined.column, near_misses=joined.near_misses)
                 found = replace(found, names=dataset.names.to_dict())
+        elif source.role == "weather":
+            rain = find_columns(source.readable()).get("rain_mm")
+            found = replace(found, rain_lacks_unit=bool(rain and not rain.unit))
         elif source.role in ("yields", "regions", "yearly"):
-            plan = source.plan()
+            plan = (source if dataset is None else in_hemisphere(source, dataset)).plan()
             found = _with_plan(found, plan)
             found = _with_figures(found, plan) if source.role == "yields" else found
     return found
@@ -88,6 +96,8 @@ def _with_plan(found: Review, plan: Plan) -> Review:
         region=plan.places.region,
         year=plan.year,
         years_across=any(figure.year for figure in plan.figures),
+        season=plan.seasons[-1] if plan.seasons else "",
+        harvest="first" if plan.harvests_first else "second",
         crops=tuple(plan.crops),
         kinds=tuple(dict.fromkeys([*plan.options.only, *kinds])),
     )

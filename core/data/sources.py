@@ -6,10 +6,13 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from ..errors import DataError
-from .boundaries import is_layer
+from ..runs.analysis import Progress, quiet
+from .about import ABOUT
 from .files import MAX_UNPACKED_MB, MB, File, to_zip, unzip
+from .layers import is_layer
 from .tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, sheet_names
-from .weather.read import is_weather_format, is_weather_table, weather_table
+from .weather.formats import is_weather_format, weather_table
+from .weather.read import is_weather_table
 from .yields.plan import Plan, YieldOptions, make_plan
 from .yields.wording import is_wheat, wording
 
@@ -24,7 +27,6 @@ ROLES: dict[Role, str] = {
     "unused": "Not used",
 }
 CONTRACT: dict[str, Role] = {"yields": "yields", "regions": "regions", "weather": "weather", "apsim": "apsim"}
-ABOUT = "dataset.json"
 LEFT_OUT_FILE = "left_out.csv"
 FILLED_DAYS_FILE = "filled_days.csv"
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg", ".sbn", ".sbx", ".qix")
@@ -97,10 +99,17 @@ def _named_apart(files: list[File]) -> list[File]:
 
 
 def recognise(
-    files: Iterable[File], answers: Mapping[str, Answer] | None = None, otherwise: Answer | None = None
+    files: Iterable[File],
+    answers: Mapping[str, Answer] | None = None,
+    otherwise: Answer | None = None,
+    progress: Progress = quiet,
 ) -> list[Source]:
     """A source for each file and sheet. `answers` go by label; `otherwise` serves the sources that have none."""
-    sources = [source for file in unpack(files) for source in _sources_in(file, answers or {}, otherwise or Answer())]
+    sources: list[Source] = []
+    for done, file in enumerate(opened := unpack(files)):
+        progress(done / (len(opened) + 1), f"Reading {file.name}")
+        sources += _sources_in(file, answers or {}, otherwise or Answer())
+    progress(len(opened) / (len(opened) + 1), "Checking and joining")
     if any(source.role == "yields" and _contract_role(source) for source in sources):
         return [_superseded(source) for source in sources]
     return sources

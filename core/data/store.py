@@ -13,10 +13,10 @@ from ..errors import DataError
 from ..runs.export import to_csv
 from ..runs.folders import DRAFT, atomic_folder, sweep_drafts, write_atomically
 from ..runs.workspace import Workspace
-from .about import About
+from .about import ABOUT, About
 from .dataset import YIELD, Dataset
 from .files import to_zip
-from .sources import ABOUT, FILLED_DAYS_FILE, LEFT_OUT_FILE
+from .sources import FILLED_DAYS_FILE, LEFT_OUT_FILE
 from .yields.read import HIGHEST_WHEAT_T_HA
 
 LONGEST_FOLDER_NAME = 60
@@ -38,8 +38,7 @@ def dataset_files(dataset: Dataset) -> dict[str, bytes]:
         "yields.csv": to_csv(dataset.yields),
         "regions.csv": to_csv(dataset.regions),
     }
-    weather = dataset.weather if dataset.weather is not None else dataset.monthly_weather
-    for name, table in (("weather", weather), ("apsim", dataset.apsim)):
+    for name, table in (("weather", dataset.any_weather), ("apsim", dataset.apsim)):
         if table is not None:
             files[f"{name}.parquet"] = table.to_parquet(index=False, compression="zstd")
     if dataset.boundaries is not None:
@@ -67,10 +66,10 @@ def save_dataset(dataset: Dataset, path: Path) -> None:
     if path.suffix.lower() == ".zip":
         write_atomically(path, dataset_zip(dataset))
     else:
-        _write(dataset_files(dataset), path)
+        write_folder(dataset_files(dataset), path)
 
 
-def _write(files: dict[str, bytes], folder: Path) -> None:
+def write_folder(files: dict[str, bytes], folder: Path) -> None:
     with atomic_folder(folder) as draft:
         for name, content in files.items():
             (draft / name).write_bytes(content)
@@ -85,7 +84,7 @@ def keep_dataset(dataset: Dataset, workspace: Workspace) -> Path:
     taken = {folder.name.casefold() for folder in workspace.datasets.glob("*")}
     choices = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
     folder = workspace.datasets / next(choice for choice in choices if choice.casefold() not in taken)
-    _write(files, folder)
+    write_folder(files, folder)
     return folder
 
 

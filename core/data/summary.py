@@ -134,7 +134,7 @@ def _correlations(dataset: Dataset) -> pd.DataFrame:
 
 def _monthly_weather(dataset: Dataset) -> pd.DataFrame | None:
     """Whole months under the harvest year that they lead to: August to July, or January to December in the south."""
-    weather = dataset.weather if dataset.weather is not None else dataset.monthly_weather
+    weather = dataset.any_weather
     if weather is None:
         return None
     start = pd.Series(weather["date"].to_numpy().astype("datetime64[M]").astype(int), weather.index, name="count")

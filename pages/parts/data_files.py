@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from core.data.files import ENCODINGS
 from core.data.review import Review
 from core.data.sources import ROLES, Answer, Source
 from core.data.yields.units import YIELD_UNITS
@@ -16,6 +15,24 @@ from . import show
 AUTOMATIC = "As the file shows"
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 ORDERS = {True: "Day first: 31/03/2024", False: "Month first: 03/31/2024"}
+RAIN_UNITS = {"mm": "Millimetres", "in": "Inches", "0.1mm": "Tenths of a millimetre"}
+HARVESTS = {"first": "Its first year", "second": "Its second year"}
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European",
+    "mac_roman": "Western European (old Mac)",
+    "cp850": "Western European (DOS)",
+    "cp1250": "Central European",
+    "cp1257": "Baltic",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1256": "Arabic",
+    "gb18030": "Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
 
 Answers = dict[str, Answer]
 Ask = Callable[..., None]
@@ -69,6 +86,10 @@ def _columns(ask: Ask, source: Source, found: Review) -> None:
         ask("Region column", "region", found.region, found.columns, "Choose a column")
     if source.role in ("yields", "yearly") and found.columns:
         ask("Year column", "year", found.year, found.columns, "Across the columns" if found.years_across else "Choose")
+    if found.rain_lacks_unit or source.answer.rain_unit:
+        ask("Unit of rain", "rain_unit", None, RAIN_UNITS, "Not in the file")
+    if found.season:
+        ask(f"Harvest of {show.plain(found.season)}", "harvest", found.harvest, HARVESTS)
     if source.role == "yields" and found.columns:
         ask("Yield column", "value", found.value, found.columns, found.value_hint)
         ask("Unit of yield", "unit", found.unit, list(YIELD_UNITS), "Not in the file")

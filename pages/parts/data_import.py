@@ -1,43 +1,45 @@
 """The import flow: upload files, see how each was read and correct it, then save the dataset."""
 
-import re
+import secrets
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import streamlit as st
 
 from core.crop.apsim.outputs import is_apsim_output
-from core.data.dataset import YIELD, Dataset
-from core.data.files import File
-from core.data.load import build_dataset, extend_dataset, name_from
-from core.data.review import Review, review
-from core.data.sources import ROLES, Answer, Source, recognise
+from core.data.dataset import YIELD
+from core.data.files import GZIP, MB, File
+from core.data.importing import Attempt, try_import
+from core.data.sources import ROLES, Answer, Source
 from core.data.templates import template_workbook, template_zip
-from core.errors import reported
+from core.runs.fingerprint import fingerprint
 
-from . import data_files, data_manage, data_views, datasets, show
+from . import data_files, data_manage, data_views, datasets, running, show, visitor
 
 MOST_CARDS = 8
+QUICK_BYTES = 2 * MB  # more than this is read in a background job
+PACKED = 10  # about how much a workbook, zip or gzip grows when it is opened
 
 
 @dataclass
 class Draft:
-    """Uploads that are not yet a dataset. They outlast a visit to another page."""
+    """Uploads that are not yet a dataset. They outlast a visit to another page, and a reload."""
 
     files: dict[str, File] = field(default_factory=dict)
     answers: dict[str, Answer] = field(default_factory=dict)
+    keep_doubtful: bool = False
+    version: str = ""
+    read: tuple[str, Attempt] | None = None
+    """The last attempt, under the fingerprint of all that it came from."""
 
 
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    sources: list[Source]
-    reviews: dict[str, Review]
-    dataset: Dataset | None
-    problem: str
-    extends: bool
+@st.cache_resource(max_entries=50, ttl="12h", show_spinner=False)
+def _draft_of(identity: str) -> Draft:
+    return Draft()
 
 
 def _draft() -> Draft:
-    return st.session_state.setdefault("import-draft", Draft())
+    return _draft_of(visitor.identity())
 
 
 def is_under_way() -> bool:
@@ -47,12 +49,12 @@ def is_under_way() -> bool:
 def _take_uploads(key: str) -> None:
     """Files move from the uploader to the draft, where a mended file takes the place of its namesake."""
     _draft().files |= {upload.name: File(upload.name, upload.getvalue()) for upload in st.session_state[key]}
+    _draft().version = secrets.token_hex(8)
     st.session_state["import-round"] = st.session_state.get("import-round", 0) + 1
 
 
 def _start_again() -> None:
-    for name in ("import-draft", "import-attempt", "import-doubtful"):
-        st.session_state.pop(name, None)
+    _draft_of.clear(visitor.identity())
 
 
 def draw() -> None:
@@ -77,49 +79,30 @@ def draw() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show.section("1. Check how each file was read")
         st.button("Discard these files", icon=":material/close:", type="tertiary", on_click=_start_again)
-    attempt = _attempt(st.session_state.get("import-doubtful", False))
+    attempt = _attempt(_draft())
+    if attempt is None:
+        return
     for source in _shown(attempt.sources):
         data_files.card(source, attempt.reviews[source.label], _draft().answers)
     show.section("2. Use them")
     _outcome(attempt)
 
 
-def _attempt(keep_doubtful: bool) -> Attempt:
-    """Files are read again only when they, or the answers about them, have changed."""
-    draft = _draft()
-    state = (st.session_state.get("import-round"), dict(draft.answers), keep_doubtful, datasets.current_key())
-    last = st.session_state.get("import-attempt")
-    if last is None or last[0] != state:
-        with st.spinner("Reading your files"):
-            last = st.session_state["import-attempt"] = (state, _read(draft, keep_doubtful))
-    return last[1]
-
-
-def _read(draft: Draft, keep_doubtful: bool) -> Attempt:
-    sources: list[Source] = []
-    dataset, problem, extends = None, "", False
-    try:
-        sources = recognise(draft.files.values(), draft.answers)
-        roles = {source.role for source in sources}
-        extends = "yields" not in roles and not roles <= {"unused", "about"} and _adds_to_current(sources)
-        if extends:
-            dataset = extend_dataset(datasets.current(), sources)
+def _attempt(draft: Draft) -> Attempt | None:
+    """Files are read again only when they, or the answers about them, have changed. None while a job reads them."""
+    state = fingerprint((draft.version, repr(draft.answers), draft.keep_doubtful, datasets.current_key()))
+    if draft.read is None or draft.read[0] != state:
+        files = list(draft.files.values())
+        work = partial(try_import, files, dict(draft.answers), datasets.current(), draft.keep_doubtful)
+        size = sum(len(file.content) * (PACKED if file.content.startswith((b"PK", GZIP)) else 1) for file in files)
+        if size < QUICK_BYTES:
+            with st.spinner("Reading your files"):
+                draft.read = (state, work())
+        elif attempt := running.task(f"import-{state}", work, "Read these files", start=True):
+            draft.read = (state, attempt)
         else:
-            dataset = build_dataset(sources, _suggested_name(draft, sources), keep_doubtful=keep_doubtful)
-    except Exception as error:
-        problem = re.sub(r" \(--[a-z-]+\)", "", reported(error))
-    reviews = {source.label: review(source, dataset) for source in sources if source.role != "about"}
-    return Attempt([source for source in sources if source.label in reviews], reviews, dataset, problem, extends)
-
-
-def _adds_to_current(sources: list[Source]) -> bool:
-    """A table of years with no yield is more often a yield table with a fault, unless the user says otherwise."""
-    return not any(source.role == "yearly" and not source.answer.role for source in sources)
-
-
-def _suggested_name(draft: Draft, sources: list[Source]) -> str:
-    with_yields = [source.file.name for source in sources if source.role == "yields"]
-    return name_from(with_yields[0] if with_yields and len(draft.files) > 1 else next(iter(draft.files)))
+            return None
+    return draft.read[1]
 
 
 def _shown(sources: list[Source]) -> list[Source]:
@@ -157,7 +140,9 @@ def _outcome(attempt: Attempt) -> None:
         if not attempt.extends:
             st.checkbox(
                 "Keep doubtful yields",
-                key="import-doubtful",
+                _draft().keep_doubtful,
+                on_change=setattr,
+                args=(_draft(), "keep_doubtful", not _draft().keep_doubtful),
                 help="Impossible yields, and zeros with no harvested area, are left out unless you keep them.",
             )
     with st.expander(f"Notes, and rows left out ({len(dataset.left_out):,})", expanded=True):

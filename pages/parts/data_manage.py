@@ -55,12 +55,10 @@ def use(dataset: Dataset) -> None:
 
 
 def get_weather(dataset: Dataset) -> None:
-    with st.expander("Get weather for my regions", icon=":material/cloud_download:", expanded=lacks_weather(dataset)):
+    with st.expander(
+        "Get weather for my regions", icon=":material/cloud_download:", expanded=dataset.any_weather is None
+    ):
         data_weather.get_weather(dataset)
-
-
-def lacks_weather(dataset: Dataset) -> bool:
-    return dataset.weather is None and dataset.monthly_weather is None
 
 
 def attach_apsim(dataset: Dataset) -> None:

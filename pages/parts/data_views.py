@@ -39,17 +39,8 @@ def draw(dataset: Dataset) -> None:
         "Outliers": f"{len(summary.outliers):,}",
         "Rows left out": f"{len(dataset.left_out):,}",
     }
-    for column, (label, value) in zip(st.columns(len(facts)), facts.items(), strict=True):
-        column.metric(label, value, border=True)
-    view = choices.ask(
-        st.segmented_control,
-        "View",
-        "data-view",
-        "Map and trend",
-        options=VIEWS,
-        required=True,
-        label_visibility="collapsed",
-    )
+    show.cards(*((label, value, "") for label, value in facts.items()))
+    view = choices.view("data-view", list(VIEWS))
     VIEWS[view](dataset, summary)
 
 
@@ -127,7 +118,7 @@ def _tables(dataset: Dataset, summary: Summary) -> None:
     parts = {
         "Yields": dataset.yields,
         "Counties": dataset.regions,
-        "Weather": dataset.weather if dataset.weather is not None else dataset.monthly_weather,
+        "Weather": dataset.any_weather,
         "APSIM output": dataset.apsim,
     }
     tables = {name: rows for name, rows in parts.items() if rows is not None}

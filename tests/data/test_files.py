@@ -1,6 +1,9 @@
 import gzip
+import unicodedata
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from core.data import files, sources
 from core.data.files import File, to_zip, unzip
@@ -39,3 +42,10 @@ def test_a_cut_download_is_called_damaged():
         unzip(File("a.zip", to_zip({"a.csv": b"x" * 500})[:-30]))
     with pytest.raises(DataError, match="gz is damaged"):
         File("a.csv.gz", gzip.compress(b"x" * 500)[:-9]).text()
+
+
+@given(st.text(st.characters(categories=["L", "M", "N", "S"]), min_size=1, max_size=8), st.sampled_from(["NFC", "NFD"]))
+@example("Győr", "NFD")
+def test_utf8_is_never_taken_for_another_encoding(name, form):
+    text = unicodedata.normalize(form, f"region,year\n{name},2020\n")
+    assert File("a.csv", text.encode()).text() == text

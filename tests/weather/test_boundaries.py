@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from core.data.boundaries import is_layer, join_boundaries, read_layer, read_shapes
+from core.data.boundaries import join_boundaries
 from core.data.files import File, to_zip
+from core.data.layers import is_layer, read_shapes
 from core.data.matching import RegionIndex
 from core.errors import DataError
 from core.runs.folders import ROOT
@@ -56,7 +57,8 @@ def test_each_format_and_coordinate_system_comes_back_in_longitude_and_latitude(
 
 def test_real_zipped_shapefiles(shared):
     points, strips = (
-        read_layer(File.at(shared / "uploads" / f"{name}.zip")) for name in ("points_in_folder", "strips")
+        geopandas.GeoSeries(read_shapes(File.at(shared / "uploads" / f"{name}.zip")).geometry, crs=4326)
+        for name in ("points_in_folder", "strips")
     )
     assert (len(points), len(strips)) == (369, 25)
     assert strips.to_crs(32611).area.sum() / 1e4 == approx(59.13, abs=0.005)

@@ -6,7 +6,8 @@ from pandas.testing import assert_frame_equal
 from pytest import approx
 
 from core.data.files import File
-from core.data.weather.read import is_weather_table, read_weather, weather_table
+from core.data.weather.formats import weather_table
+from core.data.weather.read import is_weather_table, read_weather
 from core.errors import DataError
 from core.runs.export import to_xlsx
 

@@ -15,9 +15,14 @@ MISSING = frozenset({
 })  # fmt: skip
 SENTINELS = (-999.0, -9999.0, -999.9, -9999.9, -99999.0)
 TOTAL = re.compile(
-    r"(grand |sub ?-?)?totals?( .*)?|.* total|sum|summe|gesamt|insgesamt|zusammen|totaal|totale|összesen|ogółem|"
-    r"toplam|итого|всего|合计|总计|average|mean|all( regions| counties| states| india)?"
+    r"(grand |sub ?-?)?totals?( .*)?|.* (total|average|insgesamt|zusammen|összesen)|sum|summe|gesamt|insgesamt|"
+    r"zusammen|totaal|totale|totalt|i alt|yhteensä|ensemble|összesen|ogółem|razem|celkem|spolu|ukupno|"
+    r"toplam|итого|всего|усього|[合总小][计計]|average|mean|"
+    r"all( regions| counties| districts| provinces| states| india)?"
 )
+# What points to a footnote after a name, a year or a figure. Only a figure is sure to have no bracket of its own.
+FOOTNOTE_SIGN = r"\s*[*†‡^]+|\s*[¹²³⁰-⁹ᵃ-ᶻʰ-ʸ]+[)⁾]?|\s+[0-9][)/]"
+FOOTNOTE = rf"{FOOTNOTE_SIGN}|\s*\(\w\)|\s*\[\w\]"
 
 
 class CellError(ValueError):

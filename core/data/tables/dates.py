@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from .cells import Ambiguous, CellError, is_missing, key
+from .cells import FOOTNOTE, FOOTNOTE_SIGN, Ambiguous, CellError, is_missing, key
 
 DAY = "datetime64[us]"
 # The start of each month's name in English, German, French, Spanish, Italian and Portuguese.
@@ -17,14 +17,16 @@ COMPACT = r"^(?P<year>(?:18|19|20)\d{2})(?P<month>\d{2})(?P<day>\d{2})$"
 YEAR_LAST = r"^(?P<first>\d{1,2})[-/. ]+(?P<second>\d{1,2})[-/. ]+(?P<year>\d{4}|\d{2})$"
 SERIAL_DAYS = (10_000, 73_415)  # a spreadsheet's numbers for May 1927 and the end of 2100
 SEASON = re.compile(r"(?:[A-Za-z]{1,2} ?)?((?:18|19|20)\d\d)(?:[.,]0+)?(?:\s*[-/–_]\s*(\d{4}|\d\d?))?(.*)")
-YEAR_NOTE = re.compile(r"\s*([*†年.]*|[a-zA-Z]|\(.*\)|\[.*\]|[¹²³⁰-⁹]+[)⁾]?| \d\))")
+YEAR_NOTE = re.compile(rf"{FOOTNOTE}|\s*([年.]*|[^\W\d]\.?|\(.*\)|\[.*\]|\d\))")
+YEAR = re.compile(rf"(?<!\d)(?:18|19|20)\d\d(?:\s*[-/–]\s*(?:\d{{4}}|\d\d?))?(?:{FOOTNOTE_SIGN}|\d\))?(?!\d)")
+LAST_SHORT_YEAR = 2035  # two digits stand for 1936 to 2035, as in DSSAT
 
 
 def parse_dates(text: pd.Series, day_first: bool | None = None) -> pd.Series:
     """Text as days, with NaT for missing marks. A time of day is dropped; a month alone is its first day."""
     given = text[~is_missing(text)].str.normalize("NFKC").str.replace(CLOCK, "", regex=True)
     days = pd.Series(pd.NaT, index=given.index, dtype=DAY)
-    for reader in (_year_first, lambda rest: _year_last(rest, day_first, text), _counted, _named):
+    for reader in (_year_first, lambda rest: _year_last(rest, day_first, text), _ordinal, _counted, _named):
         if days.isna().any():
             days = days.fillna(reader(given[days.isna()]).astype(DAY))
     if days.isna().any():
@@ -45,6 +47,12 @@ def _year_first(text: pd.Series) -> pd.Series:
 def _year_last(text: pd.Series, day_first: bool | None, written: pd.Series) -> pd.Series:
     parts = text.str.extract(YEAR_LAST).dropna().astype(float)
     year = _with_century(parts["year"])
+    # 19-01-31 looks like a day in 2031, but only one reading makes a long column run from day to day.
+    short_first = _assemble(_with_century(parts["first"]), parts["second"], parts["year"])
+    if short_first.count() == len(parts) > 62 and (short_first.sort_values().diff().dt.days == 1).mean() > 0.9:
+        as_written = _assemble(year, parts["second"], parts["first"])
+        if as_written.isna().any() or np.ptp(short_first.to_numpy()) < np.ptp(as_written.to_numpy()):
+            return short_first
     by_day = _assemble(year, parts["second"], parts["first"])
     by_month = _assemble(year, parts["first"], parts["second"])
     if by_day.isna().sum() != by_month.isna().sum():
@@ -59,8 +67,16 @@ def _year_last(text: pd.Series, day_first: bool | None, written: pd.Series) -> p
 
 
 def _with_century(year: pd.Series) -> pd.Series:
-    """Two-digit years as Excel reads them: 00 to 49 are in this century."""
-    return year + np.select([year < 50, year < 100], [2000, 1900], 0)
+    return year + np.select([year <= LAST_SHORT_YEAR % 100, year < 100], [2000, 1900], 0)
+
+
+def _ordinal(text: pd.Series) -> pd.Series:
+    """A year and its day: 2019031, or 19031 where more than a year of them shows that a spreadsheet did not count."""
+    count = text[text.str.fullmatch(r"(19|20)?\d{5}")].astype(float)
+    year, day = _with_century(count // 1000), count % 1000
+    sure = day.between(1, 366).all() and (len(count) > 366 or (count > 1e6).all())
+    days = _assemble(year, day * 0 + 1, day * 0 + 1) + pd.to_timedelta(day - 1, unit="D")
+    return days.where((days.dt.year == year) & sure)
 
 
 def _counted(text: pd.Series) -> pd.Series:
@@ -92,6 +108,9 @@ def _named_parts(written: str) -> tuple[int | None, int | None, int | None]:
 
 def harvest_year(written: str) -> int | None:
     """The year of "2020", "2020*" or "Y2020", and the later year of a season: 1969/70 is harvested in 1970."""
+    if short := re.fullmatch(r"(\d\d)/(\d\d)", written):
+        later = LAST_SHORT_YEAR - (LAST_SHORT_YEAR - int(short[2])) % 100
+        return later if (later - 1) % 100 == int(short[1]) else None
     match = SEASON.fullmatch(written)
     if not match or not YEAR_NOTE.fullmatch(match[3]):
         return None
@@ -99,6 +118,17 @@ def harvest_year(written: str) -> int | None:
     if match[2] is None:
         return first
     return first + 1 if str(first + 1).endswith(match[2]) else None
+
+
+def year_in(text: str) -> int | None:
+    """The harvest of the one year or season that a heading names."""
+    found = YEAR.findall(text)
+    return harvest_year(found[0] if len(found) == 1 else text)
+
+
+def spans_two_years(text: str) -> bool:
+    """Whether a heading or cell names a season such as 1969/70."""
+    return bool(year_in(text) and re.search(r"(?<![\d-])\d\d(\d\d)?\s*[-/–]\s*\d+(?![\d-])", text))
 
 
 def parse_years(text: pd.Series) -> pd.Series:

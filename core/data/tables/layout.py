@@ -3,18 +3,20 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import accumulate
+from itertools import product
 
 import pandas as pd
 
 from ...errors import DataError
 from .cells import MISSING, TOTAL, as_text, key, text_of
-from .dates import harvest_year
+from .dates import YEAR, harvest_year
+from .numbers import without_flag
 from .table import NoRows, Table, TableOptions
 
 HEAD_ROWS = 200
 MOST_HEADING_ROWS = 4
 UNITS_LABEL = re.compile(r"(?i)\W*(units?|einheit|unit[eé]s?|unidad(es)?|text|code|name|id)?\W*")
+NEEDS_ITS_GROUP = re.compile(r"(?i)\W*(min|max|mm|in|(mj|k?j|k?wh?)/\S+)\W*( \(.*\))?")
 FIGURE = re.compile(r"[-+−(]?[.,]?\d[\d\s.,:/'TZ+eE)-]*")
 
 
@@ -25,7 +27,7 @@ def lay_out(name: str, grid: pd.DataFrame, options: TableOptions, separator: str
         raise NoRows(f"{name} is empty.")
     head = _written(grid, grid.index[in_use][:HEAD_ROWS])
     first, last, headings = _headings(name, head, options.header_row)
-    body = in_use & (grid.index > last)
+    body = in_use & (grid.index > _past_column_numbers(head, last))
     end = _last_data_row(
         _written(grid, grid.index[body][-HEAD_ROWS:]), len([heading for heading in headings if heading])
     )
@@ -50,13 +52,32 @@ def _line(cells: list[str]) -> str:
     return " ".join(filter(None, cells))
 
 
+def _is_figure(cell: str) -> bool:
+    return bool(FIGURE.fullmatch(without_flag(cell)))
+
+
 def _could_head(cells: list[str]) -> bool:
     """Whether a row holds only words, or words and a run of years."""
     given = [cell for cell in cells if cell]
-    figures = [cell for cell in given if FIGURE.fullmatch(cell)]
     if sum(cell.lower() in MISSING - {"x", "na"} for cell in given) > len(given) / 3:
         return False
-    return not figures or (len(figures) > 1 and all(harvest_year(figure) for figure in figures))
+    figures = list(filter(_is_figure, given))
+    all_years = all(harvest_year(figure) or YEAR.fullmatch(figure) for figure in figures)
+    return not figures or (all_years and sum(bool(harvest_year(cell) or YEAR.match(cell)) for cell in given) > 1)
+
+
+def _past_column_numbers(head: dict[int, list[str]], last: int) -> int:
+    """The last row above the data. Yearbooks number their columns under the headings: (1), (2), (3)."""
+    below = [row for row in head if row > last][:2]
+    if len(below) < 2:
+        return last
+    cells, following = ([cell.strip("()-") for cell in head[row]] for row in below)
+    counted = [cell for cell in cells if cell and cell not in "ABАБ"]
+    counts = len(cells) > 2 and len(counted) > 1 and counted == [str(number + 1) for number in range(len(counted))]
+    over_names = any(
+        len(own) == 1 and len(under) > 2 and not _is_figure(under) for own, under in zip(cells, following, strict=True)
+    )
+    return below[0] if counts and over_names else last
 
 
 def _headings(name: str, head: dict[int, list[str]], chosen: int | None) -> tuple[int, int, list[str]]:
@@ -71,7 +92,10 @@ def _headings(name: str, head: dict[int, list[str]], chosen: int | None) -> tupl
         first -= 1
         # A heading that is already its own needs nothing from the row above.
         repeated, stacked = Counter(filter(None, headings)), _stacked([head[row] for row in range(first, last + 1)])
-        headings = [own if repeated[own] == 1 else both for own, both in zip(headings, stacked, strict=True)]
+        headings = [
+            own if repeated[own] == 1 and not NEEDS_ITS_GROUP.fullmatch(own) else both
+            for own, both in zip(headings, stacked, strict=True)
+        ]
     return first, last, [" ".join(heading.split()) for heading in (headings[0].lstrip("#\ufeff "), *headings[1:])]
 
 
@@ -107,7 +131,7 @@ def _continues_headings(head: dict[int, list[str]], row: int) -> bool:
     numeric = [
         column
         for column in range(len(cells))
-        if sum(bool(FIGURE.fullmatch(row[column])) for row in later) > sum(bool(row[column]) for row in later) / 2
+        if sum(_is_figure(row[column]) for row in later) > sum(bool(row[column]) for row in later) / 2
     ]
     if not any(cells[1:]) or not _could_head([cell for cell in cells if cell != "-"]):
         return False
@@ -122,7 +146,10 @@ def _continues_headings(head: dict[int, list[str]], row: int) -> bool:
 
 def _stacked(rows: list[list[str]]) -> list[str]:
     """Heading rows as one: "Wheat (Yield, t/ha)". A merged cell reaches over the sub-headings to its right."""
-    spread = [list(accumulate(cells, _own_or_left)) for cells in rows]
+    spread = [list(cells) for cells in rows]
+    for level, column in product(range(len(rows)), range(1, len(rows[0]))):
+        if not any(cells[column] for cells in rows[: level + 1]):
+            spread[level][column] = spread[level][column - 1]
     headings = []
     for column, own in enumerate(zip(*rows, strict=True)):
         given = [level for level, cell in enumerate(own) if cell and (level == 0 or cell.lower() not in MISSING)]
@@ -133,10 +160,6 @@ def _stacked(rows: list[list[str]]) -> list[str]:
                 parts.append(part)
         headings.append(f"{parts[0]} ({', '.join(parts[1:])})" if len(parts) > 1 else "".join(parts))
     return headings
-
-
-def _own_or_left(left: str, own: str) -> str:
-    return own or left
 
 
 def _distinct(headings: list[str]) -> list[str]:
@@ -151,11 +174,11 @@ def _distinct(headings: list[str]) -> list[str]:
 def _last_data_row(last_rows: dict[int, list[str]], width: int) -> int:
     """The last row before the footnotes."""
     tail = {row: list(filter(None, cells)) for row, cells in last_rows.items()}
-    numeric = sum(any(map(FIGURE.fullmatch, cells)) for cells in tail.values()) > len(tail) / 4
+    numeric = sum(any(map(_is_figure, cells)) for cells in tail.values()) > len(tail) / 4
     rows = [row for row in tail if width == 1 or not _is_footnote(tail[row], numeric)]
     # A narrow closing block of words, set off by a blank row, is a legend.
     for before, row in zip(rows[-2::-1], rows[::-1], strict=False):
-        if not numeric or len(tail[row]) >= width or any(map(FIGURE.fullmatch, tail[row])):
+        if not numeric or len(tail[row]) >= width or any(map(_is_figure, tail[row])):
             break
         if row - before > 1:
             return before
@@ -166,7 +189,7 @@ def _is_footnote(cells: list[str], among_figures: bool) -> bool:
     if cells[0].endswith(":") or re.match(r"(?i)(notes?|sources?|quelle|fuente)\b|[#*©]", cells[0]):
         return True
     is_prose = len(cells) == 1 or (len(cells[0].split()) > 2 and cells[1].lower() not in MISSING)
-    return among_figures and is_prose and not any(map(FIGURE.fullmatch, cells))
+    return among_figures and is_prose and not any(map(_is_figure, cells))
 
 
 def _without_interruptions(table: Table, first_heading: str) -> Table:

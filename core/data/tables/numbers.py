@@ -5,15 +5,17 @@ import re
 import numpy as np
 import pandas as pd
 
-from .cells import SENTINELS, Ambiguous, CellError, is_missing
+from .cells import FOOTNOTE, SENTINELS, Ambiguous, CellError, is_missing
 
 PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 TWO_WAYS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
-# A status letter or footnote sign after a figure, as in Eurostat's "7.4 p" or a yearbook's "7.4*".
-FLAG = r"([0-9])(\s+[bdeprsu]{1,3}|\s*[*†‡]+|\s*\([a-zA-Z]\)|\s*\[\w\])$"
-LOOKS_NUMERIC = re.compile(
-    r"[-+−–($€£]* ?[.,]?\d[\d\s.,．'’]*([eE][+-]?\d+)?[-)€]?(\s[bdeprsu]{1,3}|\s?[*†‡¹²³⁰-⁹)]+|\s?[(\[]\w[)\]])?"
-)
+# A status letter or footnote sign after a figure, as in Eurostat's "7.4 p" or a yearbook's "7.4*" and "7.4r".
+FLAG = rf"([0-9])(?:\s+[bdeprsu]{{1,3}}|\s+[aEPR]|{FOOTNOTE})$|([.,][0-9]+)[a-epr]$"
+LOOKS_NUMERIC = re.compile(r"[-+−–($€£]* ?[.,]?\d[\d\s.,．'’]*([eE][+-]?\d+)?[-)€]?")
+
+
+def without_flag(cell: str) -> str:
+    return re.sub(FLAG, r"\1\2", cell)
 
 
 def _written_with(decimal: str) -> str:
@@ -28,8 +30,8 @@ def tidy(text: pd.Series) -> pd.Series:
     odd = ~text.str.fullmatch(PLAIN)
     if not odd.any():
         return text
-    figures = text[odd].str.replace(r"([0-9])[¹²³⁰-⁹]+[)⁾]?$", r"\1", regex=True).str.normalize("NFKC")
-    figures = figures.str.replace("[−–]", "-", regex=True).str.replace(FLAG, r"\1", regex=True)
+    figures = text[odd].str.replace("\u00a0", " ").str.replace(FLAG, r"\1\2", regex=True).str.normalize("NFKC")
+    figures = figures.str.replace("[−–]", "-", regex=True)
     figures = figures.str.replace(r"^[$€£] ?| ?€$", "", regex=True)
     grouped = figures.str.fullmatch(r"[+-]?[0-9]{1,3}([ '’][0-9]{3})+([.,][0-9]+)?")
     figures = figures.mask(grouped, figures.str.replace("[ '’]", "", regex=True))

@@ -12,14 +12,14 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from ...errors import DataError
 from ...runs.analysis import Options
+from ..dataset import LEFT_OUT
 from ..variables import describe
 from .cells import MISSING, Ambiguous, CellError, as_text, key, text_of
 from .dates import DAY, harvest_year, parse_dates, parse_years
-from .numbers import LOOKS_NUMERIC, marks_shown, parse_numbers, tidy, without_sentinels
+from .numbers import LOOKS_NUMERIC, marks_shown, parse_numbers, tidy, without_flag, without_sentinels
 
 SAMPLE_ROWS = 500
 UNIT_AFTER = re.compile(r"\d\s*([^\d\s.,+-][^.,]*)$")
-LEFT_OUT = ["file", "row", "reason"]
 
 
 class NoRows(DataError):
@@ -34,6 +34,7 @@ class TableOptions(Options):
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+    rain_unit: Literal["mm", "in", "0.1mm"] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,8 @@ class Table:
         """Trimmed text, leading zeros kept, with "" for an empty cell."""
         text = text_of(self.cells[column])
         self._check_filled(column, text == "", required)
+        if text.str.startswith('="').any():  # how exports keep a spreadsheet from dropping leading zeros
+            text = text.str.replace(r'^="(\d+)"$', r"\1", regex=True)
         # An apostrophe before a formula sign only marks the cell as text, as in Tiller's own downloads.
         return text.str.replace(r"^'([=+@-])", r"\1", regex=True) if text.str.startswith("'").any() else text
 
@@ -195,7 +198,7 @@ def _stored_numbers(cells: pd.Series) -> pd.Series:
 
 
 def _is_figure(text: str, heading: str) -> bool:
-    return bool(LOOKS_NUMERIC.fullmatch(text.removesuffix(_unit_after(text, heading)).strip()))
+    return bool(LOOKS_NUMERIC.fullmatch(without_flag(text.removesuffix(_unit_after(text, heading)).strip())))
 
 
 def _unit_after(text: str, heading: str) -> str:

@@ -3,27 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from ...errors import DataError
 from ..tables import Table, key
-from ..tables.dates import DAY, month_number
+from ..tables.dates import DAY, LAST_SHORT_YEAR, month_number
 
-DATE = (
-    "date",
-    "time",
-    "datetime",
-    "timestamp",
-    "valid_time",
-    "datum",
-    "fecha",
-    "data",
-    "yyyymmdd",
-    "mess_datum",
-    "日期",
-)
+DATE = ("date", "time", "datetime", "timestamp", "valid_time", "datum", "fecha", "data", "yyyymmdd", "aaaammjj",
+        "mess_datum", "tarih", "дата", "日期")  # fmt: skip
 YEAR = ("year", "yr", "yyyy", "jahr", "ano", "annee", "anno", "年")
 MONTH = ("month", "mo", "mon", "mm", "monat", "mes", "mois", "mese", "year_month", "月")
 DAY_OF_MONTH = ("day", "dy", "dd", "tag", "dia", "jour", "giorno", "日")
 DAY_OF_YEAR = ("doy", "day_of_year", "yday", "jday", "julian_day")
-DSSAT_LAST_SHORT_YEAR = 2035
 SHORTEST_MONTH_DAYS = 28
 
 
@@ -79,7 +68,7 @@ def dssat_dates(table: Table) -> pd.Series:
     column = table.require("date")
     number = table.numbers(column, required=True)
     years = number // 1000
-    first = DSSAT_LAST_SHORT_YEAR - (DSSAT_LAST_SHORT_YEAR - years.iloc[0]) % 100
+    first = LAST_SHORT_YEAR - (LAST_SHORT_YEAR - years.iloc[0]) % 100
     centuries = (years.diff() < -50).cumsum()
     years = years.where(years > 99, first - years.iloc[0] + years + 100 * centuries)
     return _nth_day(table, column, years, number % 1000)
@@ -101,6 +90,15 @@ def is_monthly(dates: pd.Series) -> bool:
     """Whether no two different dates are less than a month apart."""
     days = np.sort(dates.unique())
     return len(days) > 1 and np.diff(days).min() >= np.timedelta64(SHORTEST_MONTH_DAYS, "D")
+
+
+def check_daily(table: Table, dates: pd.Series) -> None:
+    """A week's or a dekad's rain must not pass for one day's."""
+    steps = np.diff(np.sort(dates.unique())) / np.timedelta64(1, "D")
+    if len(steps) >= 20 and steps.min() > 1:
+        raise DataError(
+            f"{table.name} has a row about every {np.median(steps):.0f} days. Give daily or monthly weather."
+        )
 
 
 def has_hours(table: Table) -> bool:

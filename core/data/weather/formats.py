@@ -116,7 +116,11 @@ def _dssat(name: str, lines: list[str], options: TableOptions) -> Table:
     rows = ["\t".join(_fields(line, bare[start])) if line.strip() else "" for line in bare[start + 1 :]]
     names = "\t".join(bare[start][1:].split())
     table = _table_from(name, [*bare[:start], names, *rows], start, _dotted(options), titles)
-    cells = {column: _unflagged(cells) for column, cells in table.cells.items() if key(column) != "date"}
+    cells = {
+        "RAIN (mm)" if key(column) == "rain" else column: _unflagged(cells)
+        for column, cells in table.cells.items()
+        if key(column) != "date"
+    }
     table = replace(table, cells=pd.DataFrame({"date": dssat_dates(table), **cells}))
     return check_order(table)
 

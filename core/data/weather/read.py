@@ -9,13 +9,12 @@ from ..tables import Table, TableOptions, key
 from ..tables.dates import month_number
 from ..variables import describe
 from .checks import MISSING_CODES, check_weather
-from .columns import Column, find_columns, values_of
-from .days import YEAR, has_dates, has_hours, is_monthly, row_dates
-from .formats import is_weather_format, weather_table
+from .columns import Column, as_written, converted, find_columns
+from .days import YEAR, check_daily, has_dates, has_hours, is_monthly, row_dates
+from .formats import weather_table
 from .header import POWER, constants_of, location_label, open_meteo_places, source_of, station_of
 from .record import MEAN, RADIATION, Weather
-
-__all__ = ["is_weather_format", "is_weather_table", "read_weather", "weather_from_table", "weather_table"]
+from .units import blanks_are_dry, evident_units
 
 PLACES = (
     "region", "region_id", "region_code", "adm_id", "nuts_id", "nuts", "fips", "geoid", "county", "district",
@@ -24,7 +23,7 @@ PLACES = (
 )  # fmt: skip
 PARENTS = ("province", "state", "country")
 EXTREMES = ("_MAX", "_MIN")
-MOSTLY_BLANK = 0.3
+DAYS_A_MONTH = 30.4
 
 
 def read_weather(file: File, options: TableOptions | None = None, *, key: str = "region") -> Weather:
@@ -48,23 +47,22 @@ def weather_from_table(table: Table, *, key: str = "region") -> Weather:
         columns = {name: column for name, column in columns.items() if not column.heading.upper().endswith(EXTREMES)}
     if "tmin_c" in columns and "tmax_c" in columns:
         columns.pop(MEAN, None)
-    _check_rain_unit(table, columns)
-    rows = pd.DataFrame({variable: values_of(table, variable, column) for variable, column in columns.items()})
+    hourly = not monthly and has_hours(table)
+    if not (monthly or hourly):
+        check_daily(table, dates)
+    step_days = DAYS_A_MONTH if monthly else 1 / 24 if hourly else 1
+    rows, columns, notes = _in_our_units(table, columns, dates, step_days)
     rows["date"] = dates
     labels = _labels(table, key)
     if labels is not None:
         rows[key] = labels
-    notes = [
-        f"{table.name}: '{column.heading}' was converted to {describe(variable).unit or '°C'}."
-        for variable, column in columns.items()
-        if (column.factor, column.offset) != (1, 0)
-    ]
     if monthly:
         rows = _as_monthly(table, rows, columns, notes)
-    elif has_hours(table):
+    elif hourly:
         rows = _days_from_hours(table, rows, key, notes)
-    else:
-        _blanks_as_dry(table.name, rows, notes)
+    elif "rain_mm" in rows and blanks_are_dry(rain := rows["rain_mm"]):
+        notes.append(f"{table.name}: rain is hardly ever 0, so its {rain.isna().sum():,} empty cells are dry days.")
+        rows["rain_mm"] = rain.fillna(0)
 
     weather = check_weather(rows, table.name, key=key, monthly=monthly)
     if RADIATION not in weather.table and not monthly:
@@ -81,11 +79,21 @@ def weather_from_table(table: Table, *, key: str = "region") -> Weather:
     )
 
 
-def _check_rain_unit(table: Table, columns: dict[str, Column]) -> None:
-    """Beside Fahrenheit or tenths of a degree, rain with no unit is unlikely to be in mm, and no range can tell."""
-    rain, heat = columns.get("rain_mm"), columns.get("tmax_c") or columns.get(MEAN)
-    if rain and heat and not rain.unit and heat.factor != 1:
-        raise table.lacks("unit for rain", f"Head it '{rain.heading} (in)', '(mm)' or '(0.1 mm)'.")
+def _in_our_units(
+    table: Table, columns: dict[str, Column], dates: pd.Series, step_days: float
+) -> tuple[pd.DataFrame, dict[str, Column], list[str]]:
+    rows = pd.DataFrame({variable: as_written(table, variable, column) for variable, column in columns.items()})
+    # POWER's headings stand for known units, even without its header.
+    evident = {} if table.find("prectotcorr") else evident_units(table, columns, rows, dates, days_in_a_row=step_days)
+    columns = columns | {variable: column for variable, (column, _) in evident.items()}
+    rows = pd.DataFrame({variable: converted(rows[variable], variable, column) for variable, column in columns.items()})
+    notes = [
+        f"{table.name}: '{column.heading}' was converted to {describe(variable).unit or '°C'}"
+        + (f" from {evident[variable][1]}, the only unit that fits its values." if variable in evident else ".")
+        for variable, column in columns.items()
+        if (column.factor, column.offset) != (1, 0)
+    ]
+    return rows, columns, notes
 
 
 def _labels(table: Table, key: str) -> pd.Series | None:
@@ -167,10 +175,3 @@ def _days_from_hours(table: Table, rows: pd.DataFrame, key: str, notes: list[str
     notes.append(f"{table.name}: {days.size().median():.0f} readings a day were turned into daily values.")
     first_rows = rows.index.to_series().groupby([rows[column] for column in by]).first()
     return daily.round(3).reset_index().set_axis(first_rows.to_numpy())
-
-
-def _blanks_as_dry(name: str, rows: pd.DataFrame, notes: list[str]) -> None:
-    """Observers often write rain only when it falls. Such a column is mostly blank, and never 0."""
-    if "rain_mm" in rows and MOSTLY_BLANK < rows["rain_mm"].isna().mean() < 1 and not (rows["rain_mm"] == 0).any():
-        notes.append(f"{name}: rain is never 0, so its {rows['rain_mm'].isna().sum():,} empty cells are dry days.")
-        rows["rain_mm"] = rows["rain_mm"].fillna(0)

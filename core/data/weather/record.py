@@ -6,7 +6,7 @@ from typing import Self
 import pandas as pd
 
 from ...errors import DataError
-from ..dataset import FILLED_DAYS
+from ..dataset import FILLED_DAYS, LEFT_OUT
 from ..variables import describe
 
 REQUIRED = ("tmin_c", "tmax_c", "rain_mm")
@@ -33,7 +33,7 @@ class Weather:
     notes: tuple[str, ...] = ()
     repairs: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=REPAIR_COLUMNS))
     """Every run of days that was faulty or absent, and what became of it."""
-    left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["file", "row", "reason"]))
+    left_out: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=LEFT_OUT))
 
     @property
     def lacking(self) -> tuple[str, ...]:

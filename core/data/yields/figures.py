@@ -8,9 +8,10 @@ import pandas as pd
 from ...errors import DataError
 from ..matching import some
 from ..tables import Table
+from ..tables.dates import year_in
 from .plan import FigureColumn, Plan
 from .units import YIELD_UNITS, Unit
-from .wording import Wording, wording, year_in
+from .wording import Wording, wording
 
 WHOLE_AREA = "Whole area"
 USUAL_T_HA = (0.05, 20.0)
@@ -22,7 +23,8 @@ class Figures:
     crop: str
     rows: pd.DataFrame
     """`file`, `row`, `heading`, `region`, `name`, `parent`, `year`, `measure`, `sown`, `unit`, the figure as `written`
-    and its `value`. Where the file gives no unit, `unit` is "" and the value is as written."""
+    and its `value`. Where the file gives no unit, `unit` is "" and the value is as written; it is `foreign`
+    where the file gives one that Tiller does not know."""
     notes: tuple[str, ...]
 
 
@@ -94,16 +96,20 @@ def _part(plan: Plan, table: Table, column: FigureColumn, label: str, crop: str)
         )
     placed = labels["region"] != ""
     figures = labels[placed].assign(
-        year=column.year or _years(plan, table.rows(placed)), written=written, value=written * size
+        year=_years(plan, table.rows(placed), column), written=written, value=written * size
     )
+    # Half a unit, as in "kg/plot" or "maunds/acre", rules out t/ha.
+    figures["foreign"] = unit is None and any(wording(words).units for words in (label, column.heading))
     sown = wording(label).sown or wording(column.heading).sown
     about = {"file": table.name, "heading": column.heading, "measure": measure, "unit": unit.label if unit else ""}
     return figures.assign(sown=sown and measure == "area", **about).rename_axis("row").reset_index()
 
 
-def _years(plan: Plan, table: Table) -> pd.Series | int:
+def _years(plan: Plan, table: Table, column: FigureColumn) -> pd.Series | int:
+    if column.year:
+        return column.year - (plan.harvests_first and column.heading in plan.seasons)
     if plan.year:
-        return table.years(plan.year)
+        return plan.years(table, plan.year)
     year = year_in(table.options.sheet or "")
     if year is None:
         raise table.lacks("year column", "Head one 'year', choose it (--year), or put the years across the columns.")
@@ -124,6 +130,13 @@ def _notes(plan: Plan, crop: str, of_crop: pd.Series, rows: pd.DataFrame) -> Ite
     if plan.table.footnotes:
         lines = some((line[:80] for line in plan.table.footnotes), 3)
         yield f"{name}: the lines under the table are taken as footnotes: {lines}"
+    if plan.seasons:
+        season = plan.seasons[-1]
+        year = (year_in(season) or 0) - plan.harvests_first
+        yield f"{name}: '{season}' is read as the harvest of {year}. If wrong, choose its other year (--harvest)."
+    used = {figure.heading for figure in plan.figures if figure.year}
+    if used and (unused_years := [c for c in plan.table.columns if year_in(c) and c not in used]):
+        yield f"{name}: these columns are not read as a year's harvest: {some(unused_years)}."
     if len(plan.crops) > 1:
         unused = f" ({(~of_crop).sum():,} rows)" if not of_crop.all() else ""
         yield f"{name}: the crop is '{crop}'. The other crops{unused} are not used."

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...errors import DataError
 from ..tables import Table, key
-from .wording import year_in
+from ..tables.dates import year_in
 
 # Eurostat's code lists CROPS and STRUCPRO. The old code YI has meant both 100 kg/ha and t/ha, so it gets no unit.
 EUROSTAT_CROPS = {

@@ -1,4 +1,4 @@
-"""Which columns say where and when, and which "regions" are really totals."""
+"""Which columns say where and when."""
 
 import re
 from dataclasses import dataclass
@@ -7,22 +7,15 @@ import pandas as pd
 
 from ..matching import label_key
 from ..tables import Table, key
-from ..tables.cells import TOTAL
-from .wording import words_of, year_in
+from ..tables.cells import FOOTNOTE, FOOTNOTE_SIGN
+from ..tables.dates import year_in
+from .wording import words_of
 
 YEAR_HEADINGS = ("harvest_year", "year", "crop_year", "yr", "jahr", "erntejahr", "ano", "anio", "annee", "anno", "ev",
-                 "rok", "jaar", "yil", "год", "рік", "年份", "年")  # fmt: skip
-TIME_HEADINGS = (
-    "season",
-    "marketing_year",
-    "campaign",
-    "campagne",
-    "time_period",
-    "time",
-    "period",
-    "ref_date",
-    "date",
-)
+                 "rok", "jaar", "yil", "yıl", "год", "рік", "年份", "年")  # fmt: skip
+TIME_HEADINGS = ("season", "marketing_year", "campaign", "campagne", "time_period", "time", "period", "ref_date",
+                 "date")  # fmt: skip
+SOWING = re.compile(r"\b(sow|plant|seed|siembra|semis|aussaat)")
 PLACE = re.compile(
     r"\b(regions?|regione|county|counties|dist|districts?|departamento|provinces?|provincia|prefecture|state|country|entity|geo|geoid|"
     r"nuts\d?|adm\d?|admin\d?|fips|ags|iso\d?|location|site|place|zone|municipality|municipio|city|town|village|farm|"
@@ -31,14 +24,7 @@ PLACE = re.compile(
 )
 NEVER_PLACE = re.compile(r"\b(season|date|variety|cultivar|source|flag|notes?|comments?|status|type|freq)\b")
 COARSE = re.compile(r"\b(state|province|provincia|country|bundesland|省份?)\b")
-CODE = re.compile(r"\b(id|code|codigo|cod|key|fips|geoid|ags|iso\d?|ansi|nuts\d?|schlussel)\b")
-WORLD_TOTAL = re.compile(
-    r"world|eu\d*(_\d+)*|ea\d+|efta|euro_area.*|european_union.*|oecd|.*_countries|.*_developing_states|.*_fao|"
-    r"(north|south|central|latin|northern)_america|americas|caribbean|oceania|melanesia|polynesia|"
-    r"australia_and_new_zealand|((north|south|east|west)ern_|south_eastern_|middle_|central_)?(africa|asia|europe)|"
-    r"national|nationwide|dg|全国"
-)
-NUTS = r"[A-Z]{2}([0-9A-Z]{1,3})?"
+CODE = re.compile(r"\b(id|code|codigo|cod|kod|key|fips|geoid|ags|iso\d?|ansi|nuts\d?|schlussel)\b")
 
 
 @dataclass(frozen=True)
@@ -51,15 +37,21 @@ class Places:
     def labels(self, table: Table) -> pd.DataFrame:
         columns = {"region": self.region, "name": self.name, "parent": self.parent}
         text = {role: table.text(column) if column else "" for role, column in columns.items()}
-        return pd.DataFrame(text, index=table.cells.index)
+        labels = pd.DataFrame(text, index=table.cells.index)
+        return labels.apply(lambda names: names.str.replace(f"([^*†‡^ ])(?:{FOOTNOTE_SIGN})$", r"\1", regex=True))
 
 
 def find_year(table: Table) -> str | None:
+    """The year of harvest. A column that says so comes first, and a year of sowing is never taken for it."""
+    words = {column: words_of(column) for column in table.columns if not SOWING.search(words_of(column))}
+    for column, heading in words.items():
+        if set(heading.split()) - {"of", *YEAR_HEADINGS} == {"harvest"} and table.is_year(column):
+            return column
     if column := table.find(*YEAR_HEADINGS):
         return column if "harvest" in key(column) else _season_column(table, column) or column
     timed = [column for name in TIME_HEADINGS if (column := table.find(name))]
-    worded = [column for column in table.columns if set(words_of(column).split()) & set(YEAR_HEADINGS)]
-    first = [] if any(map(year_in, table.columns)) else table.columns[:3]
+    worded = [column for column, heading in words.items() if set(heading.split()) & set(YEAR_HEADINGS)]
+    first = [] if any(map(year_in, table.columns)) else [column for column in table.columns[:3] if column in words]
     return next((column for column in (*timed, *worded, *first) if table.is_year(column)), None)
 
 
@@ -79,7 +71,7 @@ def _season_column(table: Table, year: str) -> str | None:
 
 def is_place_heading(heading: str) -> bool:
     words = words_of(heading)
-    return words in ("name", "id", "code", "cod", "codigo", "land") or bool(PLACE.search(words))
+    return words in ("name", "nazwa", "id", "code", "cod", "kod", "codigo", "land") or bool(PLACE.search(words))
 
 
 def find_places(table: Table, taken: set[str | None], chosen: str | None = None) -> Places:
@@ -142,7 +134,7 @@ def _fineness(column: str, count: dict[str, int], candidates: list[str], numeric
 
 
 def _names_each(names: pd.Series, within: list[pd.Series], regions: int) -> bool:
-    return bool(names.nunique() >= 0.5 * regions and names.groupby(within).nunique().mean() < 1.2)
+    return bool(names.nunique() > 0.5 * regions and names.groupby(within).nunique().mean() < 1.2)
 
 
 def region_keys(figures: pd.DataFrame) -> pd.Series:
@@ -153,11 +145,12 @@ def region_keys(figures: pd.DataFrame) -> pd.Series:
 
 
 def _usual_spelling(labels: pd.Series, figures: pd.DataFrame) -> pd.Series:
-    """Spellings that differ in case, accents or leading zeros are one place, unless their years overlap."""
+    """Spellings that differ in case, accents, leading zeros or a footnote are one place, unless their years overlap."""
     counts = labels.value_counts()
     spellings: dict[str, list[str]] = {}
     for label in counts.index:
-        spellings.setdefault(label_key(label) or label, []).append(label)
+        bare = re.sub(f"(?:{FOOTNOTE})$", "", label)
+        spellings.setdefault(label_key(bare if bare in counts else label) or label, []).append(label)
     usual: dict[str, str] = {}
     for first, *others in spellings.values():
         if others:
@@ -175,37 +168,3 @@ def unique_names(rows: pd.DataFrame) -> pd.Series:
     if names.duplicated().any():
         names = (names + ", " + latest["parent"]).fillna(names)
     return names.mask(names.duplicated(keep=False), names + " (" + codes + ")")
-
-
-def totals(rows: pd.DataFrame) -> set[str]:
-    """The regions that add up others: by their name, by a code that others extend, or by their very figures."""
-    names = rows.groupby("region")["name"].last()
-    found = {region for region, name in names.items() if _named_as_total(str(region)) or _named_as_total(name)}
-    if "china_mainland" in set(map(key, names.index)):
-        found |= {region for region in names.index if key(region) == "china"}
-    found |= _extended_codes(names.index.to_series())
-    found |= _sum_of_the_rest(rows[~rows["region"].isin(found)])
-    return found if len(found) < len(names) else set()
-
-
-def _named_as_total(label: str) -> bool:
-    return bool(TOTAL.fullmatch(label.lower()) or WORLD_TOTAL.fullmatch(key(label)))
-
-
-def _extended_codes(codes: pd.Series) -> set[str]:
-    """HU and HU1 beside HU12 (NUTS), or 07 and 071 beside 07111."""
-    nuts = codes[codes.str.fullmatch(NUTS)]
-    nuts = nuts[nuts.str[:2].isin(nuts[nuts.str.contains(r"\d")].str[:2]) & nuts.str[:2].isin(nuts)]
-    numbered = codes[codes.str.fullmatch(r"\d{5,}")] if not codes.str.fullmatch(r"\d|\d{4}").any() else []
-    return {code[:length] for code in (*nuts, *numbered) for length in range(2, len(code))} & set(codes)
-
-
-def _sum_of_the_rest(rows: pd.DataFrame) -> set[str]:
-    for measure in ("production", "area"):
-        given = rows.dropna(subset=measure)
-        by_year = given.groupby("year")[measure]
-        half = ((given[measure] / by_year.transform("sum") - 0.5).abs() < 0.002) & (by_year.transform("size") > 3)
-        share = half.groupby(given["region"]).agg(["mean", "sum"])
-        if len(found := share[(share["mean"] > 0.7) & (share["sum"] > 2)]):
-            return set(found.index)
-    return set()

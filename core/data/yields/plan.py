@@ -3,23 +3,27 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
 from ...errors import DataError
 from ..matching import some
 from ..tables import Table, TableOptions, key
+from ..tables.dates import spans_two_years, year_in
 from .offices import office_of
 from .places import Places, find_places, find_year, is_place_heading
-from .wording import CROP, Wording, is_wheat, wheat_rank, wording, words_of, year_in
+from .wording import CROP, Wording, is_wheat, wheat_rank, wording, words_of
 from .yearbooks import unfold
 
 CROP_HEADINGS = ("crop", "crops", "crop_name", "crop_type", "type_of_crop", "commodity", "product", "item", "kultur",
-                 "fruchtart", "culture", "cultivo", "cultura", "coltura", "культура", "作物")  # fmt: skip
+                 "fruchtart", "culture", "cultivo", "cultura", "coltura", "groda", "культура", "作物")  # fmt: skip
 MEASURE_HEADINGS = ("measure", "element", "variable", "indicator", "attribute", "statistic", "series", "merkmal",
                     "harvest_disposition", "type", "指标")  # fmt: skip
-UNIT_HEADINGS = ("unit", "units", "uom", "yield_unit", "unit_description", "einheit", "unidad", "unite", "单位")
-VALUE_HEADINGS = ("value", "values", "obs_value", "wert", "valor", "valeur", "valore")
+UNIT_HEADINGS = ("unit", "units", "uom", "yield_unit", "unit_description", "unit_of_measure", "unit_measure",
+                 "measurement_unit", "einheit", "unidad", "unidade", "unite", "单位")  # fmt: skip
+VALUE_HEADINGS = ("value", "values", "obs_value", "wert", "valor", "valeur", "valore", "valoare")
+MARKETING_YEAR = re.compile(r"(?i:market(ing)?[ _]?year|commerciali[sz]a)|\bMY\b")
 NOT_OBSERVED = re.compile(r"\b(lag|prev|last|sim|apsim|pred|forecast|trend|potential|anomal|gap|model|flag|rank)")
 
 
@@ -32,6 +36,8 @@ class YieldOptions(TableOptions):
     """The column of yields."""
     unit: str | None = None
     crop: str | None = None
+    harvest: Literal["first", "second"] | None = None
+    """The year of a season such as 2019/20 in which the crop is harvested."""
     only: tuple[tuple[str, str], ...] = ()
     """Columns, each with the one value whose rows are wanted."""
 
@@ -67,6 +73,22 @@ class Plan:
         corner = self.table.columns[0] if not self.year else ""
         lines = [corner, *reversed(self.table.titles), self.table.options.sheet or "", *self.table.footnotes]
         return [wording(line) for line in (*lines, self.table.name) if line]
+
+    @cached_property
+    def seasons(self) -> list[str]:
+        """The headings, or the cells of the year column, that span two years."""
+        labels = self.table.text(self.year).unique() if self.year else [figure.heading for figure in self.figures]
+        return list(filter(spans_two_years, labels))
+
+    @property
+    def harvests_first(self) -> bool:
+        """Whether 2019/20 is the harvest of 2019. A marketing year starts with its harvest; a season ends with it."""
+        if self.options.harvest:
+            return self.options.harvest == "first"
+        return bool(MARKETING_YEAR.search(" ".join([*self.table.columns, *self.table.titles])))
+
+    def years(self, table: Table, column: str) -> pd.Series:
+        return table.years(column) - table.text(column).isin(self.seasons if self.harvests_first else []).astype(int)
 
     @cached_property
     def row_crops(self) -> pd.Series:
@@ -133,6 +155,9 @@ def make_plan(table: Table, options: YieldOptions) -> Plan:
     crop = None if crop == measure else crop
     unit = table.find(*UNIT_HEADINGS)
     places = find_places(table, {year, value, crop, measure, unit}, region)
+    if places.region and places.parent:
+        only_province = (table.text(places.region) == "") & (table.text(places.parent) != "")
+        table = table.without(only_province, f"it has a '{places.parent}' but no '{places.region}', as a total does")
     plan = Plan(table, options, office.name if office else "", places, year, crop, measure, unit, ())
     return replace(plan, figures=tuple(_figure_columns(plan, value)))
 
@@ -171,7 +196,8 @@ def _figure_columns(plan: Plan, chosen: str | None) -> list[FigureColumn]:
 
 def _years_across(headings: list[str]) -> list[FigureColumn]:
     """Of headings with years, those that name a measure, or else the plainest: "2020" and not "rain 2020"."""
-    said = {heading: wording(heading) for heading in headings}
+    single = [heading for heading in headings if not re.match(r"(?i)(average|mean|avg)\W+\d", heading)]
+    said = {heading: wording(re.sub(r"^\d\d/\d\d$|\s*[(\[][a-z][)\]]$", "", heading)) for heading in single or headings}
     said = {h: words for h, words in said.items() if words.measure or words.crop or len("".join(words.other_words)) < 2}
     plainest = min((words.other_words for words in said.values()), key=len, default=())
     measured = any(words.measure for words in said.values())

@@ -8,14 +8,15 @@ import pandas as pd
 
 from ...errors import DataError
 from ..attributes import read_attributes
-from ..dataset import YIELD
+from ..dataset import LEFT_OUT, YIELD
 from ..matching import some
-from ..tables.table import LEFT_OUT
 from ..variables import CATALOGUE
 from .figures import Figures, read_figures
-from .places import region_keys, totals, unique_names
+from .leaks import giveaways
+from .places import region_keys, unique_names
 from .plan import Plan
 from .seasons import SEASON, by_season, likely_units, one_of_each, with_yields
+from .totals import totals
 from .units import YIELD_UNITS
 from .wording import is_wheat, wheat_rank, wording
 
@@ -94,27 +95,12 @@ def _attributes(seasons: pd.DataFrame, figures: pd.DataFrame, sources: list[Figu
         )
         rows = seasons[SEASON].merge(own[[*SEASON, "row"]], how="left")["row"]
         values = found.values.reindex(rows).set_axis(seasons.index)
-        copies = [column for column in values.select_dtypes("number") if _restates(values[column], seasons)]
-        for column in values.columns.drop(copies):
+        copies = giveaways(values, seasons)
+        for column in values.columns.drop(list(copies)):
             attributes[column] = attributes[column].fillna(values[column]) if column in attributes else values[column]
         notes += found.notes
-        notes += [f"{table.name}: '{column}' is not used, because it restates the yield." for column in copies]
+        notes += [f"{table.name}: '{column}' is not used, because it {why}." for column, why in copies.items()]
     return attributes, notes
-
-
-def _restates(values: pd.Series, seasons: pd.DataFrame) -> bool:
-    """Whether a column is the yield, or the production, in another unit."""
-    for answer in (seasons["yield"], seasons["yield"] * seasons["area"]):
-        ratio = (values / answer.where(answer > 0)).dropna()
-        varies = answer.std() > 0.05 * answer.mean()
-        if (
-            len(ratio) >= 5
-            and varies
-            and ratio.median() > 0
-            and ((ratio / ratio.median() - 1).abs() < 0.02).mean() > 0.9
-        ):
-            return True
-    return False
 
 
 def _check_unit(seasons: pd.DataFrame, highest: float) -> None:

@@ -11,6 +11,7 @@ from .units import YIELD_UNITS
 SEASON = ["region", "year"]
 MEASURES = ["yield", "area", "production"]
 TYPICAL_T_HA = (0.9, 12.0)  # where the median of a table of wheat yields lies
+BEST_REGIONS_T_HA = 11  # many figures above this are rather a dry land's quintals or bushels
 
 
 def one_of_each(figures: pd.DataFrame, sources: list[Figures]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -55,7 +56,9 @@ def by_season(figures: pd.DataFrame) -> pd.DataFrame:
     """`yield`, `area` and `production` side by side, each season placed at the row of its yield."""
     order = figures["measure"].map({"yield": 0, "production": 1, "area": 2}).to_numpy()
     ranked = figures.iloc[np.argsort(order, kind="stable")]
-    places = ranked.drop_duplicates(SEASON).set_index(SEASON)[["file", "row", "heading", "name", "parent", "unit"]]
+    places = ranked.drop_duplicates(SEASON).set_index(SEASON)[
+        ["file", "row", "heading", "name", "parent", "unit", "foreign"]
+    ]
     values = figures.pivot(index=SEASON, columns="measure", values="value").reindex(columns=MEASURES)
     return places.join(values).sort_index().reset_index()
 
@@ -99,7 +102,7 @@ def _in_t_ha(seasons: pd.DataFrame, ratio: pd.Series, units: set[str]) -> tuple[
     for (file, unit), rows in seasons.dropna(subset="yield").groupby(["file", "unit"]):
         if unit == "":
             place = f"{file}, column '{rows['heading'].iloc[0]}'" if rows["heading"].nunique() == 1 else str(file)
-            label, evidence = _evident_unit(place, rows["yield"], ratio[rows.index])
+            label, evidence = _evident_unit(place, rows["yield"], ratio[rows.index], rows["foreign"].any())
             yields[rows.index] *= YIELD_UNITS[label].size
             notes.append(f"{place} gives no unit. It is read as {label}, because {evidence}.")
         elif unit != "t/ha":
@@ -107,12 +110,17 @@ def _in_t_ha(seasons: pd.DataFrame, ratio: pd.Series, units: set[str]) -> tuple[
     return yields, notes
 
 
-def _evident_unit(place: str, written: pd.Series, ratio: pd.Series) -> tuple[str, str]:
+def _evident_unit(place: str, written: pd.Series, ratio: pd.Series, foreign: bool) -> tuple[str, str]:
     size = (ratio / written.where(written > 0)).dropna()
     for label, unit in YIELD_UNITS.items():
         if len(size) and abs(size.median() / unit.size - 1) < 0.05:
             return label, "production divided by area agrees"
-    if likely_units(written) == ["t/ha"]:
+    if foreign:
+        raise DataError(
+            f"{place} is not in a unit of yield that Tiller knows. Convert it to one of {', '.join(YIELD_UNITS)}, and "
+            "say so in the heading; or, if it is one of these, choose it (--unit)."
+        )
+    if likely_units(written) == ["t/ha"] and written.quantile(0.9) < BEST_REGIONS_T_HA:
         return "t/ha", f"no other unit makes sense of a typical figure of {written.median():.3g}"
     raise _no_unit(place, written)
 

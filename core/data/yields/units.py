@@ -26,19 +26,22 @@ class Unit:
 
 MASSES = {
     "t": (1.0, "t|mt|tm|mg|tonnes?|tons?|tonnen|tonna|toneladas?|tonnellate|т|тонн"),
-    "dt": (0.1, "dt|dz|q|qx|ql|qq|qtl|quintals?|quintaux|quintali|dezitonnen|ц"),
+    "dt": (0.1, "dt|dz|q|qx|ql|qq|qtl|quintals?|quintaux|quintali|dezitonnen|hkg|centners?|ц|центнер\\w*"),
     "kg": (1e-3, "kgs?|kilos?|[kq]u?ilogram[ao]s|kilogram(?:me)?s?|кг"),
+    "jin": (5e-4, "jin"),
     "hg": (1e-4, "hg"),
     "g": (1e-6, "g|grams?"),
     "bu": (60 * POUND_T, "bu|bushels?"),
     "lb": (POUND_T, "lbs?|pounds?"),
 }
 AREAS = {
-    "ha": (1.0, "ha|hect|hectares?|hectareas?|hektare?|ettari|hm2|га"),
+    "ha": (1.0, "ha|hect|hectares?|hectareas?|hektare?|ettari|hectar|hm ?2|га|гектар\\w*"),
     "acre": (ACRE_HA, "ac|acres?"),
     "mu": (1 / 15, "mu"),
-    "decare": (0.1, "da|decares?|dekar"),
-    "m²": (1e-4, "m2"),
+    "decare": (0.1, "da|decares?|dekar|dunams?|dunums?|10 ?a"),
+    "feddan": (0.42, "feddans?"),
+    "rai": (0.16, "rai"),
+    "m²": (1e-4, "m ?2"),
     "km²": (100.0, "km2"),
 }
 SCALES = {"k": 1e3, "ths": 1e3, "thsd": 1e3, "thousand": 1e3, "thousands": 1e3, "tsd": 1e3, "mil": 1e3, "miles": 1e3,
@@ -50,7 +53,8 @@ _MASS = "|".join(words for _, words in MASSES.values())
 _AREA = "|".join(words for _, words in AREAS.values())
 UNIT = re.compile(
     rf"\b(?P<scale>{_SCALE})(?:metric )?(?:(?P<mass>{_MASS})"
-    rf"(?:(?: per| ?x| je| pro| por| par)?(?: harvested)? ?(?P<per>{_AREA})(?: 1)?)?|(?P<area>{_AREA}))\b"
+    rf"(?:(?: per| ?x| je| pro?| por| par| pe| an?)?(?: harvested)? ?(?P<per>{_AREA})(?: 1)?)?|(?P<area>{_AREA}))\b"
+    r"(?: (?:x|in) (?P<after>thousands|millions|10+)\b)?"
 )
 
 
@@ -59,9 +63,17 @@ def units_in(words: str) -> list[Unit]:
     return [_unit(match) for match in UNIT.finditer(words)]
 
 
+def as_yield(units: list[Unit]) -> list[Unit]:
+    """A mass and an area that stand apart, as in "yield per acre (tonnes)", as the one over the other."""
+    if sorted(unit.measure for unit in units) != ["area", "production"]:
+        return units
+    area, mass = sorted(units, key=lambda unit: unit.measure)
+    return [Unit("yield", f"{mass.label}/{area.label}", mass.size / area.size)]
+
+
 def _unit(match: re.Match[str]) -> Unit:
     scale = 1.0
-    for word in match["scale"].split():
+    for word in [*match["scale"].split(), match["after"]]:
         scale *= SCALES.get(word, 1)
     prefix = f"{scale:.0f} " if scale > 1 else ""
     if match["area"]:

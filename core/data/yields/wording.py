@@ -5,17 +5,23 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..tables import key
-from ..tables.dates import harvest_year
-from .units import UNIT, Unit, units_in
+from ..tables.dates import YEAR
+from .units import UNIT, Unit, as_yield, units_in
 
 MEASURES = {
-    "yield": r"yields?|yld|productivity|\w*ertrag|\w*ertrage|rendements?|rendimientos?|rendimento|produtividade|resa|"
-    r"termesatlag|plony?|vynos|verim|opbrengst|урожаиность|урожаиність",
-    "area": r"area|acreage|\w*flache|surfaces?|superficie|terulet|powierzchnia|площадь|площа",
-    "production": r"production|prod|output|erntemenge|produktion|produccion|produzione|producao|termes|zbiory|сбор",
+    "yield": r"yields?|yld|productivity|\w*ertrag|\w*ertrage|rend|rendements?|rendimientos?|rendimento|produtividade|"
+    r"resa|hektarskord|udbytte|termesatlag|plony?|vynos|verim|opbrengst|урожаиность|урожаиність",
+    "area": r"area|acreage|\w*flache|surf|surfaces?|superficie|ekilen alan|terulet|powierzchnia|площадь|площа",
+    "production": r"production|prod|output|erntemenge|produktion|produccion|produzione|producao|termes|uretim|zbiory|"
+    r"сбор",
 }
-WHEAT = r"wheat|\w*weizen|ble|trigo|frumento|grano|\w*buza|pszenica|psenice|\w*tarwe|bugday|пшениц\w"
-NOT_WHEAT = r"buckwheat|buchweizen|ble noir|sarrasin|sarraceno|saraceno|wheat (?:flour|bran|straw|germ)|\w+ of wheat"
+WHEAT = (
+    r"wheat|\w*weizen|ble|trigo|frumento|grano|\w*buza|pszenica|psenice|\w*tarwe|(?:host|var)?vete|\w*hvede|grau|"
+    r"bugday|пшениц\w"
+)
+NOT_WHEAT = (
+    r"buckwheat|buchweizen|boghvede|ble noir|sarrasin|sarraceno|saraceno|wheat (?:flour|bran|straw|germ)|\w+ of wheat"
+)
 OTHER_CROPS = (
     r"barley|maize|corn|rice|rye|oats?|triticale|sorghum|millets?|soy(?:a|beans?)?|rape(?:seed)?|canola|sunflowers?|"
     r"potato(?:es)?|beets?|cotton|peas|\w*gerste|\w*roggen|hafer|\w*mais|\w*raps|kartoffeln|\w*ruben|orge|colza|seigle|"
@@ -27,11 +33,21 @@ KINDS = frozenset({"winter", "spring", "durum", "soft", "common", "hard", "bread
 SOWN = frozenset({"sown", "planted", "seeded", "sembrada", "plantada", "vetesterulet", "посевная"})
 FILLERS = SOWN | {"of", "in", "the", "per", "de", "du", "del", "average", "avg", "mean", "medio", "moyen", "total",
                   "grain", "crop", "harvest", "harvested", "cosechada", "betakaritott", "measured", "observed", "obs",
-                  "actual", "reported", "final", "value", "unit", "quantity", "eu", "standard", "humidity"}  # fmt: skip
-CHINESE = {"单位面积产量": "yield", "单产": "yield", "亩产": "yield", "播种面积": "sown area", "面积": "area",
-           "产量": "production", "小麦": "wheat", "公斤": "kg", "千克": "kg", "公顷": "ha", "吨": "t", "亩": "mu",
-           "万": "10000", "千": "1000"}  # fmt: skip
-YEAR = re.compile(r"(?<!\d)(?:18|19|20)\d\d(?:\s*[-/–]\s*(?:\d{4}|\d\d?))?(?!\d)")
+                  "actual", "reported", "final", "value", "unit", "quantity", "eu", "standard", "humidity",
+                  "est", "estimate", "estimated", "provisional", "preliminary", "revised"}  # fmt: skip
+CHINESE = {"单位面积产量": "yield", "单产": "yield", "亩产": "yield per mu", "当たり収量": "yield",
+           "播种面积": "sown area", "面积": "area", "产量": "production", "小麦": "wheat", "公斤": "kg", "千克": "kg",
+           "斤": "jin", "公顷": "ha", "吨": "t", "亩": "mu", "万": "10000", "千": "1000"}  # fmt: skip
+# Spellings that only their case or their signs tell apart from others.
+SHORTHAND = {
+    r"\bk(t|ha)\b": r"1000 \1",
+    r"\bMha\b": "million ha",
+    r"(?i)\b(bu|lbs?)\.?/a\b": r"\1/acre",
+    r"10(\^3|³)": "1000 ",
+    r"10(\^4|⁴)": "10000 ",
+    r"10(\^6|⁶)": "million ",
+    "ı": "i",
+}
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,8 @@ def words_of(text: str) -> str:
     """Lower-case words and numbers, with "10,000" as one word and "YieldKgHa" as three."""
     for written, english in CHINESE.items():
         text = text.replace(written, f" {english} ")
+    for short, plain in SHORTHAND.items():
+        text = re.sub(short, plain, text)
     text = re.sub(r"(?<=1)[,. ](?=000)|(?<=0)[,. ](?=000)", "", text)
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=00)(?=[^\W\ds])", " ", text)
     return key(text).replace("_", " ")
@@ -77,15 +95,8 @@ def wording(text: str) -> Wording:
     crop_words = set(" ".join(CROP.findall(" ".join(kept))).split())
     crop = [word for word in kept if crop_words and word in crop_words | KINDS]
     others = tuple(word for word in kept if word not in crop and word != "y")
-    return Wording(
-        measures, tuple(units_in(words)), " ".join(crop).capitalize(), bool(SOWN & set(words.split())), others
-    )
-
-
-def year_in(text: str) -> int | None:
-    """The one year or season that a heading names."""
-    found = YEAR.findall(text)
-    return harvest_year(found[0]) if len(found) == 1 else None
+    units = as_yield(units_in(words)) if measures == ("yield",) else units_in(words)
+    return Wording(measures, tuple(units), " ".join(crop).capitalize(), bool(SOWN & set(words.split())), others)
 
 
 def is_wheat(crop: str) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from ..tables import Table
+from ..tables.dates import year_in
 from .places import find_year, is_place_heading
-from .wording import wording, year_in
+from .wording import wording
 
 
 def unfold(table: Table) -> Table:
