@@ -89,7 +89,7 @@ def _within_weather(rows: pd.DataFrame, weather: pd.DataFrame) -> pd.DataFrame:
     found = pd.merge_asof(by_sowing, stretches, left_on="late", right_on="date", by="site")
     begins = found["date"].set_axis(by_sowing.index).reindex(rows.index)
     fallow = pd.to_timedelta((YEAR_DAYS - 30 - rows["season_days"]).clip(*FALLOW_DAYS), "D")
-    start = (rows["sowing_date"] - fallow).clip(lower=begins)
+    start = pd.concat([rows["sowing_date"] - fallow, begins], axis=1).max(axis=1)
     end = rows[["harvest_date", "sowing_date"]].max(axis=1) + pd.Timedelta(days=SPARE_DAYS)
     rows = rows.assign(start=start, sowing_date=rows["sowing_date"].clip(lower=start), end=end)
     return _with_unseen_rain(rows, (start - (rows["sowing_date"] - fallow)).dt.days)

@@ -137,6 +137,11 @@ def test_counties_that_lack_weather_are_named(small, april):
     assert np.isfinite(result.counties[["predicted", "lower", "upper"]]).all().all()
 
 
+def test_yields_may_start_years_before_the_weather(small, april):
+    found = members(replace(small, weather=small.weather.query("date >= '2011-01-01'")), april)
+    assert list(found.columns) == list(range(2012, 2018)) and np.isfinite(found).all().all()
+
+
 def rain_fed(last_rain_mm):
     """Yield is 0.01 t/ha for each mm of rain, plus a trend. The last year has none yet."""
     random = np.random.default_rng(1)
