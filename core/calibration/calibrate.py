@@ -18,6 +18,7 @@ from .words import counted
 __all__ = ["Calibration", "CalibrationSettings", "calibrate"]
 
 USUAL_ITERATIONS = 600
+RUNS_BESIDE_THE_CHAINS = 1300
 FITTED, LEFT_OUT = "fitted", "left out"
 # Gelman and Rubin's limit as the calibration paper uses it, and the fewest effective draws to trust it on.
 CONVERGED_R_HAT = 1.2
@@ -74,11 +75,10 @@ def expected_time(trial: Trial, settings: CalibrationSettings = CalibrationSetti
     seasons, engine = unpack(trial)
     space_of(settings.parameters, seasons, engine)
     count = observations_of(seasons, settings.variables).table["season"].nunique()
-    sets = settings.sampler.chains * min(most_iterations(settings.sampler, count, engine), USUAL_ITERATIONS)
+    chained = settings.sampler.chains * min(most_iterations(settings.sampler, count, engine), USUAL_ITERATIONS)
     refits = min(settings.folds, count) if count > 1 else 0
-    return (
-        f"Some {sets:,} runs of {counted(count, 'season')}: about {duration(sets * count * (1 + refits / 3), engine)}."
-    )
+    sets = round(chained * (1 + refits / 3) + RUNS_BESIDE_THE_CHAINS, -2)
+    return f"Some {sets:,.0f} runs of {counted(count, 'season')}: about {duration(sets * count, engine)}."
 
 
 def calibrate(

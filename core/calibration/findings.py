@@ -94,6 +94,8 @@ def calibration_finding(result: Calibration) -> str:
     on_fitted = f"On the {counted(result.seasons, 'season')} that it was fitted to, calibration {_changes(fitted)}."
     if len(left_out):
         scores = [f"On seasons left out, calibration {_changes(left_out)}.", *_thin_evidence(left_out), on_fitted]
+        if (left_out.loc[left_out["variable"] == "yield_kg_ha", "rmse_change_pct"] >= SAME_WITHIN_PCT).any():
+            scores.insert(1, "For yield in other seasons, the default values did better.")
     else:
         scores = [on_fitted, "It has not been checked on other seasons, so that gain may not carry over."]
     ordered = [*scores, convergence(result)] if result.converged else [convergence(result), *scores]
@@ -101,7 +103,15 @@ def calibration_finding(result: Calibration) -> str:
 
 
 def remarks(result: Calibration) -> list[str]:
-    """Which parameters the data cannot fix or cannot tell apart, which sit on a bound, and what failed."""
+    """What the chains show of the parameters, if they converged, and what failed."""
+    said = _limits_of_the_data(result) if result.converged else ["Until the chains converge, they show nothing sure."]
+    if unscored := int(result.scores["failed"].sum()):
+        said.append(f"The scores leave out {counted(unscored, 'measurement')} that failed to simulate before or after.")
+    return [*said, _failures(result.failed, result.simulations, "rejected"), *result.notes]
+
+
+def _limits_of_the_data(result: Calibration) -> list[str]:
+    """Which parameters the data cannot fix or cannot tell apart, and which sit on a bound."""
     table, said = result.parameters.set_index("parameter"), []
     if len(loose := table.loc[table["verdict"] == "loose", "label"]):
         said.append(f"The data cannot fix {listed(loose)}: the range is hardly narrower than before calibration.")
@@ -115,11 +125,7 @@ def remarks(result: Calibration) -> list[str]:
             f"{row.label} sits on its {row.verdict} of {bound:g}. The bound is too tight, or the parameter is making "
             "up for something else."
         )
-    if unscored := int(result.scores["failed"].sum()):
-        said.append(
-            f"{counted(unscored, 'measurement')} could not be simulated both before and after, and are not scored."
-        )
-    return [*said, _failures(result.failed, result.simulations, "rejected"), *result.notes]
+    return said or ["The data narrow every parameter, tell them all apart, and leave none on a bound."]
 
 
 def comparison_finding(result: Comparison) -> str:

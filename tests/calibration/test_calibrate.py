@@ -46,6 +46,13 @@ def test_known_parameters_and_error_scales_are_recovered(result, truth):
     assert calibration_finding(result).startswith("On seasons left out, calibration")
 
 
+def test_it_says_when_the_defaults_predict_other_seasons_better(result):
+    worse, better = (replace(result, scores=result.scores.assign(rmse_change_pct=change)) for change in (12.0, -12.0))
+    assert "raises the error in yield by 12% and in leaf area index by 12%" in calibration_finding(worse)
+    assert "default values did better" in calibration_finding(worse)
+    assert "default values did better" not in calibration_finding(better)
+
+
 def test_it_says_what_the_data_cannot_fix(result):
     assert "cannot fix leaf carbon:" in " ".join(remarks(result))
 
