@@ -33,9 +33,7 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     menu = {
         section: [
-            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
-            for name, (title, icon) in pages.items()
-            if (ASSETS.parent / f"pages/{name}.py").exists()
+            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:") for name, (title, icon) in pages.items()
         ]
         for section, pages in SECTIONS.items()
     }

@@ -1,22 +1,43 @@
 """The `tiller` command. Each command's module imports what it needs when it runs, so that `--help` is instant."""
 
-import importlib
-import importlib.util
 import sys
 
 import typer
 
 from ..errors import user_message
+from .calibrate import calibrate
+from .evaluate import evaluate
+from .examples import examples
+from .explain import explain
+from .field import field
+from .forecast import forecast
+from .import_apsim import import_apsim
+from .read import read
+from .select import select
+from .sensitivity import sensitivity
 from .serve import serve
+from .simulate import simulate
+from .transfer import transfer
+
+COMMANDS = (
+    examples,
+    read,
+    import_apsim,
+    evaluate,
+    select,
+    explain,
+    forecast,
+    simulate,
+    sensitivity,
+    calibrate,
+    field,
+    transfer,
+)
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(serve)
-for name in (
-    "examples", "read", "import_apsim", "evaluate", "select", "explain", "forecast", "simulate", "sensitivity",
-    "calibrate", "field", "transfer",
-):  # fmt: skip
-    if importlib.util.find_spec(f".{name}", __name__):
-        app.command()(getattr(importlib.import_module(f".{name}", __name__), name))
+for command in COMMANDS:
+    app.command()(command)
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from .recent import recent_folder
 from .saved import SavedRun, write_record
 
 RECENT_RUNS_LISTED = 100
+SAVED_WORK = ("datasets", "runs", "field", "trial", "cultivars")
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,10 @@ class Workspace:
 
     def check_room(self, new_bytes: int = 0) -> None:
         """Refuse to save more once the limit is reached. Nothing here is ever deleted to make room."""
-        used = folder_bytes(self.datasets) + folder_bytes(self.runs)
+        used = sum(folder_bytes(self.folder / name) for name in SAVED_WORK)
         if used + new_bytes > storage_limit_bytes():
             raise DataError(
-                f"Your datasets and kept runs take {used / 1e6:,.0f} MB of the {storage_limit_bytes() / 1e6:,.0f} MB "
+                f"Your uploads and kept runs take {used / 1e6:,.0f} MB of the {storage_limit_bytes() / 1e6:,.0f} MB "
                 "allowed, which leaves no room for this. Delete some on the Data or Runs page, or raise "
                 "TILLER_STORAGE_MB."
             )

@@ -1,0 +1,86 @@
+"""The wheel, unpacked as an installer would, and used from another folder."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from core.runs.folders import ROOT
+
+pytestmark = pytest.mark.xdist_group("installed")
+
+HEAVY = {"sklearn", "scipy", "lightgbm", "xgboost", "shap", "numba", "jax", "geopandas", "pymoo", "optuna", "SALib"}
+MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "site")
+    return folder / "site"
+
+
+@pytest.fixture
+def python(site, tmp_path):
+    def run(code):
+        environment = {**os.environ, "PYTHONPATH": str(site), "PYTHONUTF8": "1"}
+        done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode()
+        return done.stdout.decode()
+
+    return run
+
+
+def test_the_wheel_claims_one_import_name_and_holds_the_dashboard(site):
+    assert [path.name for path in site.iterdir() if path.suffix != ".dist-info"] == ["tiller"]
+    for needed in ("app.py", ".streamlit/config.toml", "pages/overview.py", "assets/loess/NOTICE"):
+        assert (site / "tiller" / needed).is_file()
+
+
+def test_help_lists_every_command_and_imports_nothing_heavy(python):
+    printed = python(
+        "import sys; from importlib.metadata import entry_points; sys.argv = ['tiller', '--help']\n"
+        "try: entry_points(group='console_scripts')['tiller'].load()()\n"
+        "except SystemExit: print('MODULES', *sys.modules)"
+    )
+    text, modules = printed.split("MODULES")
+    commands = set(re.findall(r"^  ([a-z][a-z-]+)  ", text, re.MULTILINE))
+    documented = set(re.findall(r"`tiller ([a-z][a-z-]+)", (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")))
+    assert commands == documented and "evaluate" in commands
+    assert not (HEAVY | {"pandas", "streamlit"}) & set(modules.split())
+
+
+def test_pages_import_nothing_heavy(python, site):
+    imports = {
+        line
+        for page in [site / "tiller" / "app.py", *(site / "tiller" / "pages").glob("*.py")]
+        for line in re.findall(r"^(?:from \S+ import \([^)]*\)|(?:from|import) .*)", page.read_text("utf-8"), re.M)
+    }
+    code = "\n".join([f"import sys; sys.path.insert(0, {str(site / 'tiller')!r})", *imports, "print(*sys.modules)"])
+    assert not HEAVY & set(python(code).split())
+
+
+@pytest.mark.parametrize("page", [page for page in MANUAL if blocks(page, "python")], ids=lambda page: page.name)
+def test_the_manuals_python_runs(python, page):
+    assert python("\n".join(blocks(page, "python"))).strip()
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_the_manuals_links_and_options_exist(page, tiller):
+    text = page.read_text(encoding="utf-8")
+    links = [Path(page.parent, link) for link in re.findall(r"\]\((?!http)([^)#]+)", text)]
+    assert [link for link in links if not link.exists()] == []
+    for command, rest in re.findall(r"(?:^|`)tiller ([a-z][a-z-]+)([^`#\n]*)", text, re.MULTILINE):
+        usage = tiller(command, "--help")
+        assert usage.code == 0, command
+        assert [option for option in re.findall(r"--[a-z-]+", rest) if option not in usage.out] == []
