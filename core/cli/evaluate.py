@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from ..errors import DataError
 from ..models.registry import ALL_BUT_NETWORKS, CHOOSABLE
+from .engines import CalibratedOption
 from .options import DatasetPath, Out, Scheduler, Seed
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ def evaluate(
         Literal["auto", "apsim", "builtin"],
         _option("By default the dataset's APSIM output, or else the built-in model."),
     ] = "auto",
+    calibrated: CalibratedOption = None,
     models: Annotated[
         str | None, _option(f"With commas, or 'all' but the networks: {', '.join(CHOOSABLE)}.", "NAMES")
     ] = None,
@@ -55,6 +58,7 @@ def evaluate(
     scheduler: Scheduler = None,
 ) -> None:
     """Test the baselines, the crop model, ML and their hybrid on years that they never saw."""
+    from ..calibration.cultivars import load_cultivar
     from ..data.load import load_dataset
     from ..evaluation import evaluate as analysis
     from ..evaluation.moran import MoranSettings, moran, moran_finding
@@ -62,6 +66,9 @@ def evaluate(
     from . import shared
 
     settings = RECIPES[recipe].apply() if recipe else analysis.EvaluationSettings()
+    if calibrated and engine == "apsim":
+        raise DataError("A calibrated cultivar needs the built-in model, not stored APSIM output. Drop --engine apsim.")
+    crop = load_cultivar(calibrated).apply() if calibrated else {"engine": engine}
     given = {
         "models": ALL_BUT_NETWORKS if models == "all" else models and _names(models),
         "first_test_year": first_test_year,
@@ -71,7 +78,7 @@ def evaluate(
         "tuning": tuning,
         "intervals": intervals,
         "preparation": outliers and settings.preparation.changed(outliers=outliers),
-        "features": {"crop": {"engine": engine}, "include": _names(include), "exclude": _names(exclude)},
+        "features": {"crop": crop, "include": _names(include), "exclude": _names(exclude)},
     }
     settings = settings.changed(seed=seed, importance=importance, **{k: v for k, v in given.items() if v is not None})
     data = load_dataset(dataset)

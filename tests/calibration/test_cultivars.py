@@ -8,6 +8,7 @@ from core.calibration.regional import RegionalSettings, calibrate_regions
 from core.calibration.settings import Sampler
 from core.crop.engine import APSIM_LABEL, BUILTIN_LABEL
 from core.crop.regional import regional_runs
+from core.data.store import save_dataset
 from core.errors import DataError
 from core.evaluation.evaluate import EvaluationSettings, evaluate
 from core.features.table import FeatureSettings
@@ -62,3 +63,12 @@ def test_a_test_refuses_a_cultivar_that_saw_its_years(dataset, regional, more):
     features = FeatureSettings(crop=regional.cultivar("County").apply())
     with pytest.raises(DataError, match="calibrated on yields up to 2011"):
         evaluate(dataset, EvaluationSettings(features=features, models=("ridge",), **more))
+
+
+def test_the_hybrid_is_labelled_as_calibrated_on_later_years(tiller, dataset, regional, tmp_path):
+    save_dataset(dataset, tmp_path / "data")
+    (tmp_path / "cultivar.json").write_bytes(regional.cultivar("County").to_json())
+    options = ["--calibrated", tmp_path / "cultivar.json", "--models", "ridge", "--first-test-year", 2016]
+    done = tiller("evaluate", tmp_path / "data", "--out", tmp_path / "out", *options)
+    assert done.code == 0
+    assert pd.read_csv(tmp_path / "out" / "metrics.csv")["label"].str.contains("calibrated", case=False).any()
