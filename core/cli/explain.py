@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .options import DatasetPath, Out, Scheduler, Seed
-from .select import Engine
+from .options import DatasetPath, FirstTestYear, Out, RegionalEngine, Scheduler, Seed
 
 SHOWN = 12
 
@@ -15,8 +14,8 @@ def explain(
     out: Out,
     model: Annotated[str, typer.Option(help="Any model that `tiller evaluate` can run.")] = "auto",
     family: Annotated[str | None, typer.Option(help="baseline, apsim, ml or hybrid. By default the richest.")] = None,
-    first_test_year: Annotated[int | None, typer.Option(help="The first year whose predictions are explained.")] = None,
-    engine: Engine = "auto",
+    first_test_year: FirstTestYear = None,
+    engine: RegionalEngine = "auto",
     seed: Seed = 0,
     scheduler: Scheduler = None,
 ) -> None:

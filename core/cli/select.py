@@ -4,24 +4,22 @@ from typing import Annotated, Literal
 
 import typer
 
-from .options import DatasetPath, Out, Scheduler, Seed
-
-Engine = Annotated[Literal["auto", "apsim", "builtin"], typer.Option(help="The crop model behind the features.")]
+from .options import DatasetPath, Exclude, FirstTestYear, Include, Out, RegionalEngine, Scheduler, Seed, names
 
 
 def select(
     dataset: DatasetPath,
     out: Out,
-    first_test_year: Annotated[int | None, typer.Option(help="Search only the years before this one.")] = None,
+    first_test_year: FirstTestYear = None,
     published: Annotated[bool, typer.Option("--published", help="The paper's 200 × 200 search: minutes.")] = False,
     screen: Annotated[
         Literal["mutual_information", "permutation"], typer.Option(help="How features are first ranked.")
     ] = "mutual_information",
     pool: Annotated[int, typer.Option(help="How many features feed the search.")] = 15,
     keep: Annotated[str, typer.Option(metavar="NAMES", help="Features to keep in every subset, with commas.")] = "",
-    include: Annotated[str, typer.Option(metavar="NAMES", help="Features to add, with commas.")] = "",
-    exclude: Annotated[str, typer.Option(metavar="NAMES", help="Features to leave out, with commas.")] = "",
-    engine: Engine = "auto",
+    include: Include = "",
+    exclude: Exclude = "",
+    engine: RegionalEngine = "auto",
     seed: Seed = 0,
     scheduler: Scheduler = None,
 ) -> None:
@@ -33,7 +31,7 @@ def select(
     from . import shared
 
     data = load_dataset(dataset)
-    kept, added, removed = (tuple(filter(None, map(str.strip, names.split(",")))) for names in (keep, include, exclude))
+    kept, added, removed = map(names, (keep, include, exclude))
     features = FeatureSettings(include=(*added, *kept), exclude=removed, crop=CropSettings(engine=engine))
     settings = SelectionSettings(seed=seed, features=features, first_test_year=first_test_year)
     settings = settings.published() if published else settings
