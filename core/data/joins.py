@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ..errors import DataError
-from .attributes import day_of_year_dates, read_attributes
+from .attributes import BOOKKEEPING, day_of_year_dates, read_attributes
 from .matching import RegionIndex, some
 from .tables import Table, key
 from .yields.plan import Plan
@@ -100,7 +100,8 @@ def read_apsim(table: Table, regions: pd.DataFrame) -> Keyed:
     rows = pd.DataFrame({"region": found.dropna().astype("str"), "year": table.years(year)})
     rows["date"] = table.dates(date, required=True)
     for column in table.columns:
-        if column == grain or (column not in (region, year, date) and table.is_numeric(column)):
+        is_label = column in (region, year, date) or BOOKKEEPING.fullmatch(key(column))
+        if column == grain or (not is_label and table.is_numeric(column)):
             rows[key(column)] = table.numbers(column)
     _check_once(table, rows, ["region", "year", "date"])
     notes = [f"{table.name}: the runs of {some(unknown)} match no region, and are not used."] if len(unknown) else []

@@ -10,8 +10,12 @@ from .dataset import Dataset
 from .layers import read_shapes
 from .load import in_hemisphere, join_layer
 from .sources import Source
+from .tables import Table
+from .tables.dates import year_in
+from .variables import describe
 from .weather.columns import find_columns
 from .weather.formats import is_weather_format
+from .weather.record import MEAN
 from .yields.figures import read_figures
 from .yields.plan import Plan
 
@@ -25,12 +29,13 @@ class Review:
     summary: str = ""
     preview: pd.DataFrame | None = None
     columns: tuple[str, ...] = ()
+    remark: str = ""
     region: str | None = None
     year: str | None = None
     value: str | None = None
     years_across: bool = False
-    season: str = ""
-    """One of its seasons, where they span two years."""
+    season_ends: int | None = None
+    """The later year of its last season, where seasons span two years."""
     harvest: str | None = None
     value_hint: str = "Choose a column"
     """What stands for the yield where no one column is it."""
@@ -55,12 +60,10 @@ def review(source: Source, dataset: Dataset | None) -> Review:
             if dataset is not None:
                 joined = join_layer(source, dataset.regions)
                 matched = f"{len(joined.places):,} of {len(dataset.regions):,} regions matched"
-                summary = f"{found.summary}, {matched}"
-                found = replace(found, summary=summary, region=joined.column, near_misses=joined.near_misses)
-                found = replace(found, names=dataset.names.to_dict())
+                found = replace(found, summary=f"{found.summary}, {matched}", region=joined.column)
+                found = replace(found, near_misses=joined.near_misses, names=dataset.names.to_dict())
         elif source.role == "weather":
-            rain = find_columns(source.readable()).get("rain_mm")
-            found = replace(found, rain_lacks_unit=bool(rain and not rain.unit))
+            found = _with_weather(found, source.readable())
         elif source.role in ("yields", "regions", "yearly"):
             plan = (source if dataset is None else in_hemisphere(source, dataset)).plan()
             found = _with_plan(found, plan)
@@ -84,6 +87,15 @@ def _of_table(source: Source) -> Review:
     return Review(", ".join(facts), _head(table.cells), tuple(table.columns))
 
 
+def _with_weather(found: Review, table: Table) -> Review:
+    columns = find_columns(table)
+    taken = (
+        f"'{column.heading}' is {describe(name).label.lower()}" for name, column in columns.items() if name != MEAN
+    )
+    lacks_unit = "rain_mm" in columns and not columns["rain_mm"].unit
+    return replace(found, remark="; ".join(taken), rain_lacks_unit=lacks_unit)
+
+
 def _with_plan(found: Review, plan: Plan) -> Review:
     table = plan.table
     others = [column for column in table.columns if column not in plan.label_columns and not table.is_numeric(column)]
@@ -96,7 +108,7 @@ def _with_plan(found: Review, plan: Plan) -> Review:
         region=plan.places.region,
         year=plan.year,
         years_across=any(figure.year for figure in plan.figures),
-        season=plan.seasons[-1] if plan.seasons else "",
+        season_ends=year_in(plan.seasons[-1]) if plan.seasons else None,
         harvest="first" if plan.harvests_first else "second",
         crops=tuple(plan.crops),
         kinds=tuple(dict.fromkeys([*plan.options.only, *kinds])),

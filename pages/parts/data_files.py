@@ -16,7 +16,7 @@ AUTOMATIC = "As the file shows"
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 ORDERS = {True: "Day first: 31/03/2024", False: "Month first: 03/31/2024"}
 RAIN_UNITS = {"mm": "Millimetres", "in": "Inches", "0.1mm": "Tenths of a millimetre"}
-HARVESTS = {"first": "Its first year", "second": "Its second year"}
+CHOICE_WIDTH = 240
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
     "utf-16": "Unicode (UTF-16)",
@@ -58,19 +58,22 @@ def _ask(
         format_func=lambda option: labels.get(option, option),
         placeholder=hint,
         key=key,
+        width=CHOICE_WIDTH,
         on_change=lambda: _change(answers, source.label, **{name: st.session_state[key]}),
     )
 
 
-def card(source: Source, found: Review, answers: Answers) -> None:
+def card(source: Source, found: Review, answers: Answers, problem: str) -> None:
     ask = partial(_ask, answers, source)
     with st.container(border=True):
         st.markdown(f"**{show.plain(source.label)}** &ensp; :gray[{show.plain(found.summary or ' ')}]")
         with st.container(horizontal=True):
             ask("It holds", "role", source.role, ROLES)
             _columns(ask, source, found)
-        if source.role == "unused" and source.problem:
-            st.caption(show.plain(source.problem))
+        if problem:
+            st.error(show.plain(problem), icon=":material/error:")
+        elif remark := source.problem if source.role == "unused" else found.remark:
+            st.caption(show.plain(remark))
         _near_misses(source, found, answers)
         with st.expander("First rows, and more choices", type="compact"):
             if found.preview is not None:
@@ -81,15 +84,20 @@ def card(source: Source, found: Review, answers: Answers) -> None:
 
 def _columns(ask: Ask, source: Source, found: Review) -> None:
     if source.role == "boundaries":
-        ask("Property with the region's code or name", "region", found.region, found.columns, "Choose a property")
+        ask("Region's code or name", "region", found.region, found.columns)
     if source.role in ("yields", "regions", "yearly") and found.columns:
         ask("Region column", "region", found.region, found.columns, "Choose a column")
     if source.role in ("yields", "yearly") and found.columns:
         ask("Year column", "year", found.year, found.columns, "Across the columns" if found.years_across else "Choose")
     if found.rain_lacks_unit or source.answer.rain_unit:
         ask("Unit of rain", "rain_unit", None, RAIN_UNITS, "Not in the file")
-    if found.season:
-        ask(f"Harvest of {show.plain(found.season)}", "harvest", found.harvest, HARVESTS)
+    if end := found.season_ends:
+        ask(
+            f"{end - 1}/{end % 100:02} is harvested in",
+            "harvest",
+            found.harvest,
+            {"first": f"{end - 1}", "second": f"{end}"},
+        )
     if source.role == "yields" and found.columns:
         ask("Yield column", "value", found.value, found.columns, found.value_hint)
         ask("Unit of yield", "unit", found.unit, list(YIELD_UNITS), "Not in the file")

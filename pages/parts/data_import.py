@@ -82,9 +82,14 @@ def draw() -> None:
     attempt = _attempt(_draft())
     if attempt is None:
         return
-    for source in _shown(attempt.sources):
-        data_files.card(source, attempt.reviews[source.label], _draft().answers)
+    shown = _shown(attempt.sources)
+    at_fault = next((source for source in shown if attempt.problem.startswith(source.label)), None)
+    for source in shown:
+        problem = attempt.problem if source is at_fault else ""
+        data_files.card(source, attempt.reviews[source.label], _draft().answers, problem)
     show.section("2. Use them")
+    if attempt.problem and at_fault is None:
+        st.error(show.plain(attempt.problem), icon=":material/error:")
     _outcome(attempt)
 
 
@@ -122,7 +127,6 @@ def _outcome(attempt: Attempt) -> None:
     if attempt.extends:
         st.caption(f"These files hold no yields, so they add to **{current}**. For a new dataset, add its yields.")
     if dataset is None:
-        st.error(show.plain(attempt.problem), icon=":material/error:")
         st.caption(f"Correct the choices above, or upload a mended file. Until then, **{current}** stays in use.")
         return
     rows = dataset.observed

@@ -16,7 +16,7 @@ def title(dataset: Dataset) -> None:
         show.download("Download as zip", lambda: dataset_zip(dataset), f"{folder_name(dataset.name)}.zip")
         if datasets.current_key().startswith("saved:"):
             _delete(datasets.current_key())
-        if st.button("Compare models", icon=":material/arrow_forward:", icon_position="right"):
+        if st.button("Compare models", type="primary", icon=":material/arrow_forward:", icon_position="right"):
             st.switch_page("pages/compare.py")
     parts(dataset)
     show.simulated(dataset.simulated)
@@ -51,19 +51,24 @@ def _delete(key: str) -> None:
 
 def use(dataset: Dataset) -> None:
     """Save a dataset among the user's own, and work on it."""
-    datasets.choose(f"saved:{keep_dataset(dataset, visitor.workspace()).name}")
+    with st.spinner("Saving"):
+        folder = keep_dataset(dataset, visitor.workspace())
+    datasets.choose(f"saved:{folder.name}")
 
 
 def get_weather(dataset: Dataset) -> None:
-    with st.expander(
-        "Get weather for my regions", icon=":material/cloud_download:", expanded=dataset.any_weather is None
-    ):
-        data_weather.get_weather(dataset)
+    lacking = dataset.any_weather is None
+    with st.expander("Get weather for my regions", icon=":material/cloud_download:", expanded=lacking), show.problems():
+        if (fetched := data_weather.get_weather(dataset)) is not None:
+            _use_with(fetched, "NASA weather")
 
 
 def attach_apsim(dataset: Dataset) -> None:
     with st.expander("Attach output of real APSIM", icon=":material/psychiatry:"), show.problems():
-        attached = apsim_import.attach_apsim(dataset)
-        if attached is not None:
-            use(replace(attached, name=f"{dataset.name.removesuffix(' with APSIM')} with APSIM"))
-            st.rerun()
+        if (attached := apsim_import.attach_apsim(dataset)) is not None:
+            _use_with(attached, "APSIM")
+
+
+def _use_with(dataset: Dataset, addition: str) -> None:
+    use(replace(dataset, name=f"{dataset.name.removesuffix(f' with {addition}')} with {addition}"))
+    st.rerun()

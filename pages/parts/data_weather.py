@@ -1,28 +1,25 @@
 """“Get weather for my regions” on the Data page."""
 
-from dataclasses import replace
 from datetime import date
 from functools import partial
 
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.data.store import keep_dataset
 from core.data.weather.fetch import FIRST_YEAR, first_year_needed, with_power_weather
 
-from . import datasets, running, show, visitor
+from . import running, visitor
 
 KEEP, REPLACE = "Continue my weather to the present", "Use NASA POWER throughout"
-ENDING = " with NASA weather"
 SAVED_BYTES_A_DAY = 8
 
 
-def get_weather(dataset: Dataset) -> None:
-    """Fetches NASA POWER weather as a background job, saves the result as a new dataset and opens it."""
+def get_weather(dataset: Dataset) -> Dataset | None:
+    """The dataset with NASA POWER weather, on the run in which its background job ends."""
     located = int(dataset.regions["lat"].notna().sum())
     if not located:
         st.info("To get weather, add boundaries, or a regions table with lat and lon.", icon=":material/info:")
-        return
+        return None
     st.caption(
         f"Daily temperature, rain and radiation from NASA POWER, {FIRST_YEAR} to the present. This sends the"
         f" coordinates of {located:,} {'county' if located == 1 else 'counties'} to NASA, and takes a few seconds for"
@@ -30,13 +27,8 @@ def get_weather(dataset: Dataset) -> None:
     )
     keep_own, first_year = _ask(dataset)
     work = partial(with_power_weather, dataset, first_year=first_year, keep_own=keep_own)
-    with show.problems():
-        visitor.workspace().check_room(located * (date.today().year + 1 - first_year) * 366 * SAVED_BYTES_A_DAY)
-        fetched = running.task(f"weather-{dataset.fingerprint}", work, "Get weather for my regions")
-        if fetched is not None:
-            renamed = replace(fetched, name=dataset.name.removesuffix(ENDING) + ENDING)
-            datasets.choose(f"saved:{keep_dataset(renamed, visitor.workspace()).name}")
-            st.rerun()
+    visitor.workspace().check_room(located * (date.today().year + 1 - first_year) * 366 * SAVED_BYTES_A_DAY)
+    return running.task(f"weather-{dataset.fingerprint}", work, "Get weather for my regions")
 
 
 def _ask(dataset: Dataset) -> tuple[bool, int]:

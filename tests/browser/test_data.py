@@ -4,6 +4,8 @@ import zipfile
 import shapely
 from playwright.sync_api import expect
 
+from benchmarks.reading import write_plain
+
 HOSTILE = '<img src=x onerror="document.title=1">'
 NAMES = ["=1+1", HOSTILE, "Hill County", "Vale"]
 
@@ -42,6 +44,7 @@ def test_from_a_yearbook_and_a_map_to_a_saved_dataset(visitor, tmp_path):
     upload(visitor, write_yearbook(tmp_path / "wheat.csv", "337,0"))
     expect(visitor.main.get_by_text("has no unit")).to_be_visible(timeout=60_000)
     visitor.choose("Unit of yield", "dt/ha")
+    visitor.page.reload()
     visitor.main.get_by_text("Hill County is “Hill”").click()
     visitor.main.get_by_text("4 of 4 regions matched").wait_for()
     visitor.main.get_by_text("31 yields for 4 counties").wait_for()
@@ -56,6 +59,16 @@ def test_from_a_yearbook_and_a_map_to_a_saved_dataset(visitor, tmp_path):
     with zipfile.ZipFile(download.value.path()) as saved:
         assert "\n'=1+1,2015,4.05\n" in saved.read("yields.csv").decode()
         assert "an impossible yield of 33.7 t/ha" in saved.read("left_out.csv").decode()
+
+
+def test_a_large_upload_is_read_in_the_background_and_outlasts_a_reload(visitor, tmp_path):
+    write_plain(tmp_path, 100_000)
+    visitor.open("data")
+    visitor.main.locator("input[type=file]").first.set_input_files(sorted(tmp_path.glob("*.csv")))
+    visitor.main.get_by_text("1. Check how each file was read").wait_for()
+    visitor.page.reload()
+    visitor.main.get_by_text("260 yields for 10 counties").wait_for()
+    assert visitor.errors() == []
 
 
 def test_every_view_of_the_example_draws(visitor):

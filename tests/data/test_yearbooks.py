@@ -53,6 +53,12 @@ def test_units_of_yield(heading, per_t_ha):
     "text",
     [
         "Wheat yields, tons an acre\n" + long("County;Year;Yield", per_t_ha=0.404686),
+        "Wheat yield of holdings with 5 acres and 2 tonnes or more\n" + long("County;Year;Yield"),
+        long(
+            "County;Year;Commodity;WHEAT, WINTER - YIELD, MEASURED IN BU / ACRE - <b>VALUE</b>",
+            "{region};{year};WHEAT;{figure}",
+            14.8697,
+        ),
         long("County;Year;Yield;Unit of measure", "{region};{year};{figure};t/acre", 0.404686),
         long("County;Year;Area (10³ ha);Production (10^4 t)", "{region};{year};100;{figure}", 10),
         long("County;Year;Area (ha);Production (tonnes x 1000)", "{region};{year};1000;{figure}"),
@@ -115,6 +121,8 @@ def test_provinces_among_their_counties_are_known_by_their_sums(step):
 
 def test_columns_that_give_the_yield_away_are_not_features():
     t_ha, ha, other = np.random.default_rng(0).uniform(2, 6, (3, 12))
-    rows = (f"A,{2000 + n},{t_ha[n]},{ha[n]},{t_ha[n] * ha[n]},{t_ha[n] + 1},{other[n]}" for n in range(12))
-    yields = read("\n".join(["region,year,yield_t_ha,pinta,sato,Irrigated yield (t/ha),yield_lag1", *rows]))
+    rows = (
+        f"A,{2000 + n},{t_ha[n]},{ha[n]},{t_ha[n] * ha[n]},{t_ha[n] + 1},{9 - t_ha[n]},{other[n]}" for n in range(12)
+    )
+    yields = read("\n".join(["region,year,yield_t_ha,pinta,sato,Irrigated yield (t/ha),yield_gap,yield_lag1", *rows]))
     assert list(yields.rows.columns[3:]) == ["pinta", "yield_lag1"]

@@ -86,3 +86,9 @@ def test_dekads_are_not_days():
 def test_a_dash_for_a_dry_day_beside_a_rare_trace():
     rain = pd.Series(np.where(BARE["rain"] > 0, "8", "-")).mask(BARE.index.isin([1, 2]) & (BARE["rain"] == 0), "<0.1")
     assert_true(read(BARE.assign(rain=rain)))
+
+
+def test_powers_rain_is_a_days_even_without_its_header():
+    months = "JAN,FEB,MAR,APR,MAY,JUN,JUL,AUG,SEP,OCT,NOV,DEC"
+    text = f"PARAMETER,YEAR,{months}\nPRECTOTCORR,2021{',2' * 12}\nT2M,2021{',15' * 12}\n"
+    assert read_weather(File("w.csv", text.encode())).table["rain_mm"].sum() == 730

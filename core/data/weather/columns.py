@@ -117,6 +117,8 @@ def _unit_in_titles(table: Table, heading: str) -> str:
 def _said_elsewhere(table: Table, variable: str, column: Column) -> Column:
     if variable == "rain_mm" and table.options.rain_unit:
         return in_unit(column, variable, table.options.rain_unit)
+    if _compact(column.heading) in ("prectot", "prectotcorr"):
+        return in_unit(column, variable, "mm/day")  # NASA POWER's, even in a monthly table that has lost its header
     said = re.search(SAID_IN_TITLES.get(variable, r"\b(fahrenheit)\b"), " ".join(table.titles).lower())
     return in_unit(column, variable, said[1]) if said else column
 

@@ -83,8 +83,7 @@ def _in_our_units(
     table: Table, columns: dict[str, Column], dates: pd.Series, step_days: float
 ) -> tuple[pd.DataFrame, dict[str, Column], list[str]]:
     rows = pd.DataFrame({variable: as_written(table, variable, column) for variable, column in columns.items()})
-    # POWER's headings stand for known units, even without its header.
-    evident = {} if table.find("prectotcorr") else evident_units(table, columns, rows, dates, days_in_a_row=step_days)
+    evident = evident_units(table, columns, rows, dates, days_in_a_row=step_days)
     columns = columns | {variable: column for variable, (column, _) in evident.items()}
     rows = pd.DataFrame({variable: converted(rows[variable], variable, column) for variable, column in columns.items()})
     notes = [

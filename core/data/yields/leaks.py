@@ -5,12 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from .plan import NOT_OBSERVED
 from .wording import wording, words_of
 
 SAMPLE_ROWS = 400
 MOST_PAIRED_COLUMNS = 40
-OF_OTHER_YEARS = re.compile(r"\d|\b(mean|avg|average|hist|normal|expected|attainable|target|prior|past)")
+KNOWN_BEFORE_HARVEST = re.compile(
+    r"\d|\b(lag|prev|last|past|prior|hist|mean|avg|average|normal|trend|sim|apsim|model|pred|forecast|expected|"
+    r"potential|attainable|target)"
+)
 
 
 def giveaways(values: pd.DataFrame, seasons: pd.DataFrame) -> dict[str, str]:
@@ -28,10 +30,8 @@ def giveaways(values: pd.DataFrame, seasons: pd.DataFrame) -> dict[str, str]:
     for name, cells in columns.items():
         if varies and any(_in_proportion(cells, yields * factor) for factor in (1, *areas) if factor is not cells):
             found[name] = "restates the yield"
-        elif "yield" in wording(name).measures and not any(
-            pattern.search(words_of(name)) for pattern in (NOT_OBSERVED, OF_OTHER_YEARS)
-        ):
-            found[name] = "is another yield of the same harvest"
+        elif "yield" in wording(name).measures and not KNOWN_BEFORE_HARVEST.search(words_of(name)):
+            found[name] = "is known only once the yield is"
     return found
 
 

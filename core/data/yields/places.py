@@ -37,16 +37,15 @@ class Places:
     def labels(self, table: Table) -> pd.DataFrame:
         columns = {"region": self.region, "name": self.name, "parent": self.parent}
         text = {role: table.text(column) if column else "" for role, column in columns.items()}
-        labels = pd.DataFrame(text, index=table.cells.index)
-        return labels.apply(lambda names: names.str.replace(f"([^*†‡^ ])(?:{FOOTNOTE_SIGN})$", r"\1", regex=True))
+        return pd.DataFrame(text, index=table.cells.index)
 
 
 def find_year(table: Table) -> str | None:
     """The year of harvest. A column that says so comes first, and a year of sowing is never taken for it."""
     words = {column: words_of(column) for column in table.columns if not SOWING.search(words_of(column))}
-    for column, heading in words.items():
-        if set(heading.split()) - {"of", *YEAR_HEADINGS} == {"harvest"} and table.is_year(column):
-            return column
+    for harvest, heading in words.items():
+        if set(heading.split()) - {"of", *YEAR_HEADINGS} == {"harvest"} and table.is_year(harvest):
+            return harvest
     if column := table.find(*YEAR_HEADINGS):
         return column if "harvest" in key(column) else _season_column(table, column) or column
     timed = [column for name in TIME_HEADINGS if (column := table.find(name))]
@@ -148,15 +147,17 @@ def _usual_spelling(labels: pd.Series, figures: pd.DataFrame) -> pd.Series:
     """Spellings that differ in case, accents, leading zeros or a footnote are one place, unless their years overlap."""
     counts = labels.value_counts()
     spellings: dict[str, list[str]] = {}
+    bare: dict[str, str] = {}
     for label in counts.index:
-        bare = re.sub(f"(?:{FOOTNOTE})$", "", label)
-        spellings.setdefault(label_key(bare if bare in counts else label) or label, []).append(label)
+        plain = re.sub(f"(?:{FOOTNOTE})$", "", label)
+        bare[label] = plain if plain in counts else re.sub(f"(?:{FOOTNOTE_SIGN})$", "", label)
+        spellings.setdefault(label_key(bare[label]) or label, []).append(label)
     usual: dict[str, str] = {}
     for first, *others in spellings.values():
         if others:
             rows = figures.loc[labels.isin([first, *others]), ["year", "measure"]]
             if labels.name == "parent" or not rows.duplicated().any():
-                usual |= dict.fromkeys(others, first)
+                usual |= dict.fromkeys([first, *others], bare[first])
     return labels.replace(usual) if usual else labels
 
 

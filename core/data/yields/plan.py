@@ -24,7 +24,7 @@ UNIT_HEADINGS = ("unit", "units", "uom", "yield_unit", "unit_description", "unit
                  "measurement_unit", "einheit", "unidad", "unidade", "unite", "单位")  # fmt: skip
 VALUE_HEADINGS = ("value", "values", "obs_value", "wert", "valor", "valeur", "valore", "valoare")
 MARKETING_YEAR = re.compile(r"(?i:market(ing)?[ _]?year|commerciali[sz]a)|\bMY\b")
-NOT_OBSERVED = re.compile(r"\b(lag|prev|last|sim|apsim|pred|forecast|trend|potential|anomal|gap|model|flag|rank)")
+NOT_OBSERVED = re.compile(r"\b(lag|prev|last|sim|apsim|pred|forecast|trend|potential|anomal|gap|model|flag|rank|cv\b)")
 
 
 class YieldOptions(TableOptions):
@@ -159,7 +159,10 @@ def make_plan(table: Table, options: YieldOptions) -> Plan:
         only_province = (table.text(places.region) == "") & (table.text(places.parent) != "")
         table = table.without(only_province, f"it has a '{places.parent}' but no '{places.region}', as a total does")
     plan = Plan(table, options, office.name if office else "", places, year, crop, measure, unit, ())
-    return replace(plan, figures=tuple(_figure_columns(plan, value)))
+    figures = tuple(_figure_columns(plan, value))
+    # "Wheat" in every row says less than "Winter wheat" in a heading.
+    is_idle = crop and figures and all(figure.crop for figure in figures) and table.text(crop).nunique() == 1
+    return replace(plan, figures=figures, crop_column=None if is_idle else crop)
 
 
 def _label_column(table: Table, headings: tuple[str, ...], what: str, taken: set[str | None]) -> str | None:

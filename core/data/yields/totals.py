@@ -12,7 +12,7 @@ WORLD_TOTAL = re.compile(
     r"world|eu\d*(_\d+)*|ea\d+|efta|euro_area.*|european_union.*|oecd|.*_countries|.*_developing_states|.*_fao|"
     r"(north|south|central|latin|northern)_america|americas|caribbean|oceania|melanesia|polynesia|"
     r"australia_and_new_zealand|((north|south|east|west)ern_|south_eastern_|middle_|central_)?(africa|asia|europe)|"
-    r"national|nationwide|dg|0{5,}|全国|россииская_федерация|.*_федеральныи_округ"
+    r"national|nationwide|dg|全国|россииская_федерация|.*_федеральныи_округ"
 )
 NUTS = r"[A-Z]{2}([0-9A-Z]{1,3})?"
 ROUNDING = 0.005
@@ -37,11 +37,12 @@ def _named_as_total(label: str) -> bool:
 
 
 def _extended_codes(codes: pd.Series) -> set[str]:
-    """HU and HU1 beside HU12 (NUTS), or 07 and 071 beside 07111."""
+    """HU and HU1 beside HU12 (NUTS), or 00000, 07 and 071 beside 07111."""
     nuts = codes[codes.str.fullmatch(NUTS)]
     nuts = nuts[nuts.str[:2].isin(nuts[nuts.str.contains(r"\d")].str[:2]) & nuts.str[:2].isin(nuts)]
     numbered = codes[codes.str.fullmatch(r"\d{5,}")] if not codes.str.fullmatch(r"\d|\d{4}").any() else []
-    return {code[:length] for code in (*nuts, *numbered) for length in range(2, len(code))} & set(codes)
+    nation = {code for code in numbered if not code.strip("0") and f"{code[1:]}1" not in set(numbered)}
+    return nation | ({code[:length] for code in (*nuts, *numbered) for length in range(2, len(code))} & set(codes))
 
 
 def _sum_of_the_rest(rows: pd.DataFrame) -> set[str]:

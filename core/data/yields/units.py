@@ -53,8 +53,12 @@ _MASS = "|".join(words for _, words in MASSES.values())
 _AREA = "|".join(words for _, words in AREAS.values())
 UNIT = re.compile(
     rf"\b(?P<scale>{_SCALE})(?:metric )?(?:(?P<mass>{_MASS})"
-    rf"(?:(?: per| ?x| je| pro?| por| par| pe| an?)?(?: harvested)? ?(?P<per>{_AREA})(?: 1)?)?|(?P<area>{_AREA}))\b"
+    rf"(?:(?: dm)?(?: per| ?x| je| pro?| por| par| pe| an?)?"
+    rf"(?: harvested)? ?(?P<per>{_AREA})(?: 1)?)?|(?P<area>{_AREA}))\b"
     r"(?: (?:x|in) (?P<after>thousands|millions|10+)\b)?"
+)
+PER_AREA = re.compile(
+    rf"\b(?:per|je|pro|por|par|z|з|с|yield)(?: harvested| 1| одного)? (?:{_AREA})\b|\b(?:{_AREA}) yield\b"
 )
 
 
@@ -63,9 +67,10 @@ def units_in(words: str) -> list[Unit]:
     return [_unit(match) for match in UNIT.finditer(words)]
 
 
-def as_yield(units: list[Unit]) -> list[Unit]:
-    """A mass and an area that stand apart, as in "yield per acre (tonnes)", as the one over the other."""
-    if sorted(unit.measure for unit in units) != ["area", "production"]:
+def yield_units_in(words: str) -> list[Unit]:
+    """The same, where a mass and an area may stand apart, as in "yield per acre (tonnes)"."""
+    units = units_in(words)
+    if sorted(unit.measure for unit in units) != ["area", "production"] or not PER_AREA.search(words):
         return units
     area, mass = sorted(units, key=lambda unit: unit.measure)
     return [Unit("yield", f"{mass.label}/{area.label}", mass.size / area.size)]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..tables import key
 from ..tables.dates import YEAR
-from .units import UNIT, Unit, as_yield, units_in
+from .units import UNIT, Unit, units_in, yield_units_in
 
 MEASURES = {
     "yield": r"yields?|yld|productivity|\w*ertrag|\w*ertrage|rend|rendements?|rendimientos?|rendimento|produtividade|"
@@ -95,7 +95,7 @@ def wording(text: str) -> Wording:
     crop_words = set(" ".join(CROP.findall(" ".join(kept))).split())
     crop = [word for word in kept if crop_words and word in crop_words | KINDS]
     others = tuple(word for word in kept if word not in crop and word != "y")
-    units = as_yield(units_in(words)) if measures == ("yield",) else units_in(words)
+    units = yield_units_in(words) if measures == ("yield",) else units_in(words)
     return Wording(measures, tuple(units), " ".join(crop).capitalize(), bool(SOWN & set(words.split())), others)
 
 
