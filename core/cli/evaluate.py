@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from ..errors import DataError
 from ..models.registry import ALL_BUT_NETWORKS, CHOOSABLE
 from .engines import CalibratedOption
-from .options import DatasetPath, Out, Scheduler, Seed
+from .options import DatasetPath, Exclude, FirstTestYear, Include, Out, RegionalEngine, Scheduler, Seed, names
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -31,11 +30,8 @@ def _option(words: str, metavar: str | None = None) -> Any:
 def evaluate(
     dataset: DatasetPath,
     out: Out,
-    first_test_year: Annotated[int | None, _option("By default the last third, ten at most.", "YEAR")] = None,
-    engine: Annotated[
-        Literal["auto", "apsim", "builtin"],
-        _option("By default the dataset's APSIM output, or else the built-in model."),
-    ] = "auto",
+    first_test_year: FirstTestYear = None,
+    engine: RegionalEngine = "auto",
     calibrated: CalibratedOption = None,
     models: Annotated[
         str | None, _option(f"With commas, or 'all' but the networks: {', '.join(CHOOSABLE)}.", "NAMES")
@@ -47,8 +43,8 @@ def evaluate(
     tuning: Annotated[Literal["none", "bayesian", "grid"] | None, _option("Tune the learners.")] = None,
     intervals: Annotated[Literal["errors", "quantile"] | None, _option("How intervals get their shape.")] = None,
     outliers: Annotated[Literal["keep", "clip", "drop"] | None, _option("For far-out training yields.")] = None,
-    include: Annotated[str, _option("Features to add, with commas.", "NAMES")] = "",
-    exclude: Annotated[str, _option("Features to leave out, with commas.", "NAMES")] = "",
+    include: Include = "",
+    exclude: Exclude = "",
     importance: Annotated[bool, typer.Option("--importance", help="Also write importance.csv.")] = False,
     ablation: Annotated[
         str | None, _option("Also test without each of these groups or features, or 'groups' for all.", "NAMES")
@@ -58,19 +54,14 @@ def evaluate(
     scheduler: Scheduler = None,
 ) -> None:
     """Test the baselines, the crop model, ML and their hybrid on years that they never saw."""
-    from ..calibration.cultivars import load_cultivar
-    from ..data.load import load_dataset
     from ..evaluation import evaluate as analysis
     from ..evaluation.moran import MoranSettings, moran, moran_finding
     from ..evaluation.recipes import RECIPES
-    from . import shared
+    from . import regional, shared
 
     settings = RECIPES[recipe].apply() if recipe else analysis.EvaluationSettings()
-    if calibrated and engine == "apsim":
-        raise DataError("A calibrated cultivar needs the built-in model, not stored APSIM output. Drop --engine apsim.")
-    crop = load_cultivar(calibrated).apply() if calibrated else {"engine": engine}
     given = {
-        "models": ALL_BUT_NETWORKS if models == "all" else models and _names(models),
+        "models": ALL_BUT_NETWORKS if models == "all" else names(models or "") or None,
         "first_test_year": first_test_year,
         "protocol": protocol,
         "selection": selection,
@@ -78,12 +69,10 @@ def evaluate(
         "tuning": tuning,
         "intervals": intervals,
         "preparation": outliers and settings.preparation.changed(outliers=outliers),
-        "features": {"crop": crop, "include": _names(include), "exclude": _names(exclude)},
+        "features": regional.feature_settings(engine, calibrated, include, exclude),
     }
     settings = settings.changed(seed=seed, importance=importance, **{k: v for k, v in given.items() if v is not None})
-    data = load_dataset(dataset)
-    for line in data.notes:
-        shared.note(line)
+    data = regional.load(dataset)
     extras = _extras(data, settings, ablation, daily, scheduler)
     evaluation = shared.run(analysis.evaluate, data, settings, scheduler)
     pattern = shared.run(moran, (data, evaluation), MoranSettings(seed=seed), scheduler)
@@ -92,10 +81,6 @@ def evaluate(
         shared.say(sentence)
     files = _files(evaluation) | {"moran.csv": pattern.periods}
     shared.write(out, files | {name: table for _, tables in extras for name, table in tables.items()})
-
-
-def _names(text: str) -> tuple[str, ...]:
-    return tuple(name.strip() for name in text.split(",") if name.strip())
 
 
 def _extras(
@@ -108,7 +93,7 @@ def _extras(
 
     extras: list[tuple[str, dict[str, Any]]] = []
     if without is not None:
-        chosen = AblationSettings.of(settings, without=() if without == "groups" else _names(without))
+        chosen = AblationSettings.of(settings, without=() if without == "groups" else names(without))
         dropped = shared.run(ablation, data, chosen, scheduler)
         extras.append((ablation_finding(dropped), {"ablation.csv": dropped.changes}))
     if daily:

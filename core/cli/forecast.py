@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import DataError
+from .engines import CalibratedOption
 from .options import DatasetPath, Out, Scheduler
 
 if TYPE_CHECKING:
@@ -30,23 +31,24 @@ def forecast(
         list[str] | None, typer.Option(metavar="REGION=HA", help="An area in place of the latest known; repeat it.")
     ] = None,
     commentary: Annotated[str, typer.Option(metavar="TEXT", help="Your own words for the briefing.")] = "",
+    calibrated: CalibratedOption = None,
     settings: Annotated[str, typer.Option(metavar="JSON", help="Other settings, as a briefing prints them.")] = "{}",
     skill: Annotated[bool, typer.Option("--skill", help="Also replay past seasons month by month.")] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Forecast a harvest from the weather so far, and write a briefing."""
-    from ..data.load import load_dataset
     from ..figures.briefing import briefing_html, briefing_xlsx
     from ..forecast import findings, outlook
     from ..forecast.bulletin import Bulletin, BulletinSettings, last_saved
     from ..forecast.settings import ModelSettings
     from ..forecast.skill import SkillSettings, forecast_skill, skill_finding
     from ..runs.workspace import Workspace
-    from . import shared
+    from . import regional, shared
 
     model = dict(ModelSettings.model_validate_json(settings))
+    model["features"] = regional.with_cultivar(model["features"], calibrated)
     chosen = outlook.ForecastSettings(year=year, as_of=None if as_of is None else _day(as_of), **model)
-    data = load_dataset(dataset)
+    data = regional.load(dataset)
     layout = BulletinSettings(threshold_t_ha=threshold, areas_ha=_areas(area or [], data), commentary=commentary)
     result = shared.run(outlook.forecast, data, chosen, scheduler)
     bulletin = Bulletin(data, result, layout, last_saved(Workspace(), result))
@@ -56,7 +58,7 @@ def forecast(
         "briefing.html": briefing_html(bulletin),
         "briefing.xlsx": briefing_xlsx(bulletin),
     }
-    for note in (*data.notes, *result.notes):
+    for note in result.notes:
         shared.note(note)
     caveat = result.simulated and f"Simulated: {result.simulated}"
     for words in filter(None, (caveat, findings.headline(bulletin), findings.basis(result), findings.replay(bulletin))):

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from .engines import CalibratedOption
 from .options import DatasetPath, Exclude, FirstTestYear, Include, Out, RegionalEngine, Scheduler, Seed, names
 
 
@@ -20,24 +21,20 @@ def select(
     include: Include = "",
     exclude: Exclude = "",
     engine: RegionalEngine = "auto",
+    calibrated: CalibratedOption = None,
     seed: Seed = 0,
     scheduler: Scheduler = None,
 ) -> None:
     """Search for the few features that predict yield best."""
-    from ..crop.regional import CropSettings
-    from ..data.load import load_dataset
     from ..features.selection import SelectionSettings, finding, select_features
-    from ..features.table import FeatureSettings
-    from . import shared
+    from . import regional, shared
 
-    data = load_dataset(dataset)
-    kept, added, removed = map(names, (keep, include, exclude))
-    features = FeatureSettings(include=(*added, *kept), exclude=removed, crop=CropSettings(engine=engine))
+    data, features = regional.load(dataset), regional.feature_settings(engine, calibrated, f"{include},{keep}", exclude)
     settings = SelectionSettings(seed=seed, features=features, first_test_year=first_test_year)
     settings = settings.published() if published else settings
-    settings = settings.changed(screen=screen, pool=pool, always_keep=(*settings.always_keep, *kept))
+    settings = settings.changed(screen=screen, pool=pool, always_keep=(*settings.always_keep, *names(keep)))
     selection = shared.run(select_features, data, settings, scheduler)
-    for note in (*data.notes, *selection.notes):
+    for note in selection.notes:
         shared.note(note)
     shared.say(f"{finding(selection)} {selection.simulated}".strip())
     shared.show(selection.front.drop(columns="features"))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .options import DatasetPath, Out, Scheduler, Seed
+from .options import DatasetPath, FirstTestYear, Out, Scheduler, Seed
 
 
 def transfer(
@@ -14,9 +14,7 @@ def transfer(
     source: Annotated[
         list[str] | None, typer.Option(metavar="R", help="A source region; repeat it. By default, the most similar.")
     ] = None,
-    first_test_year: Annotated[
-        int | None, typer.Option(metavar="Y", help="By default, the last third is tested.")
-    ] = None,
+    first_test_year: FirstTestYear = None,
     tune: Annotated[bool, typer.Option("--tune", help="Tune each network with a particle swarm.")] = False,
     published: Annotated[bool, typer.Option("--published", help="Use the paper's networks and split.")] = False,
     seeds: Annotated[int, typer.Option(help="How many times each network is trained.")] = 5,
@@ -24,11 +22,10 @@ def transfer(
     scheduler: Scheduler = None,
 ) -> None:
     """Predict one region with five sequence networks, with and without transfer from similar regions."""
-    from ..data.load import load_dataset
     from ..evaluation.transfer import analysis, findings
     from ..evaluation.transfer.settings import TransferSettings
     from ..evaluation.transfer.target import as_published
-    from . import shared
+    from . import regional, shared
 
     settings = TransferSettings(
         region=region,
@@ -38,9 +35,9 @@ def transfer(
         seeds=seeds,
         seed=seed,
     )
-    data = load_dataset(dataset)
+    data = regional.load(dataset)
     result = shared.run(analysis.transfer, data, as_published(data, settings) if published else settings, scheduler)
-    for note in (*data.notes, *result.notes):
+    for note in result.notes:
         shared.note(note)
     if result.simulated:
         shared.say(f"Simulated: {result.simulated}")
