@@ -12,8 +12,8 @@ from ..features.catalogue import GROUPS
 from ..features.table import FeatureTable, build_features
 from ..models.registry import MODELS
 from ..runs.analysis import Progress, Result, between, quiet
+from ..scoring.difference import Difference, verdict
 from ..scoring.metrics import r2, rmse
-from .findings import Difference
 from .result import Key, model_label
 from .settings import EvaluationSettings
 
@@ -107,8 +107,7 @@ def ablation_finding(result: Ablation) -> str:
     top = result.changes.iloc[0]
     if top["percent"] < 0.5:
         return f"{result.label} does no worse without any one of these. Other features may carry the same information."
-    doubt = "That is more than chance" if top["clear"] else "The evidence is too thin to rule out chance"
     return (
         f"{top['label']} matters most: without it the error of {result.label} rises by {top['percent']:.0f}%, from "
-        f"{result.rmse:.2f} to {top['rmse']:.2f} t/ha. {doubt}."
+        f"{result.rmse:.2f} to {top['rmse']:.2f} t/ha. {verdict(top['clear'])}."
     )

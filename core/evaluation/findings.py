@@ -6,55 +6,10 @@ from math import isnan
 import pandas as pd
 
 from ..models.registry import MODELS
-from ..scoring.bootstrap import FEWEST_YEARS, rmse_difference_interval
-from ..scoring.metrics import rmse
+from ..scoring.difference import Difference
 from .result import Evaluation, Key
 
 BASELINE_NAMES = {"region_mean": "the county average", "trend": "the trend", "recent_mean": "the five-year average"}
-
-
-@dataclass(frozen=True)
-class Difference:
-    """The first model's RMSE minus the second's, in t/ha, with a 90% interval. Below zero, the first is better."""
-
-    rmse: float
-    lower: float
-    upper: float
-    percent: float
-    """Of the second model's RMSE."""
-    years_won: int
-    years: int
-
-    @classmethod
-    def between(cls, first: pd.DataFrame, second: pd.DataFrame) -> "Difference":
-        """From two models' `year, observed, predicted`, for the same rows in the same order."""
-        errors = [rows["predicted"] - rows["observed"] for rows in (first, second)]
-        one, other = (float(rmse(rows["observed"], rows["predicted"])) for rows in (first, second))
-        won = (errors[0] ** 2 - errors[1] ** 2).groupby(first["year"]).sum() < 0
-        lower, upper = rmse_difference_interval(errors[0], errors[1], first["year"])
-        return cls(one - other, lower, upper, 100 * (one - other) / max(other, 1e-12), int(won.sum()), len(won))
-
-    @property
-    def clear(self) -> bool:
-        return self.upper < 0 or self.lower > 0
-
-    def words(self, first: str, second: str) -> str:
-        """The size of the difference and its doubt, about models called `first` and `second`."""
-        size = abs(self.percent)
-        if size < 0.5:
-            claim = f"{first} has about the same error as {second}"
-        elif self.rmse < 0:
-            claim = f"{first} cuts the error by {size:.0f}% against {second}"
-        else:
-            claim = f"{first} has {size:.0f}% more error than {second}"
-        claim += f", and won {self.years_won} of {self.years} year{'s' * (self.years != 1)}."
-        if isnan(self.lower):
-            return (
-                f"{claim} With fewer than {FEWEST_YEARS} test years the evidence is too thin to call it a difference."
-            )
-        span = f"{self.lower:+.2f} to {self.upper:+.2f} t/ha".replace("-", "−")
-        verdict = "That is more than chance" if self.clear else "The evidence is too thin to rule out chance"
-        return f"{claim} {verdict} (change in RMSE, 90% interval: {span})."
 
 
 @dataclass(frozen=True)

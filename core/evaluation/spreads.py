@@ -1,12 +1,10 @@
 """Prediction intervals for one model's split, from the errors that it made in earlier splits."""
 
-from statistics import NormalDist
-
 import numpy as np
 import pandas as pd
 
 from ..models.learners import quantile
-from ..scoring.intervals import conformal_bound, fewest_errors, half_widths, recent
+from ..scoring.intervals import conformal_bound, fewest_errors, half_widths, normal_bound, recent
 from .study import Fold
 
 NARROWEST_SPREAD = 0.5
@@ -34,7 +32,7 @@ def bounds(now: pd.DataFrame, past: pd.DataFrame, level: float, between_regions_
         if len(alike) >= fewest_errors(level):
             reach[chosen] = _reach(now[chosen], alike, level)
         else:
-            unknown = 0 if seen else NormalDist().inv_cdf((1 + level) / 2) * between_regions_t_ha
+            unknown = 0 if seen else normal_bound(level) * between_regions_t_ha
             reach[chosen] = np.hypot(_reach(now[chosen], past, level), unknown)
     predicted = now["predicted"].to_numpy()
     return np.column_stack([np.maximum(predicted - reach[:, 0], np.minimum(predicted, 0)), predicted + reach[:, 1]])

@@ -1,6 +1,7 @@
 """Prediction intervals from earlier out-of-sample errors (split conformal prediction, scaled for each region)."""
 
 from math import ceil
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,11 @@ PRIOR_ROWS = 6
 def fewest_errors(level: float) -> int:
     """How many earlier errors an interval at this level needs: 9 for 90%."""
     return ceil(round(level / (1 - level), 6))
+
+
+def normal_bound(level: float) -> float:
+    """The number of standard deviations that encloses `level` of a normal curve."""
+    return NormalDist().inv_cdf((1 + level) / 2)
 
 
 def conformal_bound(scores: np.ndarray, level: float) -> float:

@@ -145,6 +145,12 @@ def test_data_that_cannot_be_used_gets_a_clear_message(panel, make_dataset, chan
         transfer(make_dataset(change(panel)), TransferSettings(**{"region": "A", **settings}))
 
 
+def test_a_short_record_gives_up_test_years_before_it_is_refused(panel, make_dataset):
+    result = transfer(make_dataset(panel[panel["year"] > 2005]), TransferSettings(region="A", seeds=2))
+    assert (result.target.first_validation_year, result.target.first_test_year) == (2011, 2013)
+    assert result.predictions["predicted"].notna().all() and "too thin" in findings.finding(result)
+
+
 def test_the_command_writes_the_contract(tiller, panel, tmp_path):
     panel[panel["year"] > 1998].to_csv(tmp_path / "shires.csv", index=False)
     done = tiller("transfer", tmp_path / "shires.csv", "--region", "a", "--out", tmp_path, "--seeds", 2)

@@ -25,9 +25,9 @@ class Factors:
 
 def build_factors(dataset: Dataset, lag_indirect: bool) -> Factors:
     """The season's weather, and the dataset's other yearly columns. One that contains the harvest is always lagged."""
-    has_weather = dataset.weather is not None or dataset.monthly_weather is not None
+    windows = None if dataset.any_weather is None else season_windows(dataset)
     settings = FeatureSettings(groups=("weather",), published_products=False)
-    weather = assemble_features(dataset, settings, season_windows(dataset) if has_weather else None, runs=None)
+    weather = assemble_features(dataset, settings, windows, runs=None)
     rows = weather.rows.copy()
     entries = [(name, weather.labels[name], "direct") for name in weather.features()]
     for feature, values in user_features(dataset, taken=()).items():
@@ -35,7 +35,7 @@ def build_factors(dataset: Dataset, lag_indirect: bool) -> Factors:
         if feature.withheld:
             if not name.endswith(LAGGED):
                 continue
-        elif feature.group == "weather" or name.partition("=")[0] not in dataset.yields:
+        elif feature.group == "weather" or not feature.yearly:
             continue
         elif lag_indirect:
             name, label, values = name + LAGGED, f"{label}, last year", year_before(values, rows)

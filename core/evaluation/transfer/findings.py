@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ...data.matching import some
-from ...scoring.bootstrap import rmse_difference_interval
+from ...scoring.difference import Difference
+from ..findings import BASELINE_NAMES
 from .analysis import Transfer
-from .scores import LABELS
 
 KINDS = ("direct", "indirect")
 # The columns of the scores that a summary shows, with their headings.
@@ -23,7 +23,12 @@ def rmse_of(result: Transfer, model: str) -> float:
 
 def change_pct(result: Transfer, rival: str) -> float:
     """TPCLA's RMSE against a rival's, in per cent. Below zero, TPCLA is the better."""
-    return 100 * (rmse_of(result, "tpcla") / max(rmse_of(result, rival), 1e-9) - 1)
+    return _against(result, rival).percent
+
+
+def _against(result: Transfer, rival: str) -> Difference:
+    by_model = result.predictions.sort_values("year").groupby("model")
+    return Difference.between(*(by_model.get_group(model).reset_index() for model in ("tpcla", rival)))
 
 
 def residuals(result: Transfer) -> pd.DataFrame:
@@ -34,30 +39,15 @@ def residuals(result: Transfer) -> pd.DataFrame:
 
 def finding(result: Transfer) -> str:
     """What transfer gained or lost against the same network without it."""
-    size = change_pct(result, "pcla")
-    return (
-        f"In {result.target.name}, transfer from {len(result.sources)} source region{'s' * (len(result.sources) > 1)} "
-        f"{'cuts' if size < 0 else 'raises'} the error by {abs(size):.0f}%, from {rmse_of(result, 'pcla'):.2f} to "
-        f"{rmse_of(result, 'tpcla'):.2f} t/ha; {_evidence(result, 'pcla')}."
-    )
+    count = len(result.sources)
+    subject = f"In {result.target.name}, transfer from {count} source region{'s' * (count > 1)}"
+    return _against(result, "pcla").words(subject, "the same network without it")
 
 
 def baseline_finding(result: Transfer) -> str:
-    size = change_pct(result, result.best_baseline)
-    best = result.metrics.iloc[0]
-    return (
-        f"TPCLA's error is {abs(size):.0f}% {'below' if size < 0 else 'above'} that of the best baseline, "
-        f"{LABELS[result.best_baseline].lower()}; {_evidence(result, result.best_baseline)}. "
-        f"Lowest error of all: {best['label']}, {best['rmse']:.2f} t/ha."
-    )
-
-
-def _evidence(result: Transfer, rival: str) -> str:
-    errors = residuals(result)
-    lower, upper = rmse_difference_interval(errors["tpcla"], errors[rival], errors.index.to_series(), result.level)
-    won = (errors["tpcla"].abs() < errors[rival].abs()).sum()
-    doubt = "and the difference is beyond chance" if lower > 0 or upper < 0 else "too thin as evidence either way"
-    return f"it won {won} of {len(errors)} test years, {doubt}"
+    best, baseline = result.metrics.iloc[0], f"the best baseline ({BASELINE_NAMES[result.best_baseline]})"
+    compared = _against(result, result.best_baseline).words("TPCLA", baseline)
+    return f"{compared} Lowest error of all: {best['label']}, {best['rmse']:.2f} t/ha."
 
 
 def misses_finding(result: Transfer) -> str:

@@ -55,10 +55,10 @@ def seed_scores(by_seed: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFram
     return score_table(rows, ["model", "seed"])[["model", "seed", "rmse", "mae"]]
 
 
-def model_scores(predictions: pd.DataFrame, seeds: pd.DataFrame, baseline: str, level: float) -> pd.DataFrame:
+def model_scores(predictions: pd.DataFrame, seeds: pd.DataFrame, baseline: str) -> pd.DataFrame:
     reference = predictions[predictions["model"] == baseline].set_index("year")["predicted"]
     rows = predictions.assign(baseline=predictions["year"].map(reference))
-    bounds = pd.DataFrame([score_intervals(own, level) for _, own in rows.groupby("model", sort=False)])
+    bounds = pd.DataFrame([score_intervals(own) for _, own in rows.groupby("model", sort=False)])
     table = score_table(rows, ["family", "model"]).join(bounds[["skill_lower", "skill_upper"]])
     table.insert(2, "label", table["model"].map(LABELS))
     spread = seeds.groupby("model")["rmse"].agg(rmse_best_seed="min", rmse_worst_seed="max")

@@ -98,8 +98,7 @@ def _distances(dataset: Dataset, target: Target) -> pd.DataFrame:
 
 
 def _climate(dataset: Dataset, target: Target) -> pd.DataFrame:
-    daily = dataset.weather is not None
-    record = dataset.weather if daily else dataset.monthly_weather
+    record, daily = dataset.any_weather, dataset.weather is not None
     if record is None:
         return pd.DataFrame()
     # Whole calendar years that end before the first validation season is sown.

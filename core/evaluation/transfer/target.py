@@ -66,6 +66,7 @@ def as_published(dataset: Dataset, settings: TransferSettings) -> TransferSettin
 
 
 def choose_target(dataset: Dataset, settings: TransferSettings) -> Target:
+    """A short record gives up validation years first and then, unless they were chosen, test years."""
     region = target_region(dataset, settings)
     name, window = str(dataset.names[region]), settings.recipe.window_years
     own = dataset.observed[dataset.observed["region"] == region]
@@ -74,22 +75,26 @@ def choose_target(dataset: Dataset, settings: TransferSettings) -> Target:
     if len(years) <= needed:
         raise DataError(
             f"{name} has {len(years)} year(s) of yields, too short a series for windows of {window} years: the "
-            f"networks need {needed} years before the first test year. Choose a region with a longer record."
+            f"networks need {needed} years before the first test year. Choose a region with a longer record, or use "
+            "the Models page (`tiller evaluate`), which predicts a short record from the other regions."
         )
 
-    first_test = first_test_year(years, settings.first_test_year)
-    before = years[years < first_test]
-    for validation in range(min(settings.validation_years, len(before) - 1), FEWEST_VALIDATION_YEARS - 1, -1):
-        first_year = before[:-validation][-(settings.training_years or len(before)) :][0]
-        target = Target(region, name, int(first_year), int(before[-validation]), first_test, int(years[-1]))
-        training = target.training(own)
-        if ends_window(training, window).sum() >= FEWEST_WINDOWS:
-            _check_varies(training[YIELD].to_numpy(), target)
-            return target
+    usual = first_test_year(years, settings.first_test_year)
+    choices = [usual] if settings.first_test_year else years[years >= usual].tolist()
+    for first_test in choices:
+        before = years[years < first_test]
+        for validation in range(min(settings.validation_years, len(before) - 1), FEWEST_VALIDATION_YEARS - 1, -1):
+            first_year = before[:-validation][-(settings.training_years or len(before)) :][0]
+            target = Target(region, name, int(first_year), int(before[-validation]), first_test, int(years[-1]))
+            training = target.training(own)
+            if ends_window(training, window).sum() >= FEWEST_WINDOWS:
+                _check_varies(training[YIELD].to_numpy(), target)
+                return target
+    later = "a later first test year, " if first_test < years[-1] else ""
     raise DataError(
         f"{name} has too short a series before {first_test} for windows of {window} years in a row: its "
         f"{len(before)} yields do not make {FEWEST_WINDOWS} windows and {FEWEST_VALIDATION_YEARS} validation years. "
-        "Choose a later first test year, a shorter window, or a region with fewer missing years."
+        f"Choose {later}a shorter window, or a region with fewer missing years."
     )
 
 
