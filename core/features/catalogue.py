@@ -29,6 +29,8 @@ class Feature:
     """Why the feature is used only when it is asked for by name."""
     factors: tuple[str, str] = ("", "")
     """The two features that a product is made of."""
+    yearly: bool = False
+    """Whether it is one of the user's yearly columns, unlagged, and so may not be known until the harvest."""
 
 
 Columns = dict[Feature, np.ndarray]

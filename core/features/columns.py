@@ -11,7 +11,7 @@ from pandas.api.types import is_numeric_dtype
 
 from ..data.dataset import YIELD, Dataset
 from ..data.variables import describe
-from .answers import answer_by_name, answer_by_numbers
+from .answers import answer_by_changes, answer_by_name, answer_by_numbers
 from .catalogue import GROUPS, Columns, Feature, Group
 
 NOT_FEATURES = ["region", "name", "year", YIELD]
@@ -38,17 +38,35 @@ def user_features(dataset: Dataset, taken: Collection[str]) -> Columns:
     dates = {*yearly.select_dtypes("datetime"), *fixed.select_dtypes("datetime")}
     table = _joined(_dates_as_days(yearly, years), _dates_as_days(fixed, None))
     numbers = {name: _finite(table[name]) for name in table.select_dtypes(["number", "bool"])}
+    observed, before = dataset.yields[YIELD].to_numpy(), _previous_rows(dataset.yields)
     columns: Columns = {}
     for name in table:
-        feature = replace(_feature(name, name in dates), name=f"own_{name}" if name in taken else name)
+        feature = replace(
+            _feature(name, name in dates), name=_free_name(name, taken, table.columns), yearly=name in yearly
+        )
         if name not in numbers:
             columns |= _categories(feature, table[name], dataset.yields["region"])
             continue
-        reason = feature.withheld or answer_by_numbers(name, numbers, years, dataset.yields[YIELD].to_numpy())
+        reason = feature.withheld or answer_by_numbers(name, numbers, years, observed)
+        if not reason and feature.yearly:
+            reason = answer_by_changes(numbers[name], observed, before, years)
         columns[replace(feature, withheld=reason)] = numbers[name]
-        if reason and name in yearly and _lagged(feature).name not in table:
+        if reason and feature.yearly and _lagged(feature).name not in table:
             columns[_lagged(feature)] = year_before(numbers[name], dataset.yields)
     return columns
+
+
+def _free_name(name: str, taken: Collection[str], others: Collection[str]) -> str:
+    free = name
+    while free in taken or (free != name and free in others):
+        free = f"own_{free}"
+    return free
+
+
+def _previous_rows(rows: pd.DataFrame) -> np.ndarray:
+    """For each row, the number of its region's row before it, or −1."""
+    numbers = pd.Series(np.arange(len(rows)))
+    return numbers.groupby(rows["region"].to_numpy()).shift(fill_value=-1).to_numpy()
 
 
 def _joined(yearly: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFrame:
@@ -106,7 +124,9 @@ def _categories(feature: Feature, values: pd.Series, regions: pd.Series) -> Colu
 
 def _lagged(feature: Feature) -> Feature:
     reason = "On offer: last year's value is known before this harvest."
-    return replace(feature, name=f"{feature.name}_last_year", label=f"{feature.label}, last year", withheld=reason)
+    return replace(
+        feature, name=f"{feature.name}_last_year", label=f"{feature.label}, last year", withheld=reason, yearly=False
+    )
 
 
 def year_before(values: np.ndarray, rows: pd.DataFrame) -> np.ndarray:

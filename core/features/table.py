@@ -111,8 +111,7 @@ class FeatureTable(Fingerprinted):
 
 def build_features(dataset: Dataset, settings: FeatureSettings = FeatureSettings()) -> FeatureTable:
     """Features from whichever parts the dataset has: weather, its own columns, and a crop model's runs."""
-    has_weather = dataset.weather is not None or dataset.monthly_weather is not None
-    windows = season_windows(dataset, settings.crop) if has_weather else None
+    windows = None if dataset.any_weather is None else season_windows(dataset, settings.crop)
     return assemble_features(dataset, settings, windows, regional_runs(dataset, settings.crop))
 
 
@@ -140,7 +139,7 @@ def assemble_features(
 
 
 def _weather(dataset: Dataset, windows: pd.DataFrame | None) -> Columns:
-    record = dataset.weather if dataset.weather is not None else dataset.monthly_weather
+    record = dataset.any_weather
     if record is None or windows is None:
         return {}
     windows = windows[pd.to_timedelta(windows["harvest_date"] - windows["sowing_date"]) >= SHORTEST_SEASON]

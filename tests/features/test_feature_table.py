@@ -142,6 +142,33 @@ def test_disguised_answers_are_found_whatever_one_years_yields_become(panel, reg
         assert_frame_equal(build_features(dataset.with_yields(year, 9.0), settings).catalogue, table.catalogue)
 
 
+@pytest.mark.parametrize("regions", [1, 6])
+def test_the_yield_restated_under_an_innocent_name_is_withheld(panel, regions):
+    dataset = panel(regions=regions, years=20)
+    observed = dataset.yields["yield_t_ha"]
+    by_region = observed.groupby(dataset.yields["region"])
+    restated = {
+        "scaled": (observed - observed.mean()) / observed.std(),
+        "gap": 12 - observed,
+        "logged": np.log(observed),
+        "relative": 100 * observed / by_region.transform("mean"),
+        "anomaly": observed - by_region.transform("mean") - 0.05 * dataset.yields["year"],
+        "step": by_region.diff(),
+        "growth": 100 * by_region.pct_change(),
+    }
+    honest = {"earlier": by_region.shift(), "survey": observed + 0.2 * dataset.yields["decoy_0"]}
+    columns = {name: values.round(3) for name, values in (restated | honest).items()}
+    used = set(build_features(with_columns(dataset, **columns)).features())
+    assert used & set(columns) == set(honest)
+
+
+def test_a_column_never_takes_another_features_name(panel):
+    dataset = panel()
+    table = build_features(with_columns(dataset, trend=dataset.yields["wet"], own_trend=dataset.yields["hot"]))
+    assert table.catalogue["feature"].is_unique
+    assert table.rows["own_own_trend"].equals(table.rows["wet"]) and table.rows["own_trend"].equals(table.rows["hot"])
+
+
 def test_honest_columns_are_not_mistaken_for_answers(panel):
     dataset = panel(regions=1, years=38, decoys=300)
     positive = {name: values + 20 for name, values in dataset.yields.filter(like="decoy").items()}
