@@ -61,7 +61,7 @@ class Dataset(Fingerprinted):
 
     @property
     def has_places(self) -> bool:
-        return bool(self.regions["lat"].notna().any())
+        return bool(self.regions[["lat", "lon"]].notna().all(axis=1).any())
 
     def with_yields(self, year: int, t_ha: float) -> Self:
         """A copy in which every yield of one year is replaced."""

@@ -177,4 +177,4 @@ def _notes(study: Study, rows: pd.DataFrame) -> Iterator[str]:
     if "year" in protocol.axes and "region" not in protocol.axes and not rows["seen"].all():
         yield f"{(~rows['seen']).sum():,} of {len(rows):,} test rows are in regions with no yield to learn from."
     if study.table.simulated_t_ha is not None and study.table.simulated_t_ha.isna().any():
-        yield "A season with no finished crop model run is scored with its region's usual simulated yield."
+        yield "A season with no finished crop model run is scored with the usual simulated yield."

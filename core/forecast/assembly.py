@@ -18,7 +18,7 @@ from .calendar import in_words
 from .forecaster import Forecaster, Members
 from .outlook import Forecast
 from .ranges import areas_ha, summarise
-from .settings import ForecastSettings
+from .settings import ForecastSettings, last_year_seen
 
 HISTORY_YEARS = 30
 BLOCK_DAYS = 30
@@ -128,8 +128,11 @@ def _similar(model: Forecaster, as_of: date | None) -> pd.DataFrame:
 
 
 def _record(model: Forecaster, errors: pd.DataFrame, progress: Progress) -> pd.DataFrame:
+    """On years that chose neither the features nor the cultivar. Where there is none yet, a note says so."""
     rivals = {"baseline": "trend"} | ({"apsim": "corrected"} if model.ensemble else {}) | {"ml": "auto"}
-    tested = np.unique(errors["year"])[-MOST_DEFAULT_TEST_YEARS:]
+    years = np.unique(errors["year"])
+    unseen = years[years > last_year_seen(model.features)]
+    tested = (unseen if len(unseen) else years)[-MOST_DEFAULT_TEST_YEARS:]
     entries = []
     for family, name in (rivals | {model.family: "auto"}).items():
         rows = errors if family == model.family else model.errors(family, name, MOST_DEFAULT_TEST_YEARS, progress)
@@ -152,6 +155,13 @@ def _notes(model: Forecaster, as_of: date | None, settings: ForecastSettings) ->
     names = model.known.names
     if settings.as_of and as_of is None:
         yield "The as-of date has no effect, because the dataset has no weather."
+    if model.unsimulated:
+        yield f"Left out, because a forecast cannot use stored APSIM output: {some(model.unsimulated)}."
+    if last_year_seen(model.features) >= model.fitted.training["year"].max():
+        yield (
+            "Every earlier year helped to choose the features or to calibrate the cultivar, so the track record and "
+            "the ranges are optimistic."
+        )
     if len(left := names.drop(model.regions)):
         yield f"Counties with no recent yield, or no features for {model.year}, are not forecast: {some(left)}."
     if model.ensemble is None or as_of is None:

@@ -89,8 +89,7 @@ def _empty_rows(dataset: Dataset, year: int) -> pd.DataFrame:
     own = own.drop(columns=[name for name in own if name != YIELD and answer_by_name(name)])
     recent = earlier["region"][earlier["year"] >= np.unique(earlier["year"])[-AVERAGE_YEARS:][0]]
     regions = {*recent, *own.index[own[YIELD].isna()]}
-    weather = dataset.weather if dataset.weather is not None else dataset.monthly_weather
-    if weather is not None:
+    if (weather := dataset.any_weather) is not None:
         regions |= set(weather["region"][weather["date"] < pd.Timestamp(year - 1, 1, 1)].unique())
     elif len(described := own.drop(columns=["year", YIELD]).dropna(how="all").index):
         regions = set(described)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,13 @@ from ..evaluation.spreads import bounds
 from ..features.catalogue import LEARNT, Columns
 from ..features.columns import user_features
 from ..features.products import product_features
-from ..features.table import FeatureTable, build_features
+from ..features.table import FeatureSettings, FeatureTable, build_features
 from ..runs.analysis import Progress, quiet
-from ..scoring.intervals import RECENT_YEARS
+from ..scoring.intervals import RECENT_YEARS, normal_bound
 from ..scoring.splits import WARM_UP_YEARS
 from ..scoring.years import FEWEST_TRAINING_YEARS
 from .ensemble import MOST_WEATHER_YEARS, Ensemble, Grown
-from .ranges import normal_bound, small_sample_sd
+from .ranges import small_sample_sd
 from .settings import ModelSettings
 
 
@@ -37,9 +38,9 @@ class Forecaster:
     """`known` holds only what was known on the latest date that will be asked about."""
 
     def __init__(self, known: Dataset, year: int, settings: ModelSettings) -> None:
-        self.known, self.year, self.features = known, year, settings.features
+        self.known, self.year = known, year
         daily = known.weather is not None
-        self.features = self.features.changed(crop=self.features.crop.changed(engine="builtin" if daily else "auto"))
+        self.features, self.unsimulated = _runnable(known, settings.features)
         self.ensemble = Ensemble(known, year, self.features.crop) if daily else None
         table = build_features(known, self.features)
         self.table = table if daily else _without_unknowns(table, year)
@@ -80,8 +81,7 @@ class Forecaster:
         now, then = self._positions([self.year] * len(self.weather_years)), self._positions(self.weather_years)
         columns = {}
         for feature, values in user_features(self.known, taken).items():
-            yearly = feature.name.removeprefix("own_").partition("=")[0] in self.known.yields
-            to_come = yearly and not harvested and feature.group in ("weather", "other")
+            to_come = feature.yearly and not harvested and feature.group in ("weather", "other")
             columns[feature] = np.append(values, np.nan)[then if to_come else now]
         return columns
 
@@ -111,6 +111,20 @@ class Forecaster:
         now = pd.DataFrame({"region": self.regions, "predicted": 0.0, "seen": self.regions.isin(training["region"])})
         reach = bounds(now, errors, level, training.groupby("region")[YIELD].mean().std(ddof=0))[:, 1]
         return np.where(np.isnan(reach), small_sample_sd(errors["error"], level), reach / normal_bound(level))
+
+
+def _runnable(known: Dataset, features: FeatureSettings) -> tuple[FeatureSettings, list[str]]:
+    """The settings on the built-in engine, and the features that they lose because only APSIM output has them."""
+    crop = features.crop.changed(engine="auto" if known.weather is None else "builtin")
+    lists = {"only": features.only, "include": features.include, "exclude": features.exclude}
+    factors = {name: set(name.split("*")) for name in chain(*lists.values(), *features.products)}
+    lacking = {factor for factor in chain(*factors.values()) if factor.startswith("crop_")}
+    if lacking:
+        lacking -= set(build_features(known, FeatureSettings(crop=crop)).catalogue["feature"])
+    lost = {name for name in factors if factors[name] & lacking}
+    kept = {key: tuple(name for name in names if name not in lost) for key, names in lists.items()}
+    products = tuple(pair for pair in features.products if lost.isdisjoint(pair))
+    return features.changed(crop=crop, products=products, **kept), sorted(lost - set(features.exclude))
 
 
 def _without_unknowns(table: FeatureTable, year: int) -> FeatureTable:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..data.dataset import YIELD
 from ..scoring.bootstrap import student_bound
-from ..scoring.intervals import recent
+from ..scoring.intervals import normal_bound, recent
 
 TOTAL = ""
 """The region code of the total, which no county can have."""
@@ -17,10 +17,6 @@ TOTAL = ""
 _DEVIATIONS = np.linspace(-7, 7, 7001)
 _SHARES = np.array([NormalDist().cdf(deviation) for deviation in _DEVIATIONS])
 _HALVINGS = 30
-
-
-def normal_bound(level: float) -> float:
-    return NormalDist().inv_cdf((1 + level) / 2)
 
 
 def small_sample_sd(errors: pd.Series, level: float) -> float:

@@ -19,3 +19,8 @@ class ForecastSettings(ModelSettings):
     """Of the harvest. By default the first that lacks yields or, if none does, the last one replayed from spring."""
     as_of: date | None = None
     """The last day whose weather is used. By default the last day of weather, or the harvest."""
+
+
+def last_year_seen(features: FeatureSettings) -> int:
+    """The last year whose yields helped to choose the features or to calibrate the cultivar; 0 if none did."""
+    return max([features.searched_to or 0, *features.crop.calibration_years])

@@ -10,16 +10,16 @@ import pandas as pd
 from ..crop.assumptions import MonthDay, day_and_month
 from ..data.dataset import YIELD, Dataset
 from ..errors import DataError
-from ..evaluation.findings import Difference
 from ..runs.analysis import Progress, Result, between, quiet
 from ..runs.parallel import parallel_map
+from ..scoring.difference import Difference
 from ..scoring.intervals import RECENT_YEARS
 from ..scoring.metrics import mae, rmse
 from ..scoring.years import first_test_year
 from . import ranges
 from .calendar import Season, issue_dates, known_then, season_of
 from .ensemble import FEWEST_WEATHER_YEARS
-from .settings import ModelSettings
+from .settings import ModelSettings, last_year_seen
 
 HARVEST = "Harvest"
 
@@ -66,11 +66,11 @@ def forecast_skill(dataset: Dataset, settings: SkillSettings = SkillSettings(), 
 
 def _test_years(dataset: Dataset, weather: pd.DataFrame, settings: SkillSettings) -> list[int]:
     """By default none with too little earlier weather, or whose yields helped to choose features or to calibrate."""
-    years, features = dataset.observed["year"], settings.features
+    years = dataset.observed["year"]
     first = first_test_year(years, settings.first_test_year)
     if settings.first_test_year is None:
         too_early = weather["date"].min().year + FEWEST_WEATHER_YEARS + 1
-        spent = max([too_early, features.searched_to or 0, *features.crop.calibration_years])
+        spent = max(too_early, last_year_seen(settings.features))
         first = max(first, min(spent + 1, years.max()))
     return np.unique(years[years >= first]).tolist()
 

@@ -22,7 +22,7 @@ class RegionMean(SumOfParts, RegressorMixin, BaseEstimator):
         self.latest = latest
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        history = rows[["region", "year"]].assign(observed=np.asarray(yields_t_ha))
+        history = rows[["region", "year"]].assign(observed=np.asarray(yields_t_ha)).dropna()
         if self.latest:
             history = history.sort_values("year").groupby("region").tail(self.latest)
         self.means_, self.overall_ = history.groupby("region")["observed"].mean(), history["observed"].mean()

@@ -150,3 +150,9 @@ def test_bad_options_get_one_message(tiller, tmp_path, options, message):
     )
     done = tiller("forecast", tmp_path / "yields.csv", "--year", 2018, *options, "--out", tmp_path / "out")
     assert done.code == 2 and message in done.err and not (tmp_path / "out").exists()
+
+
+def test_a_latitude_with_no_longitude_gives_a_briefing_with_no_map(small, spring):
+    unplaced = replace(small, regions=small.regions.assign(lon=np.nan), boundaries=None)
+    assert not unplaced.has_places
+    assert len(briefing_html(Bulletin(unplaced, spring))) < len(briefing_html(Bulletin(small, spring)))

@@ -62,11 +62,12 @@ def test_a_gap_open_on_the_day_is_not_filled_from_later_weather(small, april, tm
     assert_frame_equal(*outcomes)
 
 
-def test_an_undated_column_of_the_year_counts_only_from_harvest(small, april):
+@pytest.mark.parametrize("name", ["greenness", "own_green=ness"])
+def test_an_undated_column_of_the_year_counts_only_from_harvest(small, april, name):
     def with_greenness(extra):
         noise = np.random.default_rng(0).normal(0, 0.2, len(small.yields))
         greenness = np.sqrt(small.yields["yield_t_ha"] + noise) + extra * (small.yields["year"] == 2018)
-        return replace(small, yields=small.yields.assign(greenness=greenness))
+        return replace(small, yields=small.yields.assign(**{name: greenness}))
 
     plain, greener, august = with_greenness(0), with_greenness(0.3), april.changed(as_of=date(2018, 8, 1))
     assert_frame_equal(members(plain, april), members(greener, april))
