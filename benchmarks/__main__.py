@@ -1,9 +1,23 @@
-"""`python -m benchmarks [NAME ...]` prints each benchmark's figures as a Markdown table."""
+"""`python -m benchmarks [NAME ...]` prints figures as Markdown tables. With no names it runs all those of speed."""
 
 import importlib
+import subprocess
 import sys
 
-for name in sys.argv[1:]:
-    print(f"\n### {name}\n\n| What | Measured | Target | Met |\n|---|---|---|---|", flush=True)
-    for figure in importlib.import_module(f"benchmarks.{name}").measure():
+SPEED = (
+    "pages", "classroom", "interfaces", "evaluation", "selection", "forecast_speed", "crop_speed", "calibration",
+    "field", "transfer_speed", "reading",
+)  # fmt: skip
+
+
+def main(names: list[str]) -> int:
+    if len(names) != 1:
+        # Each has a process of its own, so that none inherits another's imports, compiled code or memory.
+        return max(subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in names or SPEED)
+    print(f"\n### {names[0]}\n\n| What | Measured | Target | Met |\n|---|---|---|---|", flush=True)
+    for figure in importlib.import_module(f"benchmarks.{names[0]}").measure():
         print(figure.row(), flush=True)
+    return 0
+
+
+sys.exit(main(sys.argv[1:]))

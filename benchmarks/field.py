@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from core.field.analysis import analyse_field
 from core.field.positions import nearest, xy_of
@@ -20,11 +19,11 @@ from core.field.read import read_survey
 from core.field.result import FieldResult
 from core.field.seasons import prepare_harvest
 from core.field.settings import PUBLISHED, FieldSettings
-from core.field.simulated import Pattern
 from core.field.survey import Survey
 
 from . import field_plain as plain
 from .harness import SHARED, Figure, command, seconds
+from .made_up import write_field
 
 COOK = SHARED / "data" / "cook_farm"
 SOIL, YIELDS = COOK / "soil_1998.csv", COOK / "wheat_yield.csv"
@@ -39,7 +38,7 @@ def measure() -> Iterator[Figure]:
     yield Figure("`tiller field` on Cook Farm, 5 m grid", command("field", SOIL, YIELDS).seconds, "s", at_most=15)
     yield from _beside_the_plain_way(survey, result)
     with tempfile.TemporaryDirectory() as folder:
-        cost = command("field", *_write_large_field(Path(folder)))
+        cost = command("field", *write_field(Path(folder), SIDE_M))
     what = f"`tiller field` on {MONITOR_POINTS:,} simulated monitor points, 10 properties, 400 ha"
     yield Figure(what, cost.seconds, "s", at_most=60)
     yield Figure(f"{what}: memory", cost.peak_mb, "MB", at_most=2000)
@@ -80,18 +79,3 @@ def _beside_the_plain_way(survey: Survey, result: FieldResult) -> Iterator[Figur
         yield Figure(f"Cook Farm, {what}: Tiller", ours, "s")
         yield Figure(f"Cook Farm, {what}: PyKrige, SysIdentPy and scikit-learn", theirs, "s")
         yield Figure(f"Cook Farm, {what}: times as fast", theirs / ours, at_least=2)
-
-
-def _write_large_field(folder: Path) -> tuple[Path, Path]:
-    """Passes 10 m apart with a point every 2 m, and a soil sample to the hectare."""
-    rng = np.random.default_rng(0)
-    patterns = [Pattern(300, rng) for _ in range(10)]
-    track = np.mgrid[0:SIDE_M:10, 0:SIDE_M:2].reshape(2, -1).T + rng.normal(0, 0.2, (MONITOR_POINTS, 2))
-    logged = 7 + 0.8 * patterns[0](track) - 0.3 * patterns[1](track) ** 2 + rng.normal(0, 0.5, MONITOR_POINTS)
-    logged *= rng.choice([1, 0, 2], size=MONITOR_POINTS, p=[0.98, 0.01, 0.01])
-    spots = rng.uniform(0, SIDE_M, (400, 2))
-    soil = {f"nutrient_{n}_ppm": 30 + 5 * pattern(spots) + rng.normal(size=400) for n, pattern in enumerate(patterns)}
-    for name, xy, columns in (("soil.csv", spots, soil), ("yields.csv", track, {"yield_t_ha": logged})):
-        degrees = {"lon": 11.7 + xy[:, 0] / 66_800, "lat": 53.1 + xy[:, 1] / 111_300}
-        pd.DataFrame(degrees | columns).round(7).to_csv(folder / name, index=False)
-    return folder / "soil.csv", folder / "yields.csv"

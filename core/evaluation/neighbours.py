@@ -43,4 +43,4 @@ def contiguity(polygons: pd.Series) -> np.ndarray:
 
 def connected(weights: np.ndarray) -> np.ndarray:
     """Which rows have a neighbour. The others are islands."""
-    return weights.any(axis=1)
+    return np.count_nonzero(weights, axis=1) > 0
