@@ -15,9 +15,7 @@ from pages.parts.calibration_inputs import CALIBRATE, CHECK, OBSERVATIONS, SCREE
 
 show.heading("Calibration", "Fit the crop model to your measurements, and see whether the fit holds in other seasons.")
 subject = calibration_inputs.ask()
-step = choices.ask(
-    st.segmented_control, "Step", STEP, CALIBRATE, options=STEPS, required=True, label_visibility="collapsed"
-)
+step = choices.view(STEP, STEPS, first=CALIBRATE)
 
 if step == OBSERVATIONS:
     calibration_inputs.describe(subject)

@@ -13,16 +13,15 @@ show.finding(family_finding(result))
 
 families = {family: model for family, model in result.representatives.items() if family != "baseline"}
 if not result.engine:
-    st.info("The crop model and the hybrid need daily weather or APSIM output.", icon=":material/info:")
-    st.page_link("pages/data.py", label="Add weather under Data", icon=":material/arrow_forward:")
-for column, key in zip(st.columns(3, border=len(families) == 3), families.items(), strict=False):
+    show.lacks("The crop model and the hybrid need daily weather or APSIM output.")
+for column, key in zip(st.columns(len(families), border=True) if families else [], families.items(), strict=True):
     row = result.score(*key)
     with column:
         skill = f"skill {scorecards.number(row['skill'])}, {scorecards.span(row, 'skill')}"
         st.metric(row["label"], scorecards.number(row["rmse"], unit="t/ha RMSE"), delta_description=skill)
         show.chart(scores.one_to_one(result, key, dataset.names, height=330), f"one-to-one-{key[0]}")
 
-left, right = st.columns(2, gap="large")
+left, right = st.columns(2, gap="medium")
 with left:
     show.section("Yield in each test year")
     show.chart(scores.mean_yields(result), "mean-yields")
@@ -40,17 +39,18 @@ if len(gain):
     headings = {f"{family}_rmse": f"{result.family_labels[family]}, RMSE (t/ha)" for family in ("ml", "hybrid")} | {
         "label": "Learner",
         "change_pct": "Change (%)",
-        "rrmse_change": "Change in RRMSE (points)",
-        "lower": "Change (t/ha), from",
-        "upper": "Change (t/ha), to",
+        "rrmse_change": "In RRMSE points",
+        "lower": "From (t/ha)",
+        "upper": "To (t/ha)",
     }
     show.table(gain.drop(columns="model"), "hybrid-gain", headings)
+    st.caption("“From” and “To” are the 90% interval of the change in RMSE.")
 
 show.section("Is one model really better than another?")
 with st.container(horizontal=True):
     first = evaluation.pick_model(result)
     second = evaluation.pick_model(result, "Against", "rival", ("baseline", result.best_baseline))
-st.write("Choose two different models." if first == second else show.plain(difference(result, first, second).sentence))
+show.sentence("Choose two different models." if first == second else difference(result, first, second).sentence)
 
 show.how_to_read(
     """

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.evaluation.moran import ALL_YEARS, WEIGHTS, MoranSettings, moran, moran_finding
+from core.evaluation.result import rows_of
 from core.figures import errors, scores
 from core.scoring.metrics import METRICS
 from core.scoring.years import FEWEST_TRAINING_YEARS
@@ -16,19 +17,13 @@ chosen = Choices(MoranSettings, dataset.fingerprint)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     key = evaluation.pick_model(result)
-    year = choices.ask(
-        st.selectbox,
-        "Year",
-        "counties-year",
-        ALL_YEARS,
-        options=[ALL_YEARS, *map(str, result.test_years)],
-        format_func=lambda year: "All test years" if year == ALL_YEARS else year,
-    )
+    periods = {ALL_YEARS: "All test years"} | {str(year): str(year) for year in result.test_years}
+    year = choices.pick("Year", "counties-year", periods)
     kinds = [kind for kind in WEIGHTS if kind != "contiguity" or dataset.boundaries is not None]
     weights = chosen.ask(st.selectbox, "Neighbours", "weights", options=kinds, format_func=WEIGHTS.get)
     if weights == "distance":
         chosen.ask(
-            st.number_input, "Cut-off (km)", "cutoff_km", min_value=1.0, step=50.0, value=None, placeholder="None"
+            st.number_input, "Cut-off (km)", "cutoff_km", min_value=1.0, step=50.0, value=None, placeholder="No limit"
         )
     elif weights == "nearest":
         chosen.ask(st.number_input, "How many", "neighbours", min_value=1, max_value=50)
@@ -38,15 +33,14 @@ with st.container():
     if pattern is not None:
         show.finding(moran_finding(pattern, year))
 
-left, right = st.columns([5, 4], gap="large")
+left, right = st.columns([5, 4], gap="medium")
 clicked = None
 with left:
     layers = {"residual": "Residuals", "cluster": "Local clusters"} | counties_maps.SCORES
     if not dataset.has_places:
-        st.info("A map needs boundaries, or a latitude and longitude for each county.", icon=":material/info:")
-        st.page_link("pages/data.py", label="Add them under Data", icon=":material/arrow_forward:")
+        show.no_map()
     else:
-        layer = choices.ask(st.selectbox, "Map", "counties-layer", "residual", options=layers, format_func=layers.get)
+        layer = choices.pick("Map", "counties-layer", layers, "residual")
         if layer in counties_maps.SCORES:
             clicked = counties_maps.score(dataset, result, key, layer, "score-map")
             st.caption("Scores cover all test years. R², d and KGE need more than ten of them.")
@@ -56,13 +50,9 @@ if clicked is not None and clicked != st.session_state.get("clicked-county"):
     choices.remember("county", clicked)
 st.session_state["clicked-county"] = clicked
 
-table = counties_maps.scores_of(result, key)
+table = rows_of(result.regions, key)
 with right:
-    names = dataset.names[table["region"]].sort_values().to_dict()
-    hint = "Or click a county on the map."
-    county = choices.ask(
-        st.selectbox, "County", "county", next(iter(names)), options=names, format_func=names.get, help=hint
-    )
+    county = choices.county("county", dataset.names[table["region"]], help="Or click a county on the map.")
     show.chart(scores.county_history(dataset, result, key, county), "county-history")
 
 show.section("Held-out scores of each county")
@@ -78,20 +68,20 @@ if table["r2"].isna().all():
 
 if pattern is not None and not pattern.period(year)["note"]:
     show.section("Do neighbours err together?")
-    left, middle, right = st.columns([4, 3, 3], gap="medium")
+    left, right = st.columns(2, gap="medium")
     with left:
         show.chart(errors.moran_scatter(pattern, year), "moran-scatter")
         untested = pattern.of(year).loc[lambda rows: rows["lag"].isna()]
         for reason, group in untested.groupby("cluster"):
-            st.caption(show.plain(f"Left out ({str(reason).lower()}): {show.listed(group['name'])}."))
-    with middle:
-        show.chart(errors.moran_by_year(pattern), "moran-by-year")
+            show.notes(f"Left out ({str(reason).lower()}): {show.listed(group['name'])}.")
     with right:
-        show.chart(errors.mean_error_by_year(pattern), "mean-error-by-year")
-        st.caption(
-            f"{pattern.shared_error:.0%} of the squared error is shared by all counties in a year. "
-            "Moran's I cannot see that part."
-        )
+        show.chart(errors.moran_by_year(pattern), "moran-by-year")
+    show.section("What all counties share")
+    st.caption(
+        f"{pattern.shared_error:.0%} of the squared error is shared by all counties in a year. "
+        "Moran's I cannot see that part."
+    )
+    show.chart(errors.mean_error_by_year(pattern), "mean-error-by-year")
     with st.expander("Moran's I as tables"):
         labels = {"year": "Year", "n": "Counties", "moran_i": "Moran's I", "mean_residual": "Mean residual (t/ha)"}
         show.table(pattern.periods.drop(columns=["family", "model"]), "moran", labels | {"z": "z", "p": "p"})

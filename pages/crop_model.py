@@ -5,4 +5,4 @@ from pages.parts import choices, crop_model_assumptions, crop_model_growth, data
 show.heading("Crop model", "Grow wheat day by day on any soil and weather, and see what a change would do.")
 dataset = datasets.current()
 views = {"Grow a crop": crop_model_growth.draw, "County assumptions": crop_model_assumptions.draw}
-views[choices.view("crop-view", list(views))](dataset)
+views[choices.view("crop-view", views)](dataset)

@@ -23,10 +23,8 @@ if explanation is None:
     st.stop()
 
 show.finding(finding(explanation))
-for note in explanation.notes:
-    st.caption(show.plain(note))
-options = {"options": list(VIEWS), "required": True, "label_visibility": "collapsed"}
-VIEWS[choices.ask(st.segmented_control, "View", "explain-view", "What matters", **options)](dataset, explanation)
+show.notes(*explanation.notes)
+VIEWS[choices.view("explain-view", VIEWS)](dataset, explanation)
 
 show.how_to_read("""
 - Each prediction starts from a **base value**, the model's average prediction for its training years. Every feature

@@ -17,9 +17,7 @@ if offer is None:
     st.stop()
 
 features_picking.groups(chosen, offer)
-view = choices.ask(
-    st.segmented_control, "View", "features-view", SEARCH, options=VIEWS, required=True, label_visibility="collapsed"
-)
+view = choices.view("features-view", VIEWS)
 if view == LIST:
     features_picking.one_by_one(chosen, offer)
 elif view == PRODUCTS:

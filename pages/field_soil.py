@@ -20,7 +20,7 @@ chosen = Choices(FieldSettings, survey.fingerprint)
 field_soil_settings.ask_season(survey, chosen, year_column, crop_column)
 show.simulated(survey.simulated)
 if survey.credit:
-    st.caption(show.plain(survey.credit))
+    show.notes(survey.credit)
 field_soil_settings.ask_expert(survey, chosen)
 
 settings = chosen.settings
@@ -29,20 +29,9 @@ result = running.result(analyse_field, survey, settings, "Analyse the field", st
 if result is None:
     st.stop()
 
-show.finding(finding(result))
-if result.lead:
-    st.markdown(show.plain(trust(result)))
+show.finding(finding(result), trust(result) if result.lead else "")
 views = field_soil_views.offered(result)
-view = choices.ask(
-    st.segmented_control,
-    "View",
-    "field-view",
-    next(iter(views)),
-    options=list(views),
-    required=True,
-    label_visibility="collapsed",
-)
-views[view](result)
+views[choices.view("field-view", views)](result)
 
 show.how_to_read("""
 - **Held-out blocks.** The field is cut into blocks, and each is predicted by models that saw none of its yields.

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.forecast.bulletin import Bulletin, BulletinSettings, last_saved
 from core.forecast.outlook import forecast
-from pages.parts import choices, datasets, forecast_inputs, forecast_views, running, show, visitor
+from pages.parts import choices, datasets, evaluation, forecast_inputs, forecast_views, running, show, visitor
 from pages.parts.choices import Choices
 
 VIEWS = {
@@ -21,9 +21,10 @@ show.simulated(dataset.simulated)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     settings = forecast_inputs.season(dataset)
     chosen = Choices(BulletinSettings, f"{dataset.fingerprint}-{settings.year}")
-    view = choices.view("forecast-view", list(VIEWS))
+    view = choices.view("forecast-view", VIEWS)
 
 result = running.result(forecast, dataset, settings, "Forecast", start=True)
 if result is None:
+    evaluation.offer_defaults(dataset)
     st.stop()
 VIEWS[view](Bulletin(dataset, result, chosen.settings, last_saved(visitor.workspace(), result)), chosen)

@@ -33,8 +33,7 @@ show.finding(finding(result))
 for failure in result.failures.itertuples():
     st.warning(show.plain(f"{failure.label} could not be tested. {failure.reason}"), icon=":material/warning:")
 
-VIEWS[choices.view("models-view", list(VIEWS))](dataset, result)
+VIEWS[choices.view("models-view", VIEWS)](dataset, result)
 
-for note in result.notes:
-    st.caption(show.plain(note))
+show.notes(*result.notes)
 show.how_to_read(scorecards.GLOSSARY)

@@ -20,7 +20,7 @@ result = evaluation.require(dataset)
 show.finding(finding(result))
 scorecards.headline(result, result.recommended)
 
-left, right = st.columns([5, 4], gap="large") if dataset.has_places else (st.container(), None)
+left, right = st.columns([5, 4], gap="medium") if dataset.has_places else (st.container(), None)
 with left:
     show.section("Observed and predicted, year by year")
     show.chart(scores.mean_yields(result), "mean-yields")
@@ -30,10 +30,10 @@ if right is not None:
         counties_maps.score(dataset, result, result.recommended, "skill", "skill-map", height=400)
 
 NEXT = (
-    ("data", "Use your own data", "upload", "A spreadsheet of yields is enough to start."),
-    ("compare", "Compare the families", "compare_arrows", "Does a crop model help machine learning?"),
-    ("explain", "See what drives yield", "lightbulb", "Weather, soil, place and trend, in t/ha."),
-    ("forecast", "Forecast a harvest", "partly_cloudy_day", "With a range, and a briefing to hand over."),
+    ("data", "Your own data", "upload", "A spreadsheet of yields is enough to start."),
+    ("compare", "Compare", "compare_arrows", "Does a crop model help machine learning?"),
+    ("explain", "Explain", "lightbulb", "What drives yield: weather, soil, place or trend?"),
+    ("forecast", "Forecast", "partly_cloudy_day", "The next harvest, with a briefing to hand over."),
 )
 for column, (page, label, icon, hint) in zip(st.columns(len(NEXT), border=True), NEXT, strict=True):
     column.page_link(f"pages/{page}.py", label=f"**{label}**", icon=f":material/{icon}:")

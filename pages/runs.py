@@ -25,7 +25,7 @@ chosen = [runs[row] for row in ticked[:2]]
 
 if len(chosen) == 2:
     runs_views.differences(*chosen)
-for side, (column, run) in enumerate(zip(st.columns(len(chosen) or 1, gap="large"), chosen, strict=False)):
+for side, (column, run) in enumerate(zip(st.columns(len(chosen) or 1, gap="medium"), chosen, strict=False)):
     with column, show.problems():
         runs_views.details(run, workspace, side)
 

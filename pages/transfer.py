@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.errors import DataError
 from core.evaluation.transfer import findings
 from core.evaluation.transfer.analysis import transfer
 from core.evaluation.transfer.sources import choose_sources
@@ -11,8 +12,11 @@ from pages.parts import choices, datasets, running, show, transfer_settings, tra
 show.heading("Transfer", "A short record can borrow from similar regions. See whether that helps yours.")
 dataset = datasets.current()
 show.simulated(dataset.simulated)
-settings, target, compared = transfer_settings.draw(dataset)
-sources = choose_sources(dataset, target, compared, settings)
+try:
+    settings, target, compared = transfer_settings.draw(dataset)
+    sources = choose_sources(dataset, target, compared, settings)
+except DataError as error:
+    show.needs(str(error))
 
 with st.container():
     result = running.result(
@@ -25,12 +29,9 @@ with st.container():
 
 view = "Sources"
 if result is not None:
-    show.finding(findings.finding(result))
-    for note in result.notes:
-        st.caption(show.plain(note))
-    views = ["Accuracy", "Sources", "Errors", "Training", "Factors"]
-    look = {"required": True, "label_visibility": "collapsed"}
-    view = choices.ask(st.segmented_control, "View", "transfer-view", "Accuracy", options=views, **look)
+    show.finding(findings.finding(result), findings.baseline_finding(result))
+    show.notes(*result.notes)
+    view = choices.view("transfer-view", ["Accuracy", "Sources", "Errors", "Training", "Factors"])
 if result is None or view == "Sources":
     transfer_views.sources(dataset, target, compared, sources)
 else:

@@ -16,6 +16,11 @@ def model_label(family_labels: dict[str, str], family: str, model: str) -> str:
     return label if family == "baseline" else f"{family_labels[family]}: {label}"
 
 
+def rows_of(table: pd.DataFrame, key: Key) -> pd.DataFrame:
+    """One model's part of a table with a `family` and a `model`."""
+    return table[(table["family"] == key[0]) & (table["model"] == key[1])]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation(Result):
     predictions: pd.DataFrame
@@ -65,8 +70,7 @@ class Evaluation(Result):
 
     def of(self, family: str, model: str) -> pd.DataFrame:
         """One model's held-out rows. Every model has the same rows in the same order."""
-        rows = self.predictions
-        return rows[(rows["family"] == family) & (rows["model"] == model)].reset_index(drop=True)
+        return rows_of(self.predictions, (family, model)).reset_index(drop=True)
 
     def score(self, family: str, model: str) -> pd.Series:
         return self.metrics.set_index(["family", "model"], drop=False).loc[(family, model)]

@@ -3,7 +3,16 @@
 import plotly.graph_objects as go
 
 from ..evaluation.ablation import Ablation
-from .theme import BLUE, GREY, figure, rows_height, text
+from .theme import (
+    BLUE,
+    DASHED,
+    GREY,
+    figure,
+    rows_height,
+    rows_in_order,
+    text,
+    whiskers,
+)
 
 
 def error_changes(result: Ablation) -> go.Figure:
@@ -18,15 +27,10 @@ def error_changes(result: Ablation) -> go.Figure:
             name=name,
             mode="markers",
             marker={"color": colour, "symbol": symbol, "size": 12},
-            error_x={
-                "array": rows["upper"] - rows["rmse_change"],
-                "arrayminus": rows["rmse_change"] - rows["lower"],
-                "color": colour,
-                "width": 0,
-            },
+            error_x=whiskers(rows["rmse_change"], rows["lower"], rows["upper"], colour),
             customdata=rows["rmse"],
             hovertemplate="Without %{y}<br>RMSE %{customdata:.3f} t/ha (%{x:+.3f})<extra></extra>",
         )
-    chart.add_vline(0, line={"color": GREY, "dash": "dash"})
+    chart.add_vline(0, line=DASHED)
     chart.update_layout(showlegend=True).update_xaxes(zeroline=False)
-    return chart.update_yaxes(categoryorder="array", categoryarray=changes["label"].map(text)[::-1], dtick=1)
+    return rows_in_order(chart, changes["label"].map(text))

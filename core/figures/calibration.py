@@ -11,7 +11,21 @@ from ..calibration.calibrate import FITTED, Calibration
 from ..calibration.comparison import Comparison
 from ..calibration.observations import OBSERVABLES
 from ..calibration.settings import METHODS
-from .theme import BLUE, GREEN, GREY, OBSERVED, ORANGE, PALETTE, band, figure, guide, rows_height, styled, text
+from .theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    OBSERVED,
+    ORANGE,
+    PALETTE,
+    band,
+    figure,
+    guide,
+    rows_height,
+    styled,
+    text,
+    whiskers,
+)
 
 MOST_TRACE_POINTS = 400
 MOST_PAIR_DRAWS = 600
@@ -67,11 +81,7 @@ def parameter_ranges(result: Calibration) -> go.Figure:
     place = {name: (table[name] - table["minimum"]) / span for name in ("default", "calibrated", "lower", "upper")}
     labels = table["label"].map(text)
     chart = figure(None, None, rows_height(len(table), 36))
-    bars = {
-        "array": place["upper"] - place["calibrated"],
-        "arrayminus": place["calibrated"] - place["lower"],
-        "width": 0,
-    }
+    bars = whiskers(place["calibrated"], place["lower"], place["upper"], BLUE)
     for name, legend, style in (
         ("default", "Default", {"marker": {"color": GREY, "size": 12, "symbol": "diamond-open"}}),
         ("calibrated", "Calibrated, with 90% interval", {"marker": {"color": BLUE, "size": 12}, "error_x": bars}),

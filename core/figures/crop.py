@@ -9,6 +9,7 @@ from .theme import BLUE, GREEN, GREY, OBSERVED, ORANGE, VERMILION, figure, guide
 
 COLOURS = (BLUE, ORANGE, GREEN, VERMILION)
 STAGE_MARKS = {"emergence": "Emergence", "floral_initiation": "Ear forms", "flowering": "Flowering", "maturity": "Ripe"}
+STAGGER_PX = 15
 # Daily rates jump with the weather, so they are drawn as totals since sowing.
 SUMMED = ("transpiration_mm", "soil_evaporation_mm", "runoff_mm", "drainage_mm", "irrigation_mm")
 
@@ -48,7 +49,9 @@ def daily_curves(simulation: Simulation, season: str, output: str) -> go.Figure:
     )
     chart.update_xaxes(tickformat="%b", hoverformat="%e %b %Y", showgrid=False)
     below = {"y": -0.12, "yanchor": "top"}
-    return chart.update_layout(hovermode="x unified", showlegend=len(chart.data) > 1, legend=below, margin={"r": 20})
+    return chart.update_layout(
+        hovermode="x unified", showlegend=len(chart.data) > 1, legend=below, margin={"r": 20, "t": 44}
+    )
 
 
 def _mark_stages(chart: go.Figure, harvest: pd.Series) -> None:
@@ -59,7 +62,10 @@ def _mark_stages(chart: go.Figure, harvest: pd.Series) -> None:
         shapes=[
             {"type": "line", "x0": d, "x1": d, "y0": 0, "y1": 1, "yref": "paper", "line": line} for d in dates.values()
         ],
-        annotations=[{"x": d, "y": 1, "yref": "paper", "text": label, **words} for label, d in dates.items()],
+        annotations=[
+            {"x": d, "y": 1, "yref": "paper", "text": label, "yshift": STAGGER_PX * (number % 2), **words}
+            for number, (label, d) in enumerate(dates.items())
+        ],
     )
 
 

@@ -3,7 +3,16 @@
 import plotly.graph_objects as go
 
 from ..evaluation.daily import DailyMode
-from .theme import FAMILY_COLOURS, GREY, OBSERVED, figure, rows_height, text
+from ..evaluation.result import rows_of
+from .theme import (
+    FAMILY_COLOURS,
+    GREY,
+    OBSERVED,
+    figure,
+    rows_height,
+    rows_in_order,
+    text,
+)
 
 LOWEST_R2_SHOWN = -0.5
 
@@ -34,7 +43,7 @@ def daily_against_harvest(result: DailyMode) -> go.Figure:
         chart.add_scatter(
             x=[None], y=[None], name=name, mode="markers", marker={"color": GREY, "symbol": symbol, "size": 12}
         )
-    return chart.update_yaxes(categoryorder="array", categoryarray=metrics["label"].map(text)[::-1], dtick=1)
+    return rows_in_order(chart, metrics["label"].map(text))
 
 
 def grain_curves(result: DailyMode, region: str, year: int) -> go.Figure:
@@ -42,7 +51,7 @@ def grain_curves(result: DailyMode, region: str, year: int) -> go.Figure:
     days = result.days[(result.days["region"] == region) & (result.days["year"] == year)]
     chart = figure(None, "Grain (t/ha)", max(380, rows_height(len(result.metrics))))
     for best in result.metrics.drop_duplicates("family").itertuples():
-        rows = days[(days["family"] == best.family) & (days["model"] == best.model)]
+        rows = rows_of(days, (best.family, best.model))
         chart.add_scatter(
             x=rows["date"],
             y=rows["predicted"],

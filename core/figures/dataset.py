@@ -8,7 +8,23 @@ import plotly.graph_objects as go
 from ..data.dataset import YIELD, Dataset
 from ..data.summary import WEATHER, Summary
 from ..data.variables import CATALOGUE
-from .theme import BLUE, DIVERGING, OBSERVED, PURPLE, SEQUENTIAL, SKY, VERMILION, band, figure, guide, text
+from .theme import (
+    BLUE,
+    OBSERVED,
+    PURPLE,
+    SEQUENTIAL,
+    SKY,
+    VERMILION,
+    band,
+    colour_bar,
+    figure,
+    guide,
+    rows_height,
+    rows_in_order,
+    signed_grid,
+    text,
+    whole_years,
+)
 
 YEAR_TITLE, YIELD_TITLE = CATALOGUE["year"].title, CATALOGUE[YIELD].title
 MOST_NAMED_ROWS = 45
@@ -30,7 +46,7 @@ def yield_history(dataset: Dataset, summary: Summary, region: str | None) -> go.
         odd = summary.outliers[summary.outliers["region"] == region]
         ring = {"symbol": "circle-open", "size": 16, "color": VERMILION, "line_width": 2}
         chart.add_scatter(x=odd["year"], y=odd[YIELD], name="Outlier", mode="markers", marker=ring)
-    return chart.update_layout(hovermode="x unified", yaxis_hoverformat=".2f", xaxis_tickformat="d")
+    return whole_years(chart).update_layout(hovermode="x unified", yaxis_hoverformat=".2f")
 
 
 def coverage(dataset: Dataset) -> go.Figure:
@@ -48,7 +64,7 @@ def coverage(dataset: Dataset) -> go.Figure:
         y=[text(name) for name in dataset.names[grid.index]],
         z=grid.to_numpy("float32"),
         colorscale=list(SEQUENTIAL),
-        colorbar={"title": YIELD_TITLE, "thickness": 12, "outlinewidth": 0},
+        colorbar=colour_bar(YIELD_TITLE),
         xgap=int(named),
         ygap=int(named),
         hoverongaps=False,
@@ -76,30 +92,17 @@ def outliers(summary: Summary) -> go.Figure:
 def correlations(table: pd.DataFrame) -> go.Figure:
     strongest = table.head(MOST_BARS)
     labels = [text(label) for label in strongest["feature"]]
-    chart = figure("Correlation with yield (r)", height=max(300, 120 + 26 * len(strongest)))
+    chart = figure("Correlation with yield (r)", height=rows_height(len(strongest)))
     for compared, colour in (("Year to year", SKY), ("Between counties", PURPLE)):
         own = strongest[strongest["compared"] == compared]
         chart.add_bar(
             x=own["r"], y=[text(label) for label in own["feature"]], name=compared, orientation="h", marker_color=colour
         )
-    chart.update_yaxes(categoryorder="array", categoryarray=labels[::-1], type="category")
+    rows_in_order(chart, labels)
     return chart.update_layout(xaxis_range=[-1, 1], xaxis_hoverformat=".2f", showlegend=True, barmode="overlay")
 
 
 def weather_correlations(monthly: pd.DataFrame) -> go.Figure:
     grid = monthly.pivot(index="variable", columns="month", values="r").reindex(list(WEATHER.values()))
-    reach = max(0.3, grid.abs().max().max())
-    chart = figure("Months up to the harvest", height=260).add_heatmap(
-        x=[month_abbr[(month - 1) % 12 + 1] for month in grid.columns],
-        y=grid.index,
-        z=grid.round(2) + 0.0,
-        zmin=-reach,
-        zmax=reach,
-        colorscale=list(DIVERGING),
-        colorbar={"title": "r", "thickness": 12, "outlinewidth": 0},
-        xgap=2,
-        ygap=2,
-        texttemplate="%{z:.2f}",
-        hovertemplate="%{y} in %{x}: r = %{z:.2f}<extra></extra>",
-    )
-    return chart.update_xaxes(showgrid=False).update_yaxes(autorange="reversed", showgrid=False)
+    grid = grid.rename(columns=lambda month: month_abbr[(month - 1) % 12 + 1])
+    return signed_grid(grid, "Correlation (r)", x_title="Months up to the harvest", row_px=40)

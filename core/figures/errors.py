@@ -6,9 +6,21 @@ import plotly.graph_objects as go
 
 from ..evaluation.moran import ALL_YEARS, CLUSTERS, NO_CLUSTER, Moran
 from ..evaluation.residuals import Residuals
+from ..evaluation.result import Key, rows_of
 from ..models.registry import MODELS
 from .scales import Classes
-from .theme import BLUE, DIVERGING, FAMILY_COLOURS, GREY, VERMILION, figure, guide, rows_height, text
+from .theme import (
+    BLUE,
+    DIVERGING,
+    FAMILY_COLOURS,
+    GREY,
+    VERMILION,
+    figure,
+    guide,
+    signed_grid,
+    text,
+    whole_years,
+)
 
 MOST_FEATURES = 20
 
@@ -24,8 +36,8 @@ CLUSTER_COLOURS = Classes(
 )
 
 
-def normal_quantiles(result: Residuals, key: tuple[str, str]) -> go.Figure:
-    rows = result.quantiles[(result.quantiles["family"] == key[0]) & (result.quantiles["model"] == key[1])]
+def normal_quantiles(result: Residuals, key: Key) -> go.Figure:
+    rows = rows_of(result.quantiles, key)
     ends = [rows["expected"].min(), rows["expected"].max()]
     chart = figure("Residual expected of a bell curve (t/ha)", "Residual (t/ha)", 400)
     chart.add_scatter(
@@ -38,24 +50,13 @@ def error_correlations(result: Residuals, family: str, against: str) -> go.Figur
     """The features that go most closely with the errors of a family's learners."""
     rows = result.correlations[result.correlations["family"] == family]
     grid = rows.pivot_table(index="label", columns="model", values=against, sort=False)
-    grid = grid.loc[grid.abs().mean(axis=1).nlargest(MOST_FEATURES).index[::-1]]
-    reach = max(0.3, float(np.abs(grid.fillna(0).to_numpy()).max(initial=0)))
-    return figure(height=rows_height(len(grid))).add_heatmap(
-        z=grid.to_numpy(),
-        x=[MODELS[model].label for model in grid.columns],
-        y=grid.index.map(text),
-        colorscale=list(DIVERGING),
-        zmin=-reach,
-        zmax=reach,
-        texttemplate="%{z:.2f}",
-        colorbar={"title": "Correlation", "thickness": 12},
-        hovertemplate="%{y}<br>%{x}<br>r = %{z:.2f}<extra></extra>",
-    )
+    grid = grid.loc[grid.abs().mean(axis=1).nlargest(MOST_FEATURES).index]
+    return signed_grid(grid.rename(index=text, columns=lambda model: MODELS[model].label), "Correlation (r)")
 
 
 def moran_scatter(result: Moran, year: str) -> go.Figure:
     rows = result.of(year).dropna(subset="lag")
-    chart = figure("County's residual (standard deviations)", "Mean of its neighbours (standard deviations)", 400)
+    chart = figure("County's residual (standardised)", "Mean of its neighbours", 400)
     for cluster, group in rows.groupby("cluster"):
         colour = GREY if cluster == NO_CLUSTER else CLUSTER_COLOURS.palette[str(cluster)]
         chart.add_scatter(
@@ -86,11 +87,11 @@ def moran_by_year(result: Moran) -> go.Figure:
     clear = rows["p"] <= result.alpha
     for chosen, name, colour in ((clear, f"Clear pattern (p ≤ {result.alpha:g})", BLUE), (~clear, "Not clear", GREY)):
         chart.add_bar(x=rows["year"][chosen], y=rows["moran_i"][chosen], name=name, marker_color=colour)
-    return chart.update_layout(barmode="overlay", showlegend=True).update_xaxes(tickformat="d")
+    return whole_years(chart).update_layout(barmode="overlay", showlegend=True)
 
 
 def mean_error_by_year(result: Moran) -> go.Figure:
     rows = _years(result)
     colours = np.where(rows["mean_residual"] > 0, DIVERGING[3], DIVERGING[1])
-    chart = figure("Harvest year", "Mean residual (t/ha)", 400)
-    return chart.add_bar(x=rows["year"], y=rows["mean_residual"], marker_color=colours).update_xaxes(tickformat="d")
+    chart = figure("Harvest year", "Mean residual (t/ha)", 280)
+    return whole_years(chart.add_bar(x=rows["year"], y=rows["mean_residual"], marker_color=colours))

@@ -13,7 +13,7 @@ from ..features.catalogue import TREND, titled
 from .features import group_bars, label_rows, wrapped
 from .maps import region_map
 from .scales import Classes
-from .theme import BLUE, DIVERGING, GREY, ORANGE, PALETTE, VERMILION, figure, text, translucent
+from .theme import BLUE, DIVERGING, GREY, OBSERVED, PALETTE, VERMILION, figure, rows_height, text, translucent
 
 TOP = 12
 SPOKES = 8
@@ -41,7 +41,7 @@ def beeswarm(explanation: Explanation) -> go.Figure:
     top = explanation.importance.head(TOP)
     contributions, values = explanation.contributions[top["feature"]], explanation.values[top["feature"]]
     width = np.ptp(contributions.to_numpy()) / SWARM_BINS or 1.0
-    chart = figure(CONTRIBUTION, height=130 + 38 * len(top))
+    chart = figure(CONTRIBUTION, height=rows_height(len(top), 38))
     for row, name in enumerate(top["feature"]):
         chart.add_scatter(
             x=contributions[name].round(4),
@@ -88,7 +88,7 @@ def waterfall(explanation: Explanation, row: int) -> go.Figure:
     sizes = shown.tolist()
     if len(rest):
         labels, sizes = [*labels, f"{len(rest)} other features"], [*sizes, rest.sum()]
-    chart = figure("Yield (t/ha)", height=150 + 36 * len(sizes)).add_waterfall(
+    chart = figure("Yield (t/ha)", height=rows_height(len(sizes), 38)).add_waterfall(
         orientation="h",
         base=facts["base"],
         x=sizes,
@@ -105,7 +105,7 @@ def waterfall(explanation: Explanation, row: int) -> go.Figure:
     marks = {
         "base": ("Base value", GREY, "dot"),
         "predicted": ("Predicted", BLUE, "solid"),
-        "observed": ("Observed", ORANGE, "dash"),
+        "observed": ("Observed", OBSERVED, "dash"),
     }
     for column, (name, colour, dash) in marks.items():
         line = {"color": colour, "dash": dash, "width": 2}

@@ -9,7 +9,20 @@ import plotly.graph_objects as go
 
 from ..features.catalogue import GROUPS
 from ..features.selection import SCREEN_LABELS, Selection
-from .theme import BLUE, DIVERGING, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, YELLOW, figure, text
+from .theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    YELLOW,
+    figure,
+    rows_height,
+    signed_grid,
+    text,
+)
 
 GROUP_COLOURS = dict(zip(GROUPS, (BLUE, VERMILION, YELLOW, PURPLE, GREY, SKY, ORANGE, GREEN), strict=True))
 STAGE_COLOURS = {"searched": GREEN, "eliminated": ORANGE, "screened out": GREY}
@@ -32,7 +45,7 @@ def ranked_bars(
     labels: pd.Series, values: pd.Series, kinds: pd.Series, colours: Mapping[str, str], x_title: str
 ) -> go.Figure:
     """Horizontal bars in the given order, coloured by kind."""
-    chart = figure(x_title, height=130 + 32 * len(labels))
+    chart = figure(x_title, height=rows_height(len(labels), 32))
     for kind in (kind for kind in colours if kind in set(kinds)):
         rows = np.flatnonzero(kinds == kind)
         chart.add_bar(
@@ -101,19 +114,12 @@ def correlation_map(selection: Selection, size: int) -> go.Figure:
     r, p, first, second = (pairs[column].to_numpy().reshape(size, size) for column in ("r", "p", "first", "second"))
     cell = np.vectorize(lambda r, p: "" if np.isnan(r) else f"{r:z.2f}{'*' * int(p < SIGNIFICANT)}".replace("-", "−"))
     hover = np.vectorize(lambda a, b, r, p: f"{text(a)}<br>{text(b)}<br>r = {r:.2f}, p = {p:.2g}")
-    chart = figure(height=150 + 36 * size).add_heatmap(
-        z=r,
-        zmin=-1,
-        zmax=1,
-        colorscale=list(DIVERGING),
-        colorbar={"title": "r", "thickness": 12},
+    numbers = range(1, size + 1)
+    rows = [wrapped(f"{number}. {label}", 56) for number, label in zip(numbers, first[:, 0], strict=True)]
+    return signed_grid(pd.DataFrame(r, rows, numbers), "Correlation (r)", reach=1, row_px=38).update_traces(
         text=np.where(np.eye(size, dtype=bool), "", cell(r, p)),
         texttemplate="%{text}",
         textfont={"size": 13 if size <= 10 else 10},
         hovertext=hover(first, second, r, p),
-        hoverinfo="text",
-        xgap=2,
-        ygap=2,
+        hovertemplate="%{hovertext}<extra></extra>",
     )
-    chart.update_xaxes(tickvals=list(range(size)), ticktext=list(range(1, size + 1)), showgrid=False, zeroline=False)
-    return label_rows(chart, pd.Series([f"{number}. {label}" for number, label in enumerate(first[:, 0], 1)]))

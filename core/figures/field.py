@@ -11,15 +11,17 @@ from ..field.settings import MODELS, RANKING_MODELS
 from ..field.survey import YIELD
 from .theme import (
     BLUE,
-    DIVERGING,
     GREEN,
     GREY,
     OBSERVED,
     ORANGE,
     SEQUENTIAL,
     SKY,
+    colour_bar,
     figure,
     guide,
+    rows_height,
+    signed_grid,
     styled,
     text,
     translucent,
@@ -28,7 +30,7 @@ from .theme import (
 MODEL_COLOURS = {"nfir_l": SKY, "nfir_ln": BLUE, "forest": ORANGE, "linear": GREY}
 VARIOGRAM_COLOURS = {"spherical": BLUE, "exponential": ORANGE, "gaussian": GREEN}
 CURVES_ABREAST = 3
-BAR_OPACITY = 0.6
+SLANTED_LABEL_ROWS = 3
 CONTRIBUTION = "Contribution (% of the variation in yield)"
 
 
@@ -52,13 +54,18 @@ def contributions(result: FieldResult) -> go.Figure:
             x=shown["contribution_pct"],
             y=labels,
             orientation="h",
-            marker_color=translucent(MODEL_COLOURS[model], BAR_OPACITY),
+            marker=_see_through(MODEL_COLOURS[model]),
             hovertemplate="%{y}: %{x:.1f}%<extra></extra>",
         )
         ranges = _ranges(labels, shown["lower_pct"], shown["upper_pct"])
         chart.add_traces([bars, ranges], rows=1, cols=column)
-    styled(chart, height=130 + 30 * len(order)).update_layout(showlegend=False, xaxis2_title=CONTRIBUTION)
+    styled(chart, height=rows_height(len(order))).update_layout(showlegend=False, xaxis2_title=CONTRIBUTION)
     return chart.update_xaxes(matches="x", automargin=True).update_yaxes(autorange="reversed", type="category")
+
+
+def _see_through(colour: str) -> dict[str, object]:
+    """A bar against which its range still shows, on a light page or a dark one."""
+    return {"color": translucent(colour, 0.3), "line": {"color": colour, "width": 2}}
 
 
 def _ranges(labels: list[str], lower: pd.Series, upper: pd.Series) -> go.Scatter:
@@ -67,7 +74,7 @@ def _ranges(labels: list[str], lower: pd.Series, upper: pd.Series) -> go.Scatter
         y=labels,
         mode="markers",
         marker={"opacity": 0},
-        error_x={"array": ((upper - lower) / 2).where(upper > lower), "color": "#787D7A", "thickness": 1.5},
+        error_x={"array": ((upper - lower) / 2).where(upper > lower), "color": GREY, "thickness": 2},
         hoverinfo="skip",
         showlegend=False,
     )
@@ -83,7 +90,7 @@ def scores(result: FieldResult) -> go.Figure:
         y=labels,
         orientation="h",
         width=0.55,
-        marker_color=translucent(GREEN, BAR_OPACITY),
+        marker=_see_through(GREEN),
         name="Held-out blocks",
         hovertemplate="%{y}: %{x:.2f}<extra>Held-out blocks</extra>",
     )
@@ -101,17 +108,17 @@ def scores(result: FieldResult) -> go.Figure:
 
 
 def held_out(result: FieldResult, model: str) -> go.Figure:
-    unit = f" ({result.yield_unit})" if result.yield_unit else ""
-    chart, rows = figure(f"Predicted yield{unit}", f"Observed yield{unit}", height=330), result.samples
+    unit = f" ({text(result.yield_unit)})" if result.yield_unit else ""
+    chart, rows = figure(f"Observed yield{unit}", f"Predicted yield{unit}", height=330), result.samples
     ends = [rows[YIELD].min(), rows[YIELD].max()]
     chart.add_scatter(
-        x=rows[f"predicted_{model}"],
-        y=rows[YIELD],
+        x=rows[YIELD],
+        y=rows[f"predicted_{model}"],
         mode="markers",
         marker={"color": MODEL_COLOURS[model], "opacity": 0.7},
         name=f"{MODELS[model]}, each sample held out",
         customdata=rows["block"],
-        hovertemplate="Block %{customdata}: predicted %{x:.4g}, observed %{y:.4g}<extra></extra>",
+        hovertemplate="Block %{customdata}: observed %{x:.4g}, predicted %{y:.4g}<extra></extra>",
     )
     return chart.add_trace(guide(ends, ends, "1:1"))
 
@@ -174,19 +181,8 @@ def variogram(result: FieldResult, layer: str) -> go.Figure:
 def correlations(result: FieldResult) -> go.Figure:
     matrix = result.correlations.set_index("layer")
     labels = _labels(result, list(matrix.index))
-    chart = figure(height=220 + 32 * len(labels))
-    chart.add_heatmap(
-        z=matrix.to_numpy(),
-        x=labels,
-        y=labels,
-        zmin=-1,
-        zmax=1,
-        colorscale=list(DIVERGING),
-        texttemplate="%{z:.2f}",
-        colorbar={"title": "Pearson's r"},
-        hovertemplate="%{y} and %{x}: %{z:.2f}<extra></extra>",
-    )
-    return chart.update_xaxes(type="category").update_yaxes(autorange="reversed", type="category")
+    chart = signed_grid(matrix.set_axis(labels).set_axis(labels, axis=1), "Correlation (r)", reach=1)
+    return chart.update_layout(height=rows_height(len(labels) + SLANTED_LABEL_ROWS, 32))
 
 
 def seasons(result: FieldResult) -> go.Figure:
@@ -213,7 +209,7 @@ def seasons(result: FieldResult) -> go.Figure:
         )
     styled(chart, height=270 + max(22 * len(names), 110))
     chart.update_layout(
-        coloraxis={"colorscale": list(SEQUENTIAL), "cmin": 0, "colorbar": {"title": "Contribution (%)"}}
+        coloraxis={"colorscale": list(SEQUENTIAL), "cmin": 0, "colorbar": colour_bar("Contribution (%)")}
     )
     chart.update_xaxes(type="category", tickangle=-55, automargin=True, showgrid=False, dtick=1)
     return chart.update_yaxes(autorange="reversed", type="category", showgrid=False, dtick=1)

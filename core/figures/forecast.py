@@ -10,9 +10,21 @@ from ..forecast.bulletin import OUTLOOKS, Bulletin
 from ..forecast.ranges import chance_below
 from ..forecast.scenarios import LEVERS, Scenarios
 from ..forecast.skill import Skill
-from . import theme
 from .scales import Classes, Gradient
-from .theme import DIVERGING, FAMILY_COLOURS, GREY, OBSERVED, band, figure, guide
+from .theme import (
+    DIVERGING,
+    FAMILY_COLOURS,
+    GREY,
+    OBSERVED,
+    band,
+    figure,
+    guide,
+    rows_height,
+    text,
+    translucent,
+    whiskers,
+    whole_years,
+)
 
 FORECAST, CROP_MODEL = FAMILY_COLOURS["hybrid"], FAMILY_COLOURS["apsim"]
 LOSS, GAIN = DIVERGING[1], DIVERGING[3]
@@ -32,27 +44,27 @@ def outlook(bulletin: Bulletin) -> go.Figure:
     chart = figure("Harvest year", TOTAL_YIELD, height=MAP_HEIGHT)
     chart.add_trace(_line(past["year"], past["observed"], "Harvested", OBSERVED))
     chart.add_trace(guide([*past["year"], year], [*past["trend"], total["trend"]], "Trend"))
-    reach = {"array": [total["upper"] - total["predicted"]], "arrayminus": [total["predicted"] - total["lower"]]}
+    reach = whiskers([total["predicted"]], [total["lower"]], [total["upper"]], FORECAST)
     forecast = _line(
         [year], [total["predicted"]], f"Forecast, {bulletin.forecast.settings.level:.0%} range", FORECAST, "markers"
     )
-    chart.add_trace(forecast.update(marker_size=13, error_y={**reach, "color": FORECAST, "thickness": 3, "width": 7}))
+    chart.add_trace(forecast.update(marker_size=13, error_y={**reach, "thickness": 3, "width": 7}))
     if "observed" in total:
         actual = _line([year], [total["observed"]], "Harvested", OBSERVED, "markers")
         chart.add_trace(actual.update(showlegend=False, marker={"symbol": "circle-open", "size": 9, "line_width": 2}))
-    return chart
+    return whole_years(chart)
 
 
 def drivers(bulletin: Bulletin) -> go.Figure:
     effects = bulletin.drivers[::-1]
     bars = go.Bar(
         x=effects,
-        y=[theme.text(name) for name in effects.index],
+        y=[text(name) for name in effects.index],
         orientation="h",
         marker_color=np.where(effects < 0, LOSS, GAIN),
         hovertemplate="%{y}: %{x:+.2f} t/ha<extra></extra>",
     )
-    chart = figure("Effect on the total (t/ha)", height=theme.rows_height(len(effects)))
+    chart = figure("Effect on the total (t/ha)", height=rows_height(len(effects)))
     reach = max(1.1 * effects.abs().max(), SMALLEST_REACH_T_HA)
     return chart.add_trace(bars).update_layout(margin_t=10, xaxis_range=[-reach, reach]).update_yaxes(type="category")
 
@@ -115,7 +127,7 @@ def response(result: Scenarios, lever: str, weights: pd.Series) -> go.Figure:
     alone = _line(values, changes_pct("simulated").mean(axis=1), "Crop model alone", CROP_MODEL, "lines")
     chart.add_trace(alone.update(line_dash="dot"))
     if lever in result.trained:
-        shade = {"fillcolor": theme.translucent(GREY, 0.12), "line_width": 0, "layer": "below"}
+        shade = {"fillcolor": translucent(GREY, 0.12), "line_width": 0, "layer": "below"}
         chart.add_vrect(
             *result.trained[lever], annotation_text="Training range", annotation_position="top left", **shade
         )

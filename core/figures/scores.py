@@ -1,14 +1,30 @@
 """How well the models of an evaluation did."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..data.dataset import YIELD, Dataset
 from ..evaluation.evaluate import Evaluation
-from .theme import BLUE, FAMILY_COLOURS, GREY, OBSERVED, VERMILION, band, figure, guide, rows_height, text
-
-Key = tuple[str, str]
+from ..evaluation.result import Key, rows_of
+from .theme import (
+    BLUE,
+    DASHED,
+    FAMILY_COLOURS,
+    GREY,
+    OBSERVED,
+    VERMILION,
+    band,
+    figure,
+    guide,
+    rows_height,
+    rows_in_order,
+    text,
+    whiskers,
+    whole_years,
+)
 
 MOST_POINTS = 4000
 # Told apart by shape too, for print and for colour-blind readers.
@@ -28,25 +44,21 @@ def leaderboard(evaluation: Evaluation) -> go.Figure:
         rows = metrics[metrics["family"] == family]
         shown = rows[["skill_lower", "skill", "skill_upper"]].clip(lower=WORST_SKILL_SHOWN)
         off_scale = rows["skill"] < WORST_SKILL_SHOWN
+        upper = shown["skill_upper"].mask(off_scale)
         chart.add_scatter(
             x=shown["skill"],
             y=rows["label"],
             name=label,
             mode="markers+text",
             marker=_marker(family, 12),
-            text=[f"  ◀ {skill:.1f}" if off else "" for skill, off in zip(rows["skill"], off_scale, strict=True)],
+            text=rows["skill"].abs().map("  −{:.1f}, off the scale".format).where(off_scale, ""),
             textposition="middle right",
-            error_x={
-                "array": (shown["skill_upper"] - shown["skill"]).mask(off_scale),
-                "arrayminus": shown["skill"] - shown["skill_lower"],
-                "color": FAMILY_COLOURS[family],
-                "width": 0,
-            },
+            error_x=whiskers(shown["skill"], shown["skill_lower"], upper, FAMILY_COLOURS[family]),
             customdata=rows[["skill", "rmse"]],
             hovertemplate="%{y}<br>Skill %{customdata[0]:.2f}<br>RMSE %{customdata[1]:.3f} t/ha<extra></extra>",
         )
-    chart.add_vline(0, line={"color": GREY, "dash": "dash"})
-    return chart.update_yaxes(categoryorder="array", categoryarray=metrics["label"][::-1], dtick=1)
+    chart.add_vline(0, line=DASHED)
+    return rows_in_order(chart, metrics["label"])
 
 
 def one_to_one(evaluation: Evaluation, key: Key, names: pd.Series, height: int = 400) -> go.Figure:
@@ -73,7 +85,9 @@ def one_to_one(evaluation: Evaluation, key: Key, names: pd.Series, height: int =
 
 def _representative_lines(chart: go.Figure, evaluation: Evaluation, by_year: pd.DataFrame, column: str) -> go.Figure:
     for family, model in evaluation.representatives.items():
-        rows = by_year[(by_year["family"] == family) & (by_year["model"] == model)].sort_values("year")
+        rows = rows_of(by_year, (family, model)).sort_values("year")
+        if rows.empty:
+            continue
         chart.add_scatter(
             x=rows["year"],
             y=rows[column],
@@ -82,20 +96,17 @@ def _representative_lines(chart: go.Figure, evaluation: Evaluation, by_year: pd.
             marker=_marker(family, 8),
             line_color=FAMILY_COLOURS[family],
         )
-    return chart.update_layout(hovermode="x unified").update_xaxes(tickformat="d").update_yaxes(hoverformat=".2f")
+    return whole_years(chart).update_layout(hovermode="x unified").update_yaxes(hoverformat=".2f")
 
 
-def mean_yields(evaluation: Evaluation) -> go.Figure:
+def mean_yields(evaluation: Evaluation, families: Collection[str] = tuple(FAMILY_COLOURS)) -> go.Figure:
     """The mean over counties of the observed yield, and of each family's predictions."""
     by_year = evaluation.predictions.groupby(["family", "model", "year"], as_index=False)["predicted"].mean()
     tested = evaluation.of(*evaluation.recommended).groupby("year")["observed"].mean()
     chart = figure("Harvest year", "Mean yield of the counties (t/ha)", 420)
-    _representative_lines(chart, evaluation, by_year, "predicted")
-    return chart.add_scatter(x=tested.index, y=tested, name="Observed", mode="lines+markers", line=_observed_line())
-
-
-def _observed_line() -> dict[str, object]:
-    return {"color": OBSERVED, "width": 4}
+    _representative_lines(chart, evaluation, by_year[by_year["family"].isin(families)], "predicted")
+    look = {"line": {"color": OBSERVED, "width": 4}, "marker_size": 9, "legendrank": 0}
+    return chart.add_scatter(x=tested.index, y=tested, name="Observed", mode="lines+markers", **look)
 
 
 def yearly_error(evaluation: Evaluation) -> go.Figure:
@@ -116,7 +127,7 @@ def gain_by_learner(evaluation: Evaluation, gain: pd.DataFrame) -> go.Figure:
             x=gain[f"{family}_rmse"], y=gain["label"], mode="markers", marker=_marker(family, 13), name=label
         )
     baseline = evaluation.score("baseline", evaluation.best_baseline)["rmse"]
-    chart.add_vline(baseline, line={"color": GREY, "dash": "dash"}, annotation_text="Best baseline")
+    chart.add_vline(baseline, line=DASHED, annotation_text="Best baseline", annotation_position="top")
     return chart.update_yaxes(autorange="reversed").update_xaxes(hoverformat=".3f")
 
 
@@ -132,7 +143,7 @@ def county_history(dataset: Dataset, evaluation: Evaluation, key: Key, region: s
         x=rows["year"], y=rows["predicted"], name="Predicted", mode="lines+markers", marker=_marker(key[0], 8)
     )
     chart.add_trace(guide(rows["year"], rows["baseline"], "Best baseline"))
-    return chart.update_layout(hovermode="x unified").update_xaxes(tickformat="d").update_yaxes(hoverformat=".2f")
+    return whole_years(chart).update_layout(hovermode="x unified").update_yaxes(hoverformat=".2f")
 
 
 def two_tests(predictions: pd.DataFrame) -> go.Figure:

@@ -6,7 +6,15 @@ import plotly.graph_objects as go
 
 from ..calibration.findings import output_label, output_unit
 from ..calibration.sensitivity import Sensitivity
-from .theme import BLUE, GREY, SKY, figure, rows_height, text
+from .theme import (
+    BLUE,
+    DASHED,
+    GREY,
+    SKY,
+    figure,
+    rows_height,
+    text,
+)
 
 
 def morris_plane(result: Sensitivity, output: str) -> go.Figure:
@@ -27,8 +35,7 @@ def morris_plane(result: Sensitivity, output: str) -> go.Figure:
             hovertext=part["label"].map(text),
             hovertemplate="%{hovertext}<br>μ* %{x:.3~r}, σ %{y:.3~r}<extra></extra>",
         )
-    line = {"color": GREY, "dash": "dash", "width": 1.5}
-    chart.add_vline(rows["mu_star"].mean(), line=line, annotation_text="Mean μ*", annotation_position="top left")
+    chart.add_vline(rows["mu_star"].mean(), line=DASHED, annotation_text="Mean μ*", annotation_position="top left")
     return chart.update_yaxes(range=[-0.05 * rows["sigma"].max(), 1.2 * rows["sigma"].max()])
 
 

@@ -4,8 +4,20 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..evaluation.evaluate import Evaluation
+from ..evaluation.result import Key, rows_of
 from ..models.registry import MODELS
-from .theme import FAMILY_COLOURS, PURPLE, SKY, VERMILION, YELLOW, figure, rows_height, text
+from .theme import (
+    FAMILY_COLOURS,
+    PURPLE,
+    SKY,
+    VERMILION,
+    YELLOW,
+    figure,
+    rows_height,
+    rows_in_order,
+    text,
+    whole_years,
+)
 
 ROLES = {
     "train": ("Trained on", SKY),
@@ -32,17 +44,16 @@ def splits(evaluation: Evaluation, axis: str, names: pd.Series) -> go.Figure:
         if chosen.any():
             marker = {"symbol": "square", "size": 15, "color": colour}
             chart.add_scatter(x=places[chosen], y=labels[chosen], mode="markers", marker=marker, name=name)
-    chart.update_yaxes(type="category", categoryarray=labels.unique()[::-1], dtick=1, showgrid=False)
-    return chart.update_layout(showlegend=True)
+    rows_in_order(chart, labels.unique()).update_yaxes(showgrid=False).update_layout(showlegend=True)
+    return whole_years(chart) if axis == "year" else chart.update_xaxes(type="category")
 
 
-def ensemble_weights(evaluation: Evaluation, key: tuple[str, str]) -> go.Figure:
-    weights = evaluation.weights
-    rows = weights[(weights["family"] == key[0]) & (weights["model"] == key[1])]
+def ensemble_weights(evaluation: Evaluation, key: Key) -> go.Figure:
+    rows = rows_of(evaluation.weights, key)
     chart = figure("First test year", "Weight in the ensemble", 340)
     for member, shares in rows.groupby(["member", "year"], sort=False)["weight"].mean().groupby("member", sort=False):
         chart.add_bar(x=shares.index.get_level_values("year"), y=shares, name=MODELS[str(member)].label)
-    return chart.update_layout(barmode="stack").update_xaxes(tickformat="d").update_yaxes(tickformat=".0%")
+    return whole_years(chart).update_layout(barmode="stack").update_yaxes(tickformat=".0%")
 
 
 def importance(rows: pd.DataFrame, family: str) -> go.Figure:

@@ -10,7 +10,7 @@ from ..evaluation.transfer.scores import LABELS
 from ..models.sequence.design import NETWORKS
 from .theme import (
     BLUE,
-    DIVERGING,
+    DASHED,
     FAMILY_COLOURS,
     GREEN,
     GREY,
@@ -23,14 +23,15 @@ from .theme import (
     band,
     figure,
     rows_height,
+    rows_in_order,
+    signed_grid,
     text,
     translucent,
-)  # fmt: skip
+)
 
 NETWORK_COLOURS = {"rnn": PURPLE, "lstm": ORANGE, "lstm_attention": GREEN, "pcla": SKY, "tpcla": BLUE}
 KIND_COLOURS = {"direct": BLUE, "indirect": ORANGE}
 MOST_FACTORS_OF_A_KIND = 8
-DASHED = {"color": GREY, "dash": "dash", "width": 1}
 
 
 def model_errors(result: Transfer) -> go.Figure:
@@ -56,7 +57,7 @@ def model_errors(result: Transfer) -> go.Figure:
         hovertemplate="%{y}, one seed: %{x:.3f} t/ha<extra></extra>",
     )
     chart.update_layout(barmode="overlay")
-    return chart.update_yaxes(categoryorder="array", categoryarray=metrics["label"][::-1], dtick=1)
+    return rows_in_order(chart, metrics["label"])
 
 
 def yield_history(result: Transfer, model: str) -> go.Figure:
@@ -67,7 +68,7 @@ def yield_history(result: Transfer, model: str) -> go.Figure:
     chart.add_trace(band(own["year"], own["lower"], own["upper"], BLUE, f"{result.level:.0%} range"))
     lines = {
         "Observed": (history["year"], history["observed"], {"color": OBSERVED}),
-        "Best baseline": (baseline["year"], baseline["predicted"], {"color": GREY, "dash": "dash"}),
+        "Best baseline": (baseline["year"], baseline["predicted"], DASHED),
         LABELS[model]: (own["year"], own["predicted"], {"color": BLUE, "width": 3}),
     }
     for name, (x, y, line) in lines.items():
@@ -88,21 +89,7 @@ def _compared(result: Transfer) -> pd.DataFrame:
 
 
 def errors_by_year(result: Transfer) -> go.Figure:
-    errors = _compared(result).T
-    chart = figure("Test year")
-    chart.add_heatmap(
-        z=errors,
-        x=errors.columns,
-        y=errors.index,
-        zmid=0,
-        colorscale=DIVERGING,
-        xgap=2,
-        ygap=2,
-        texttemplate="%{z:.2f}",
-        colorbar={"title": {"text": "Observed − predicted (t/ha)", "side": "right"}, "thickness": 12},
-        hovertemplate="%{y}, %{x}: %{z:.2f} t/ha<extra></extra>",
-    )
-    return chart.update_yaxes(autorange="reversed").update_xaxes(type="category")
+    return signed_grid(_compared(result).T, "Observed − predicted (t/ha)", x_title="Test year", row_px=36)
 
 
 def error_distributions(result: Transfer) -> go.Figure:
@@ -141,7 +128,7 @@ def loss_curves(result: Transfer, model: str) -> go.Figure:
 def attention(result: Transfer, model: str) -> go.Figure:
     """The weight that a network gave to each year of the window, for each test year."""
     rows = result.attention[result.attention["model"] == model]
-    chart = figure("Test year", "Share of attention")
+    chart = figure("Test year", "Share of attention", 300)
     for before, own in rows.groupby("years_before"):
         name = {0: "Harvest year", 1: "1 year before"}.get(before, f"{before} years before")
         colour = SEQUENTIAL[-2 - before % (len(SEQUENTIAL) - 1)]
@@ -164,7 +151,7 @@ def factor_correlations(result: Transfer, method: str) -> go.Figure:
         marker = {"color": colour, "size": 11, "symbol": "diamond", "line": {"color": "white", "width": 1.5}}
         chart.add_scatter(x=own[method], mode="markers", name=f"{kind.title()}, as it is", marker=marker, **hover)
     chart.update_layout(barmode="overlay").update_xaxes(range=[-1.05, 1.05])
-    return chart.update_yaxes(categoryorder="array", categoryarray=rows["label"][::-1], dtick=1)
+    return rows_in_order(chart, rows["label"])
 
 
 def similarities(sources: pd.DataFrame) -> go.Figure:
@@ -173,7 +160,7 @@ def similarities(sources: pd.DataFrame) -> go.Figure:
         x=sources["similarity"],
         y=sources["name"].map(text),
         orientation="h",
-        customdata=sources["why"],
+        customdata=sources["why"].map(text),
         hovertemplate="%{y}<br>%{customdata}<extra></extra>",
     )
     return chart.update_xaxes(range=[0, 1]).update_yaxes(autorange="reversed", type="category", dtick=1)

@@ -53,6 +53,14 @@ def forecast_years(dataset: Dataset) -> range:
     return range(years[FEWEST_TRAINING_YEARS - 1] + 1, years[-1] + MOST_YEARS_AHEAD + 1)
 
 
+def offered_years(dataset: Dataset) -> list[int]:
+    """The harvests worth offering: up to the next one, or the last that has rows or that the weather reaches into."""
+    last = max(dataset.observed["year"].max() + 1, dataset.yields["year"].max())
+    if dataset.weather is not None:
+        last = max(last, (dataset.weather["date"].max() + pd.Timedelta(days=120)).year)
+    return [year for year in forecast_years(dataset) if year <= last]
+
+
 def usual_year(dataset: Dataset) -> int:
     """The first year that has rows and no yields or, failing that, the last year."""
     last = dataset.observed["year"].max()

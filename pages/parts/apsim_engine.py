@@ -19,6 +19,10 @@ from .choices import Choices
 MANAGEMENT = {"seasons": "The seasons' tables", "template": "The template's own soil and scripts"}
 
 
+def wants_apsim(key: str) -> bool:
+    return choices.recall(f"{key}-engine") == APSIM_LABEL
+
+
 def choose_engine(key: str) -> Engine:
     """While APSIM is chosen but cannot be used, the page stops at the reason: no result stands in for it."""
     label = choices.ask(
@@ -56,7 +60,7 @@ def _ask_template(key: str) -> File:
                 (draft / f"{folder_name(upload.name[: -len('.apsimx')])}.apsimx").write_bytes(upload.getvalue())
             st.rerun()
     if kept is None:
-        st.info("Under Template, give one of your .apsimx wheat simulations to start from.", icon=":material/info:")
+        show.info("Under Template, give one of your .apsimx wheat simulations to start from.")
         st.stop()
     return File.at(kept)
 
@@ -65,7 +69,7 @@ def _ask_settings() -> ApsimSettings:
     chosen = Choices(ApsimSettings, "local")
     chosen.ask(st.text_input, "Models program", "program", placeholder="Looked for in the usual places")
     chosen.ask(st.text_input, "Cultivar", "cultivar", placeholder="Each season's own, or the template's")
-    chosen.ask(st.selectbox, "Soil and management from", "management", options=MANAGEMENT, format_func=MANAGEMENT.get)
+    chosen.ask(st.selectbox, "Soil and management from", "management", options=MANAGEMENT)
     st.caption("Where APSIM keeps each parameter. Releases move some; add rows for others, such as phenology.")
     paths = pd.DataFrame([{"name": name, **dict(place)} for name, place in chosen.settings.all_paths.items()])
     config = {"name": "Parameter", "path": "Path", "default": "Default"}

@@ -35,7 +35,7 @@ def attach_apsim(dataset: Dataset) -> Dataset | None:
         if len(output.reports) > 1:
             first = output.reports.index(output.report)
             output = _read(digest, st.selectbox("Report", output.reports, first, key=f"apsim-report-{digest}"), files)
-        left, right = st.columns(2, gap="large")
+        left, right = st.columns(2, gap="medium")
         with left:
             settings = _ask_simulations(dataset, output, f"{digest}-{output.report}")
         with right:

@@ -50,15 +50,13 @@ def _ask(subject: Subject, chosen: Choices) -> None:
         present = set(measured(subject.data)["variable"])
         labels = {name: about.label for name, about in OBSERVABLES.items() if name in present}
         usual = ", ".join(labels[name] for name in usual_variables(subject.data))
-        chosen.ask(
-            st.multiselect, "Fit to", "variables", options=list(labels), format_func=labels.get, placeholder=usual
-        )
+        chosen.ask(st.multiselect, "Fit to", "variables", options=labels, placeholder=usual)
         calibration_ranges.edit(chosen, subject.engine, (), "With none ticked, screening chooses them.")
     else:
         ranges = [Range(name=name) for name in USUAL_PARAMETERS]
         calibration_ranges.edit(chosen, subject.engine, ranges, "Yields alone fix about three.")
     with st.container(horizontal=True):
-        chosen.ask(st.selectbox, "Likely beforehand", "prior", options=PRIORS, format_func=PRIORS.get)
+        chosen.ask(st.selectbox, "Likely beforehand", "prior", options=PRIORS)
         chosen.ask(st.number_input, "Chains", "sampler.chains", min_value=3, max_value=64)
         chosen.ask(
             st.number_input,
@@ -71,7 +69,7 @@ def _ask(subject: Subject, chosen: Choices) -> None:
             placeholder="Automatic",
         )
         if isinstance(subject.data, Seasons):
-            chosen.ask(st.selectbox, "Screened by", "screen", options=METHODS, format_func=METHODS.get)
+            chosen.ask(st.selectbox, "Screened by", "screen", options=METHODS)
             chosen.ask(st.number_input, "Refits for the check", "folds", min_value=0, max_value=50)
     with st.container(horizontal=True):
         if isinstance(subject.data, Seasons):
@@ -89,7 +87,7 @@ def compare(subject: Subject) -> None:
     if comparison is None:
         return
     show.finding(comparison_finding(comparison))
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         checked = (comparison.scores["seasons"] == LEFT_OUT).any()
         show.chart(figures.screens(comparison, LEFT_OUT if checked else FITTED), "screens")

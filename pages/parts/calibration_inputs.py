@@ -115,4 +115,4 @@ def describe(subject: Subject) -> None:
         show.table(rows.assign(variable=labels), "trial-measurements", column_config=day)
     if seasons.notes:
         with st.expander("Source and assumptions", expanded=True):
-            st.markdown("\n".join(f"- {show.plain(note)}" for note in seasons.notes))
+            show.bullets(seasons.notes)

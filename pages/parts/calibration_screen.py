@@ -26,10 +26,9 @@ QUICK_SIMULATIONS = 20_000
 
 def draw(subject: Subject) -> None:
     if not isinstance(subject.data, Seasons):
-        st.info(
+        show.info(
             "Yields alone cannot tell many parameters apart, so three are fitted: radiation use, water use and grain "
-            "number. The next step lets you choose others.",
-            icon=":material/info:",
+            "number. The next step lets you choose others."
         )
         return
     trial, chosen = (subject.data, subject.engine), Choices(SensitivitySettings, subject.scope)
@@ -49,10 +48,8 @@ def _ask(subject: Subject, chosen: Choices[SensitivitySettings]) -> None:
         name: f"{output_label(name)}, season mean" for name in subject.engine.daily_outputs if name not in final
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        method = chosen.ask(
-            st.segmented_control, "Method", "method", options=list(METHODS), format_func=METHODS.get, required=True
-        )
-        chosen.ask(st.multiselect, "Outputs", "outputs", options=list(outputs), format_func=outputs.get)
+        method = chosen.ask(st.segmented_control, "Method", "method", options=METHODS, required=True)
+        chosen.ask(st.multiselect, "Outputs", "outputs", options=outputs)
     with st.expander("Parameters, bounds and sample size", icon=":material/settings:"):
         with st.container(horizontal=True):
             if method == "morris":
@@ -65,10 +62,10 @@ def _ask(subject: Subject, chosen: Choices[SensitivitySettings]) -> None:
 
 
 def _show(subject: Subject, result: Sensitivity) -> None:
-    show.finding(" ".join([sensitivity_finding(result), *result.notes]))
+    show.finding(sensitivity_finding(result), *result.notes)
     for output in result.indices["output"].unique():
         ranking = figures.ranking(result, output)
-        left, right = st.columns(2, gap="large") if result.method == "morris" else (st.container(), None)
+        left, right = st.columns(2, gap="medium") if result.method == "morris" else (st.container(), None)
         with left:
             show.chart(ranking, f"sensitivity-{output}")
         if right is not None:

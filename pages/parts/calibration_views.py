@@ -7,7 +7,6 @@ from core.calibration.calibrate import FITTED, LEFT_OUT, Calibration
 from core.calibration.findings import calibration_finding, remarks
 from core.calibration.observations import OBSERVABLES
 from core.figures import calibration as figures
-from core.runs.export import to_csv
 
 from . import choices, show
 
@@ -49,16 +48,16 @@ def headline(result: Calibration) -> None:
 
 def fit(result: Calibration) -> None:
     headline(result)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         show.chart(figures.parameter_ranges(result), "parameter-ranges")
     with right:
         show.section("What the data can and cannot say")
-        st.markdown("\n".join(f"- {show.plain(remark)}" for remark in remarks(result)))
+        show.bullets(remarks(result))
     views = {"Seasons": _seasons, "Values": _values, "Traces": _traces, "Pairs": _pairs}
     if len(result.front):
         views["Yield against leaf area"] = _front
-    views[choices.view("calibration-view", list(views))](result)
+    views[choices.view("calibration-view", views)](result)
 
 
 def _seasons(result: Calibration) -> None:
@@ -66,13 +65,12 @@ def _seasons(result: Calibration) -> None:
         _scatters(result, FITTED)
         return
     names = list(result.curves["season"].unique())
-    season = choices.ask(st.selectbox, "Season", "calibration-season", names[0], options=names, width=400)
+    season = choices.pick("Season", "calibration-season", names, width=400)
     drawn = set(result.curves.loc[result.curves["season"] == season, "variable"])
-    columns = st.columns(2, gap="large")
-    for number, variable in enumerate(name for name in OBSERVABLES if name in drawn):
-        with columns[number % 2]:
+    for column, variable in show.abreast([name for name in OBSERVABLES if name in drawn]):
+        with column:
             show.chart(figures.season_curve(result, season, variable), f"curve-{variable}")
-    show.download("Download the curves", lambda: to_csv(result.curves), "curves.csv")
+    show.download_table("Download the curves", "curves", result.curves)
 
 
 def _values(result: Calibration) -> None:
@@ -85,7 +83,7 @@ def _values(result: Calibration) -> None:
 def _traces(result: Calibration) -> None:
     st.caption("Chains that agree overlap like one band of noise. The shaded warm-up is discarded.")
     show.chart(figures.traces(result), "traces")
-    show.download("Download the chains", lambda: to_csv(result.chains), "chains.csv")
+    show.download_table("Download the chains", "chains", result.chains)
 
 
 def _pairs(result: Calibration) -> None:
@@ -99,14 +97,13 @@ def _front(result: Calibration) -> None:
         "calibration lies off it where it also heeds other measurements and the prior."
     )
     show.chart(figures.front(result), "pareto-front")
-    show.download("Download the front", lambda: to_csv(result.front), "front.csv")
+    show.download_table("Download the front", "front", result.front)
 
 
 def _scatters(result: Calibration, seasons: str) -> None:
     variables = result.scores.loc[(result.scores["seasons"] == seasons) & (result.scores["n"] > 0), "variable"]
-    columns = st.columns(2 if len(variables) in (1, 2, 4) else 3, gap="large")
-    for number, variable in enumerate(variables):
-        with columns[number % len(columns)]:
+    for column, variable in show.abreast(list(variables), 2 if len(variables) in (1, 2, 4) else 3):
+        with column:
             show.chart(figures.against_observed(result, seasons, variable), f"observed-{variable}")
 
 
@@ -116,4 +113,4 @@ def check(result: Calibration) -> None:
     options = [name for name in (LEFT_OUT, FITTED) if (result.scores["seasons"] == name).any()]
     shown = {"options": options, "format_func": str.capitalize, "required": True}
     _scatters(result, choices.ask(st.segmented_control, "Seasons", "calibration-check", options[0], **shown))
-    show.download("Download the predictions", lambda: to_csv(result.predictions), "predictions.csv")
+    show.download_table("Download the predictions", "predictions", result.predictions)

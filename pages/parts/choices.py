@@ -1,10 +1,11 @@
 """What the user has chosen. It survives page changes, downloads and a reload, and widgets only mirror it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
 from typing import Any, Generic, TypeVar
 
+import pandas as pd
 import streamlit as st
 from pydantic import ValidationError
 
@@ -46,7 +47,11 @@ def ask(widget: Widget, label: str, name: str, default: Any, **options: Any) -> 
 def _mirror(
     widget: Widget, label: str, name: str, value: Any, keep: Callable[[Any], None], options: dict[str, Any]
 ) -> Any:
+    """Options given as a mapping to labels are shown by those labels."""
     key = f"ask-{name}"
+    labels = options.get("options")
+    if isinstance(labels, Mapping) and all(isinstance(shown, str) for shown in labels.values()):
+        options = {"format_func": labels.get, **options}
     if isinstance(value, list | tuple) and "options" in options:
         offered = set(options["options"])
         value = [item for item in value if item in offered]
@@ -95,6 +100,18 @@ def _with(settings: S, path: list[str], value: Any) -> S:
     return settings.changed(**{name: _with(getattr(settings, name), deeper, value) if deeper else value})
 
 
-def view(name: str, views: list[str]) -> str:
+def pick(label: str, name: str, offered: Iterable[Any], default: Any = None, **options: Any) -> Any:
+    """A select box, which starts at `default` or else at the first that is offered."""
+    first = default if default in list(offered) else next(iter(offered))
+    return ask(st.selectbox, label, name, first, options=offered, **options)
+
+
+def county(name: str, names: pd.Series, **options: Any) -> str:
+    """One of the regions that index `names`, offered in the order of their names."""
+    return pick("County", name, names.sort_values().to_dict(), **options)
+
+
+def view(name: str, views: Iterable[str], first: str | None = None) -> str:
     """Which part of a long page to draw. Tabs would draw every part on each run, and leave hidden maps blank."""
-    return ask(st.segmented_control, "View", name, views[0], options=views, required=True, label_visibility="collapsed")
+    views, look = list(views), {"required": True, "label_visibility": "collapsed"}
+    return ask(st.segmented_control, "View", name, first or views[0], options=views, **look)

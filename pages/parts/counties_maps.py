@@ -4,6 +4,7 @@ import pandas as pd
 
 from core.data.dataset import Dataset
 from core.evaluation.evaluate import Evaluation
+from core.evaluation.result import Key, rows_of
 from core.figures.errors import CLUSTER_COLOURS
 from core.figures.maps import region_map
 from core.figures.scales import Gradient
@@ -15,15 +16,8 @@ from . import maps
 SCORES = {"skill": "Skill"} | {name: metric.label for name, metric in METRICS.items()}
 
 
-def scores_of(evaluation: Evaluation, key: tuple[str, str]) -> pd.DataFrame:
-    regions = evaluation.regions
-    return regions[(regions["family"] == key[0]) & (regions["model"] == key[1])]
-
-
-def score(
-    dataset: Dataset, evaluation: Evaluation, key: tuple[str, str], metric: str, name: str, height: int = 440
-) -> str | None:
-    rows = scores_of(evaluation, key).set_index("region")
+def score(dataset: Dataset, evaluation: Evaluation, key: Key, metric: str, name: str, height: int = 440) -> str | None:
+    rows = rows_of(evaluation.regions, key).set_index("region")
     values, title = rows[metric], SCORES[metric]
     if metric in ("skill", "r2", "kge"):
         scale = Gradient(title, -1, 1, DIVERGING)

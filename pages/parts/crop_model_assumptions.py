@@ -18,7 +18,6 @@ from .crop_model_scenarios import SOWING_DAYS, cultivar_label
 from .crop_model_sites import counties_with_weather
 
 ALL = ""
-ENGINES = {"auto": "Automatic", "apsim": "The dataset's APSIM output", "builtin": "Built-in crop model"}
 # The label of each assumption, and the step of its box.
 BOXES = {
     "cultivar": ("Cultivar", 0), "sowing": ("Sowing date", 0), "sowing_rain_mm": ("Wait for rain (mm in a week)", 5),
@@ -53,30 +52,23 @@ def draw(dataset: Dataset) -> None:
     if not counties:
         show.needs("The built-in crop model needs daily weather, and this dataset has none.")
     crop = _crop(dataset)
-    assumed = _assumed(dataset.fingerprint, crop.model_dump_json(), dataset)
-    show.finding(assumptions_finding(dataset, crop, assumed))
-
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    scopes = {ALL: "All counties", **counties}
-    region = choices.ask(row.selectbox, "Change for", "crop-scope", ALL, options=scopes, format_func=scopes.get)
-    if dataset.apsim is not None:
-        settings = evaluation.settings_for(dataset)
-        settings.ask(row.selectbox, "Crop model", "features.crop.engine", options=ENGINES, format_func=ENGINES.get)
-    reset = (dataset, CropSettings(engine=crop.engine))
-    row.button(
-        "Undo all my changes", icon=":material/undo:", disabled=not crop.is_customised, on_click=_keep, args=reset
-    )
-
+    opening = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        region = choices.pick("Change for", "crop-scope", {ALL: "All counties", **counties})
+        evaluation.ask_engine(dataset)
+        reset = {"on_click": _keep, "args": (dataset, CropSettings(engine=crop.engine))}
+        st.button("Undo all my changes", icon=":material/undo:", disabled=not crop.is_customised, **reset)
     _calibrated(dataset, crop)
+    assumed = _assumed(dataset.fingerprint, crop.model_dump_json(), dataset)
+    with opening:
+        show.finding(assumptions_finding(dataset, crop, assumed))
 
     own = crop.assumptions if region == ALL else dict(crop.regions).get(region, Assumptions())
     shown = assumed if region == ALL else assumed[assumed["region"] == region]
-    names = list(BOXES)
     with st.container(border=True):
         st.caption("Grey values are assumed. Type over one to change it, and empty the box to go back.")
-        for first in range(0, len(names), BOXES_IN_A_ROW):
-            for column, name in zip(st.columns(BOXES_IN_A_ROW), names[first : first + BOXES_IN_A_ROW], strict=False):
-                _box(column, dataset, region, name, getattr(own, name), shown)
+        for column, name in show.abreast(list(BOXES), BOXES_IN_A_ROW, "small"):
+            _box(column, dataset, region, name, getattr(own, name), shown)
     show.section("Every county")
     _table(dataset, assumed)
     show.how_to_read("""

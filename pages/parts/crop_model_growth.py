@@ -8,10 +8,9 @@ from core.crop.simulate import Simulation, SimulationSettings, finding, measured
 from core.data.dataset import Dataset
 from core.data.variables import describe
 from core.figures import crop as figures
-from core.runs.export import to_csv
 
 from . import choices, crop_model_scenarios, crop_model_sites, running, show
-from .apsim_engine import choose_engine
+from .apsim_engine import choose_engine, wants_apsim
 
 TOPICS = {
     "Growth": ("lai", "biomass_kg_ha", "yield_kg_ha", "root_depth_mm"),
@@ -31,7 +30,8 @@ def draw(dataset: Dataset) -> None:
         return
     seasons, season = picked
     scenario_row, results = st.container(), st.container()
-    with st.expander("Expert settings", icon=":material/settings:"):
+    # Open, since the page stops in here for as long as APSIM is chosen and cannot be run.
+    with st.expander("Expert settings", wants_apsim("crop-engine"), icon=":material/settings:"):
         engine = choose_engine("crop-engine")
         match = choices.ask(st.toggle, "Match each cultivar's development to its observed stages", "crop-match", True)
     with scenario_row:
@@ -61,28 +61,24 @@ def _results(result: Simulation, season: str) -> None:
     else:
         _curves(result, season, topic)
         _harvests(result.harvest[result.harvest["season"] == season].filter(HARVEST_COLUMNS), result, "harvest")
-    show.download("Download daily output", lambda: to_csv(result.daily), "daily.csv")
     if result.notes:
         with st.expander(f"What was assumed or mended ({len(result.notes)})", icon=":material/info:"):
-            st.markdown("\n".join(f"- {show.plain(note)}" for note in result.notes))
+            show.bullets(result.notes)
 
 
 def _curves(result: Simulation, season: str, topic: str) -> None:
     offered = list(result.daily.select_dtypes("floating"))
     if topic == ANY:
         titles = {output: describe(output).title for output in offered}
-        outputs = choices.ask(
-            st.multiselect, "Outputs", "crop-outputs", ["stage"], options=titles, format_func=titles.get
-        )
+        outputs = choices.ask(st.multiselect, "Outputs", "crop-outputs", ["stage"], options=titles)
     else:
         outputs = [output for output in TOPICS[topic] if output in offered]
     if not (result.daily["season"] == season).any():
-        st.info("This season was not sown, so there is no growth to draw.", icon=":material/info:")
+        show.info("This season was not sown, so there is no growth to draw.")
         return
-    for first in range(0, len(outputs), 2):
-        for column, output in zip(st.columns(2), outputs[first : first + 2], strict=False):
-            with column:
-                show.chart(figures.daily_curves(result, season, output), output)
+    for column, output in show.abreast(outputs):
+        with column:
+            show.chart(figures.daily_curves(result, season, output), output)
 
 
 def _all_seasons(result: Simulation) -> None:
@@ -106,7 +102,8 @@ def _harvests(rows: pd.DataFrame, result: Simulation, name: str) -> None:
         "yield_kg_ha": "Dry grain (kg/ha)",
         "biomass_kg_ha": "Shoot (kg/ha)",
         "transpiration_mm": "Transpired (mm)",
+        "irrigation_mm": "Irrigation (mm)",
     }
-    titles["irrigation_mm"] = "Irrigation (mm)"
     amounts = {column: st.column_config.NumberColumn(title, format="%,.0f") for column, title in titles.items()}
-    show.table(rows, name, {"lai_max": "Peak leaf area", "year": "Year"}, column_config=dates | amounts)
+    daily = {"Download daily output": ("daily", result.daily)}
+    show.table(rows, name, {"lai_max": "Peak leaf area", "year": "Year"}, column_config=dates | amounts, beside=daily)

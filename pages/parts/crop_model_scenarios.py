@@ -93,7 +93,7 @@ def _edit(chosen: Choices[Scenario], letter: str, given: dict[str, str], engine:
     number(field, "Wait for rain (mm in a week)", "sowing_rain_mm", 0, 200, 5)
     number(care, "Plants (per m²)", "plants_m2", 5, 1000, 25)
     number(care, "Nitrogen (kg N/ha)", "nitrogen_kg_ha", 0, 1000, 20)
-    pick(care, "Irrigation", "irrigation", options=list(IRRIGATION), format_func=IRRIGATION.get)
+    pick(care, "Irrigation", "irrigation", options=IRRIGATION)
     chosen.ask(climate.slider, "Warming (°C)", "warming_c", min_value=-3.0, max_value=6.0, step=0.5, format="%+.1f")
     chosen.ask(climate.slider, "Rain (%)", "rain_change_pct", min_value=-60.0, max_value=60.0, step=5.0, format="%+.0f")
     number(climate, "CO₂ (ppm)", "co2_ppm", 200, 1500, 50)

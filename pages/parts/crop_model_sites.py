@@ -46,7 +46,7 @@ def pick(dataset: Dataset) -> tuple[Seasons, str] | None:
     source = choices.ask(row.selectbox, "Site", "crop-site", sources[0], options=sources)
     if source == COUNTY:
         first = next(iter(counties))
-        region = choices.ask(row.selectbox, "County", "crop-county", first, options=counties, format_func=counties.get)
+        region = choices.ask(row.selectbox, "County", "crop-county", first, options=counties)
         crop = evaluation.settings_for(dataset).settings.features.crop
         seasons = _county(dataset.fingerprint, region, dataset, crop, crop.model_dump_json())
     elif source == OWN:

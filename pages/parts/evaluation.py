@@ -4,11 +4,12 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
+from core.evaluation.result import Key
 
 from . import choices, running, show
 from .choices import Choices
 
-Key = tuple[str, str]
+ENGINES = {"auto": "Automatic", "apsim": "The dataset's APSIM output", "builtin": "Built-in crop model"}
 
 
 def settings_for(dataset: Dataset) -> Choices[EvaluationSettings]:
@@ -27,8 +28,23 @@ def require(dataset: Dataset) -> Evaluation:
     show.simulated(dataset.simulated)
     evaluation = running.result(evaluate, dataset, settings_for(dataset).settings, "Test the models with my settings")
     if evaluation is None:
+        offer_defaults(dataset)
         st.stop()
     return evaluation
+
+
+def offer_defaults(dataset: Dataset) -> None:
+    """The way back, on any page, from settings that are slow or cannot be run."""
+    chosen = settings_for(dataset)
+    if chosen.settings != EvaluationSettings():
+        hint = "Undoes your choice of features, models, test and crop assumptions for this dataset."
+        st.button("Go back to the usual settings", on_click=chosen.reset, help=hint, icon=":material/undo:")
+
+
+def ask_engine(dataset: Dataset) -> None:
+    """Which crop model feeds the models, where the dataset allows both."""
+    if dataset.apsim is not None and dataset.weather is not None:
+        settings_for(dataset).ask(st.selectbox, "Crop model", "features.crop.engine", options=ENGINES)
 
 
 def model_labels(evaluation: Evaluation) -> dict[str, str]:
@@ -41,5 +57,5 @@ def pick_model(evaluation: Evaluation, label: str = "Model", name: str = "model"
     """A family and model. The choice follows the user from page to page."""
     labels = model_labels(evaluation)
     first = "/".join(default or evaluation.recommended)
-    family, model = choices.ask(st.selectbox, label, name, first, options=labels, format_func=labels.get).split("/")
+    family, model = choices.pick(label, name, labels, first).split("/")
     return family, model

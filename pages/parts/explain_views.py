@@ -36,19 +36,14 @@ def what_matters(dataset: Dataset, explanation: Explanation) -> None:
 def one_feature(dataset: Dataset, explanation: Explanation) -> None:
     labels = dict(zip(explanation.importance["feature"], explanation.importance["label"], strict=True))
     first = [*explanation.measured["feature"], *labels][0]
-    feature = choices.ask(
-        st.selectbox, "Feature", "explain-feature", first, options=labels, format_func=labels.get, width=480
-    )
+    feature = choices.pick("Feature", "explain-feature", labels, first, width=480)
     show.chart(figures.dependence(explanation, feature), "shap-dependence")
 
 
 def one_prediction(dataset: Dataset, explanation: Explanation) -> None:
     rows = explanation.rows
-    names = rows.set_index("region")["name"].sort_values().to_dict()
     with st.container(horizontal=True, width=600):
-        region = choices.ask(
-            st.selectbox, "County", "explain-county", next(iter(names)), options=names, format_func=names.get
-        )
+        region = choices.county("explain-county", dataset.names[rows["region"].unique()])
         years = rows.loc[rows["region"] == region, "year"]
         year = choices.ask(st.selectbox, "Year", "explain-year", int(years.max()), options=years.tolist())
     show.chart(figures.waterfall(explanation, years.index[years == year][0]), "shap-waterfall")
@@ -60,6 +55,8 @@ def counties(dataset: Dataset, explanation: Explanation) -> None:
     drivers = explanation.drivers(levels=levels)
     if dataset.has_places:
         maps.draw(partial(figures.driver_map, dataset, drivers), "main-drivers")
+    else:
+        show.no_map()
     with st.expander("As a table", icon=":material/table:", expanded=not dataset.has_places):
         shown = drivers[["name", "label", "importance_t_ha"]]
         show.table(shown, "main-drivers", {"label": "Main driver", "importance_t_ha": SIZE})
@@ -78,7 +75,7 @@ def _radar(dataset: Dataset, explanation: Explanation) -> None:
     names = explanation.regional.set_index("region")["name"].sort_values().to_dict()
     yields = explanation.rows.groupby("region")["observed"].mean()
     ends = list(dict.fromkeys([yields.idxmax(), yields.idxmin()]))
-    options = {"options": names, "format_func": names.get, "max_selections": 6}
+    options = {"options": names, "max_selections": 6}
     regions = choices.ask(st.multiselect, "Counties", f"explain-radar-{dataset.fingerprint}", ends, **options)
     show.chart(figures.radar(explanation, regions), "county-radar")
     st.caption("Means over all years. On each spoke the rim is the highest county, and the centre the lowest.")

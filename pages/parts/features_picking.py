@@ -7,7 +7,6 @@ from core.evaluation.evaluate import EvaluationSettings
 from core.features.catalogue import GROUPS, LEARNT
 from core.features.offer import Offer
 from core.features.table import FeatureSettings
-from core.runs.export import to_csv
 
 from . import show
 from .choices import Choices
@@ -63,11 +62,10 @@ def one_by_one(chosen: Chosen, offer: Offer) -> None:
         _switches(chosen, "Add anyway", catalogue[~usual])
         show.table(catalogue.loc[~usual, ["label", "reason"]], "left-out", {"label": "Feature", "reason": "Why"})
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.download("Download the full list", lambda: to_csv(catalogue), "feature-list.csv")
-        show.download("Download the default features", lambda: to_csv(offer.rows), "features.csv")
+        show.download_table("Download the full list", "feature-list", catalogue)
+        show.download_table("Download the default features", "features", offer.rows)
         reset_button(chosen)
-    for note in offer.notes:
-        st.caption(show.plain(note))
+    show.notes(*offer.notes)
     if offer.engine:
         hint = "Simulated grain is dry. It is converted to this water content, as harvest statistics weigh it."
         limits = {"min_value": 0.0, "max_value": 0.3, "step": 0.005, "format": "percent", "width": 320}

@@ -56,10 +56,10 @@ def _ask(search: Choices[SelectionSettings], in_use: pd.Series) -> None:
             st.button("Published settings", help=hint, on_click=search.replace, args=(search.settings.published(),))
         left, middle, right = st.columns(3)
         with left:
-            search.ask(st.selectbox, "Screen by", "screen", options=SCREENS, format_func=SCREENS.get)
+            search.ask(st.selectbox, "Screen by", "screen", options=SCREENS)
             search.ask(st.number_input, "Features that pass the screen", "screened", min_value=1, max_value=200)
             search.ask(st.number_input, "Features that feed the search", "pool", min_value=1, max_value=60)
-            search.ask(st.multiselect, "Always keep", "always_keep", options=list(in_use.index), format_func=in_use.get)
+            search.ask(st.multiselect, "Always keep", "always_keep", options=in_use.to_dict())
         with middle:
             search.ask(st.number_input, "Fewest features", "search.fewest", min_value=1, max_value=60)
             search.ask(st.number_input, "Most features", "search.most", min_value=1, max_value=60)
@@ -69,7 +69,6 @@ def _ask(search: Choices[SelectionSettings], in_use: pd.Series) -> None:
                 "Preferred size",
                 "preferred_size",
                 options=sizes,
-                format_func=sizes.get,
                 placeholder=sizes[None],
             )
             search.ask(st.number_input, "Seed", "seed", min_value=0, max_value=2**31 - 1)
@@ -115,8 +114,7 @@ def front(chosen: Chosen, selection: Selection) -> None:
     with st.expander("Every size, as a table", icon=":material/table:"):
         subsets = selection.members.groupby("n_features")["label"].agg("; ".join)
         show.table(selection.sizes.assign(features=subsets.to_numpy())[list(SIZE_LABELS)], "subsets", SIZE_LABELS)
-    for note in selection.notes:
-        st.caption(show.plain(note))
+    show.notes(*selection.notes)
 
 
 def _card(selection: Selection, size: int, in_use: bool, adopt: Callable[[int], None]) -> None:

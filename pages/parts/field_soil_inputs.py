@@ -33,7 +33,7 @@ Stored = tuple[tuple[str, str, Path, int], ...]
 
 
 def pick_source() -> str:
-    return choices.ask(st.selectbox, "Field", "field-source", "simulated", options=SOURCES, format_func=SOURCES.get)
+    return choices.pick("Field", "field-source", SOURCES, "simulated")
 
 
 def survey_of(source: str) -> Survey | None:
@@ -56,7 +56,7 @@ def _read(stored: Stored, options: str, name: str = "", credit: str = "") -> Sur
 def _real_example() -> Survey | None:
     example = EXAMPLES[REAL]
     if not is_ready(REAL):
-        st.info(show.plain(f"{example.summary} It is downloaded once, from its publishers."), icon=":material/info:")
+        show.info(f"{example.summary} It is downloaded once, from its publishers.")
         if running.task(f"download-{REAL}", partial(example_folder, REAL), "Download the example") is None:
             return None
         st.rerun()
@@ -108,10 +108,9 @@ def _own_files() -> Survey | None:
                 _slot(role, names.get(role))
         options = _read_options()
     if not {"points", "yields"} & set(names):
-        st.info(
+        show.info(
             "Add soil samples and yield points, in one file or two: CSV, Excel, GeoJSON, GeoPackage or a zipped "
-            "shapefile. A table needs columns headed lon and lat, or x and y in metres.",
-            icon=":material/info:",
+            "shapefile. A table needs columns headed lon and lat, or x and y in metres."
         )
         return None
     try:
@@ -119,7 +118,7 @@ def _own_files() -> Survey | None:
     except NoYields:
         if "yields" in names or options.yield_column:
             raise
-        st.info("Now add the yield points. If this file holds the yields too, name their column above.")
+        show.info("Now add the yield points. If this file holds the yields too, name their column above.")
         return None
 
 
@@ -134,9 +133,7 @@ def _read_options() -> ReadOptions:
         hint = "Headings, separated by semicolons, of properties that were taken for labels or machine readings."
         include = choices.ask(st.text_input, "Also use these columns", "field-include", "", help=hint)
     with columns[3]:
-        mark = choices.ask(
-            st.selectbox, "Decimal mark", "field-decimal", "", options=DECIMAL_MARKS, format_func=DECIMAL_MARKS.get
-        )
+        mark = choices.pick("Decimal mark", "field-decimal", DECIMAL_MARKS, "")
     return ReadOptions(
         crs=crs.strip() or None,
         yield_column=heading.strip() or None,

@@ -51,9 +51,9 @@ def ask_expert(survey: Survey, chosen: Choices[FieldSettings]) -> None:
                 placeholder="Automatic",
                 value=None,
             )
-            chosen.ask(st.selectbox, "Clean the yields", "cleaning", options=CLEANING, format_func=CLEANING.get)
+            chosen.ask(st.selectbox, "Clean the yields", "cleaning", options=CLEANING)
         with models:
-            chosen.ask(st.selectbox, "Fit the models to", "fit_on", options=FIT_ON, format_func=FIT_ON.get)
+            chosen.ask(st.selectbox, "Fit the models to", "fit_on", options=FIT_ON)
             chosen.ask(st.number_input, "Held-out blocks", "blocks", min_value=3, max_value=10)
             chosen.ask(st.number_input, "Resamples", "resamples", min_value=0, max_value=500, step=10)
             hint = "Turn it off to take every NFIR term, and see the fit improve while the held-out score falls."
@@ -72,7 +72,7 @@ def ask_expert(survey: Survey, chosen: Choices[FieldSettings]) -> None:
             chosen.ask(st.number_input, "Node size", "forest.node_size", min_value=1)
             chosen.ask(st.number_input, "Seed", "seed", min_value=0)
         labels = {name: property_label(name).title for name in survey.properties}
-        chosen.ask(st.multiselect, "Leave out", "exclude", options=labels, format_func=labels.get)
+        chosen.ask(st.multiselect, "Leave out", "exclude", options=labels)
         season = {"year": chosen.settings.year, "crop": chosen.settings.crop}
         with st.container(horizontal=True):
             st.button("Use the published settings", on_click=chosen.replace, args=(PUBLISHED.changed(**season),))

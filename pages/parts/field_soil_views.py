@@ -14,7 +14,6 @@ from core.field.settings import MODELS
 from core.field.survey import YIELD
 from core.figures import field as figures
 from core.figures.field_maps import error_map, layer_map, low_yield_map
-from core.runs.export import to_csv
 
 from . import choices, maps, show
 
@@ -23,10 +22,11 @@ HEADINGS = {
     "heldout_r2_upper": "To (90%)", "heldout_rmse": "RMSE, held out", "has_skill": "Proven skill",
     "lower_pct": "Resamples from (%)", "upper_pct": "Resamples to (%)", "first_share": "Share ranked first",
     "top_three_share": "Share in top three", "nugget_pct": "Nugget / sill (%)", "loo_rmse": "RMSE, left out",
-    "loo_r2": "R², left out", "err_pct": "ERR (%)", "serr_pct": "SERR (%)", "sd": "Standard deviation",
-    "cv_pct": "Variation (% of mean)", "min": "Least", "max": "Most", "x": "East (m)", "y": "North (m)",
+    "loo_r2": "R², left out", "err_pct": "ERR (%)", "serr_pct": "SERR (%)", "sd": "SD",
+    "cv_pct": "SD (% of mean)", "min": "Least", "max": "Most", "x": "East (m)", "y": "North (m)",
 }  # fmt: skip
 SMALL_NUMBERS = ("nugget", "sill", "fit_error", "loo_rmse", "coefficient", "mean", "sd", "min", "median", "max")
+VARIOGRAMS = {name: name.capitalize() for name in (*figures.VARIOGRAM_COLOURS, "none")}
 CURVES_SHOWN = 6
 
 
@@ -47,11 +47,9 @@ def offered(result: FieldResult) -> dict[str, Callable[[FieldResult], None]]:
 def _table(result: FieldResult, rows: pd.DataFrame, name: str) -> None:
     """A table whose models and layers go by their names."""
     titles = {layer: result.variable(layer).title for layer in result.layers["layer"]}
-    named = rows.replace({"model": MODELS}).replace({"layer": titles, "property": titles})
+    named = rows.replace({"model": MODELS | VARIOGRAMS}).replace({"layer": titles, "property": titles})
     formats = {
-        column: st.column_config.NumberColumn(
-            HEADINGS.get(column, column.replace("_", " ").capitalize()), format="%.4g"
-        )
+        column: st.column_config.NumberColumn(HEADINGS.get(column, show.words(column)), format="%.4g")
         for column in SMALL_NUMBERS
     }
     show.table(named, f"field-{name}", HEADINGS, column_config=formats)
@@ -98,7 +96,7 @@ def _responses(result: FieldResult) -> None:
     show.chart(figures.responses(result, order if every else order[:CURVES_SHOWN]), "field-responses")
     st.caption(f"Each curve moves one property and leaves the others as they were found. {ASSOCIATION}")
     show.section("The fitted equations")
-    st.markdown(show.plain(equation_finding(result)))
+    show.sentence(equation_finding(result))
     for model, equation in result.equations.items():
         st.code(f"{MODELS[model]}:  {equation}", language=None, wrap_lines=True)
     left, right = st.columns([3, 2])
@@ -106,13 +104,13 @@ def _responses(result: FieldResult) -> None:
         st.caption("The terms in order of entry. ERR is the share of the variation that each adds.")
         _table(result, result.terms, "terms")
     with right:
-        st.caption("Each symbol is (property − mean) / standard deviation.")
+        st.caption("Each symbol is (property − mean) / standard deviation (SD).")
         _table(result, result.inputs, "inputs")
 
 
 def _seasons(result: FieldResult) -> None:
     show.section("Season by season")
-    st.markdown(show.plain(season_finding(result)))
+    show.sentence(season_finding(result))
     if result.seasons["has_skill"].any():
         show.chart(figures.seasons(result), "field-seasons")
         st.caption("A row is blank where that model could not predict the season's held-out blocks.")
@@ -121,8 +119,8 @@ def _seasons(result: FieldResult) -> None:
 
 def _pick_layer(result: FieldResult) -> str:
     titles = {layer: result.variable(layer).title for layer in result.layers["layer"]}
-    layer = choices.ask(st.selectbox, "Layer", "field-layer", YIELD, options=titles, format_func=titles.get, width=420)
-    st.markdown(show.plain(layer_finding(result, layer)))
+    layer = choices.pick("Layer", "field-layer", titles, YIELD, width=420)
+    show.sentence(layer_finding(result, layer))
     return layer
 
 
@@ -141,7 +139,7 @@ def _maps(result: FieldResult) -> None:
 def _grid_downloads(result: FieldResult) -> None:
     with st.container(horizontal=True):
         show.download("Download the grid as GeoPackage", partial(geopackage, result), "grid.gpkg", type="secondary")
-        show.download("Download the grid as CSV", partial(to_csv, result.grid), "grid.csv", type="secondary")
+        show.download_table("Download the grid as CSV", "grid", result.grid, type="secondary")
 
 
 def _variograms(result: FieldResult) -> None:
@@ -154,13 +152,13 @@ def _variograms(result: FieldResult) -> None:
 
 def _data(result: FieldResult) -> None:
     show.section("How the files were understood")
-    st.markdown("\n".join(f"- {show.plain(note)}" for note in result.notes))
+    show.bullets(result.notes)
     show.section("Descriptive statistics")
     _table(result, result.statistics, "statistics")
     if not result.correlations.empty:
         show.section("Correlations at the samples")
         show.chart(figures.correlations(result), "field-correlations")
-        show.download("Download the correlations", partial(to_csv, result.correlations), "correlations.csv")
+        show.download_table("Download the correlations", "correlations", result.correlations)
     if not result.dropped.empty:
         show.section(f"Rows that were dropped ({len(result.dropped):,})")
         _table(result, result.dropped, "dropped")

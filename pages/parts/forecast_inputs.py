@@ -3,14 +3,13 @@
 from datetime import date
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from core.crop.assumptions import CropSettings
 from core.crop.parameters import CULTIVARS
 from core.data.dataset import Dataset
 from core.forecast.bulletin import USUAL_THRESHOLD, Bulletin, BulletinSettings
-from core.forecast.calendar import Season, forecast_years, season_of, usual_year
+from core.forecast.calendar import Season, offered_years, season_of, usual_year
 from core.forecast.outlook import ForecastSettings
 from core.forecast.ranges import areas_ha
 from core.forecast.scenarios import LEVERS, Change
@@ -18,6 +17,7 @@ from core.runs.analysis import Options
 
 from . import evaluation
 from .choices import Choices, Widget
+from .crop_model_scenarios import cultivar_label
 
 FIRST_CHANGE = Change(warming_c=2)
 
@@ -43,12 +43,11 @@ def season(dataset: Dataset) -> ForecastSettings:
     if chosen.settings.year is None:
         chosen.set("year", usual_year(dataset))
     known = set(dataset.observed["year"].tolist())
-    last = max(max(known) + 1, int(dataset.yields["year"].max()), *_last_weather_year(dataset))
     year = chosen.ask(
         st.selectbox,
         "Harvest",
         "year",
-        options=[year for year in reversed(forecast_years(dataset)) if year <= last],
+        options=offered_years(dataset)[::-1],
         format_func=lambda year: f"{year} (replay)" if year in known else str(year),
         width=170,
     )
@@ -63,11 +62,6 @@ def season(dataset: Dataset) -> ForecastSettings:
         )
         as_of = chosen.ask(st.date_input, "As of", "as_of", format="YYYY-MM-DD", help=hint, width=170, **limits)
     return ForecastSettings(year=year, as_of=as_of, features=shared.features, level=shared.level, seed=shared.seed)
-
-
-def _last_weather_year(dataset: Dataset) -> list[int]:
-    """The harvest that the last days of weather may belong to."""
-    return [] if dataset.weather is None else [(dataset.weather["date"].iloc[-1] + pd.Timedelta(days=120)).year]
 
 
 def threshold(chosen: Choices[BulletinSettings]) -> None:
@@ -111,39 +105,21 @@ def what_if(bulletin: Bulletin) -> WhatIf:
         chosen.ask(widget, label or LEVERS[name].title, f"change.{name}", **options)
 
     with st.container(border=True):
-        warming, rain, sowing = st.columns(3, gap="large")
+        warming, rain, sowing = st.columns(3, gap="medium")
         ask(warming.slider, "warming_c", min_value=-3.0, max_value=6.0, step=0.5, format="%+.1f")
         ask(rain.slider, "rain_change_pct", min_value=-60.0, max_value=60.0, step=5.0, format="%+.0f")
         ask(sowing.slider, "sowing_shift_days", min_value=-45, max_value=45, step=5, format="%+d")
-        co2, nitrogen, irrigation, cultivar, scope = st.columns(5)
+        co2, nitrogen, irrigation, cultivar = st.columns(4)
         empty: dict[str, Any] = {"value": None, "placeholder": "As now", "format": "%.0f"}
         ask(co2.number_input, "co2_ppm", min_value=200.0, max_value=1500.0, step=50.0, **empty)
         ask(nitrogen.number_input, "nitrogen_kg_ha", min_value=0.0, max_value=1000.0, step=20.0, **empty)
+        unset = {"index": None, "placeholder": "As now"}
         kinds = {"none": "Rainfed", "automatic": "Fully irrigated"}
-        ask(
-            irrigation.selectbox,
-            "irrigation",
-            "Irrigation",
-            options=kinds,
-            format_func=kinds.get,
-            index=None,
-            placeholder="As now",
-        )
-        names = {name: name[0].upper() + name[1:] for name in CULTIVARS}
-        ask(
-            cultivar.selectbox,
-            "cultivar",
-            "Cultivar",
-            options=names,
-            format_func=names.get,
-            index=None,
-            placeholder="As now",
-        )
+        ask(irrigation.selectbox, "irrigation", "Irrigation", options=kinds, **unset)
+        ask(cultivar.selectbox, "cultivar", "Cultivar", options=list(CULTIVARS), format_func=cultivar_label, **unset)
         if bulletin.forecast.harvested:
             return chosen.settings.changed(whole_season=True)
         scopes = {True: "A whole season", False: "The rest of this one"}
         hint = "The rest of this season keeps the weather observed so far. CO₂ and management always apply from sowing."
-        chosen.ask(
-            scope.selectbox, "Weather changes for", "whole_season", options=scopes, format_func=scopes.get, help=hint
-        )
+        chosen.ask(st.radio, "The weather changes for", "whole_season", options=scopes, horizontal=True, help=hint)
     return chosen.settings

@@ -48,8 +48,7 @@ def _map(report: Bulletin, values: pd.Series, scale: Scale, details: pd.Series |
             figures.MAP_HEIGHT,
         )
     else:
-        st.info("A map needs boundaries, or a latitude and longitude for each county.", icon=":material/info:")
-        st.page_link("pages/data.py", label="Add them under Data", icon=":material/arrow_forward:")
+        show.no_map()
 
 
 def _table(report: Bulletin, rows: pd.DataFrame, name: str) -> None:
@@ -71,30 +70,28 @@ def _opening(report: Bulletin) -> None:
     for note in result.notes:
         st.warning(show.plain(note), icon=":material/info:")
     cards = [("Forecast", f"{total['predicted']:.2f} t/ha", f"range: {total['lower']:.2f} to {total['upper']:.2f}")]
-    for name, title in {"average": "five-year average", "last_year": report.past.columns[-1]}.items():
+    for name, title in {"average": "5-year average", "last_year": report.past.columns[-1]}.items():
         if pd.notna(percent := total[f"{name}_pct"]):
-            cards.append((f"Against {title}", f"{findings.signed(percent, '.1f')}%", f"{total[name]:.2f} t/ha"))
+            cards.append((f"vs {title}", f"{findings.signed(percent, '.1f')}%", f"{total[name]:.2f} t/ha"))
     if report.has_areas:
-        cards.append(
-            ("Production", findings.tonnes(total["production_t"]), f"on {report.area_share:.0%} of the known area")
-        )
+        cards.append(("Production", findings.tonnes(total["production_t"]), f"{report.area_share:.0%} of known area"))
     show.cards(*cards)
-    st.caption(show.plain(findings.basis(result)))
+    show.notes(findings.basis(result))
 
 
 def bulletin(report: Bulletin, chosen: Chosen) -> None:
     _opening(report)
     counties = report.counties
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         show.section("Areas of concern")
         details = counties.apply(lambda row: f"{row.predicted:.2f} t/ha ({row.lower:.2f} to {row.upper:.2f})", axis=1)
         _map(report, counties["outlook"], figures.OUTLOOK, details, "areas-of-concern")
-        st.caption(show.plain(findings.concerns(report)))
+        show.notes(findings.concerns(report))
     with right:
         show.section("All counties together")
         show.chart(figures.outlook(report), "forecast-total")
-        st.caption(show.plain(findings.coverage(report)))
+        show.notes(findings.coverage(report))
 
     show.section("Bulletin (yields in t/ha)")
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -102,16 +99,16 @@ def bulletin(report: Bulletin, chosen: Chosen) -> None:
         forecast_inputs.areas(report, chosen)
     _table(report, report.rows, "bulletin")
 
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         show.section("What drives it")
-        st.write(show.plain(findings.drivers(report)))
+        show.sentence(findings.drivers(report))
         if len(report.drivers):
             show.chart(figures.drivers(report), "forecast-drivers")
     if similar := findings.similar(report):
         with right:
             show.section("The most similar years")
-            st.write(show.plain(similar))
+            show.sentence(similar)
             _table(report, report.similar, "similar-years")
     show.how_to_read(
         """
@@ -134,11 +131,9 @@ def skill(report: Bulletin, _: Chosen) -> None:
         return
     scopes, years = {"counties": "Counties", "total": "The total"}, sorted(set(result.predictions["year"].tolist()))
     opening = st.container()
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
-        scope = choices.ask(
-            st.selectbox, "Errors of", "forecast-scope", "counties", options=scopes, format_func=scopes.get
-        )
+        scope = choices.pick("Errors of", "forecast-scope", scopes, "counties")
         show.chart(figures.errors_by_date(result, scope), "skill-by-date")
     with right:
         year = choices.ask(st.selectbox, "One season", "forecast-season", years[-1], options=years[::-1])
@@ -167,25 +162,22 @@ def what_if(report: Bulletin, _: Chosen) -> None:
         show.finding(scenario_finding(result, report.weights))
         if beyond := beyond_training(result):
             st.warning(show.plain(beyond), icon=":material/explore_off:")
-        left, right = st.columns(2, gap="large")
+        left, right = st.columns(2, gap="medium")
         with left:
             show.section("Change in each county")
             changes = result.change_pct(1)
             _map(report, changes, figures.change_scale(changes), None, "scenario-change")
-            st.caption(show.plain(engine_label(result)))
         with right:
             show.section("Chances")
             show.chart(figures.probabilities(result, report), "scenario-chances")
-            st.caption(show.plain(engine_label(result)))
+        show.notes(engine_label(result))
 
     show.section("One change at a time")
     titles = {name: lever.title for name, lever in LEVERS.items()}
-    lever = choices.ask(
-        st.selectbox, "Response to", "forecast-lever", "warming_c", options=titles, format_func=titles.get, width=280
-    )
+    lever = choices.pick("Response to", "forecast-lever", titles, "warming_c", width=280)
     if (curve := running.result(scenarios, data, settings.along(lever), "Draw the curve", start=True)) is not None:
         show.chart(figures.response(curve, lever, report.weights), "response-curve")
-        st.caption(show.plain(engine_label(curve)))
+        show.notes(engine_label(curve))
     with st.expander("The scenario as a table"):
         table = pd.DataFrame(
             {"before": result.of(0).mean(axis=1), "after": result.of(1).mean(axis=1), "change": changes}

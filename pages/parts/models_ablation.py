@@ -24,12 +24,13 @@ COLUMNS = {
 def draw(dataset: Dataset, evaluation: Evaluation) -> None:
     models = {key: label for key, label in model_labels(evaluation).items() if key.startswith(("ml/", "hybrid/"))}
     if not models:
-        st.info("Only a learning model has features to take out. Choose one in the settings.", icon=":material/info:")
+        show.info("Only a learning model has features to take out. Choose one in the settings.")
         return
+    st.caption("Tests a model again without each feature or group, to see which ones it needs.")
     left, right = st.columns([1, 2])
     with left:
         first = "/".join(evaluation.recommended)
-        chosen = choices.ask(st.selectbox, "Model", "ablation-model", first, options=models, format_func=models.get)
+        chosen = choices.pick("Model", "ablation-model", models, first)
     family, model = chosen.split("/")
     used = evaluation.catalogue[(evaluation.catalogue["group"] != "crop") | (family == "hybrid")]
     offered = {group: GROUP_LABELS[group] for group in used["group"].unique()}
@@ -37,7 +38,7 @@ def draw(dataset: Dataset, evaluation: Evaluation) -> None:
     with right:
         without = choices.ask(
             st.multiselect, "Take out, one at a time", "ablation-without", [],
-            options=offered, format_func=offered.get, placeholder="Each group of features",
+            options=offered, placeholder="Each group of features",
         )  # fmt: skip
     settings = AblationSettings.of(settings_for(dataset).settings, tuple(without), (family, model))
     result = running.result(ablation, dataset, settings, "Test without them", start=False)
@@ -46,8 +47,7 @@ def draw(dataset: Dataset, evaluation: Evaluation) -> None:
     show.finding(ablation_finding(result))
     show.chart(error_changes(result), "ablation")
     st.caption(
-        "The model is trained again without each feature or group, and tested on the same years. A point to the right "
-        "of the line means that the model needed it. A point near the line does not mean that it has no effect on "
-        "wheat: other features may carry the same information, as the crop model does for the weather."
+        "A point to the right of the line means that the model needed it. A point near the line does not mean that it "
+        "has no effect on wheat: other features may carry the same information, as the crop model does for the weather."
     )
     show.table(result.changes[list(COLUMNS)], "ablation", labels=COLUMNS)

@@ -6,7 +6,6 @@ from core.data.dataset import Dataset
 from core.evaluation.daily import DailyMode, daily_finding, daily_mode
 from core.evaluation.evaluate import Evaluation
 from core.figures.daily import daily_against_harvest, grain_curves
-from core.runs.export import to_csv
 
 from . import choices, running, show
 from .evaluation import settings_for
@@ -27,8 +26,7 @@ def draw(dataset: Dataset, evaluation: Evaluation) -> None:
     if result is None:
         return
     show.finding(daily_finding(result))
-    for note in result.notes:
-        st.caption(show.plain(note))
+    show.notes(*result.notes)
     region, year = _season(dataset, result)
     left, right = st.columns(2)
     with left:
@@ -41,17 +39,14 @@ def draw(dataset: Dataset, evaluation: Evaluation) -> None:
         "that counts is the one on the last day. The trend and Auto predict only the harvest, and are drawn along the "
         "simulated curve."
     )
-    show.table(result.metrics[list(COLUMNS)], "daily-scores", labels=COLUMNS, height="content")
-    show.download("Download scores by year", lambda: to_csv(result.years), "daily-years.csv")
+    by_year = {"Download scores by year": ("daily-years", result.years)}
+    show.table(result.metrics[list(COLUMNS)], "daily-scores", labels=COLUMNS, height="content", beside=by_year)
 
 
 def _season(dataset: Dataset, result: DailyMode) -> tuple[str, int]:
-    names = dataset.names[result.days["region"].unique()].sort_values().to_dict()
     first, second, _ = st.columns([1, 1, 2])
     with first:
-        region = choices.ask(
-            st.selectbox, "County", "daily-county", next(iter(names)), options=names, format_func=names.get
-        )
+        region = choices.county("daily-county", dataset.names[result.days["region"].unique()])
     years = sorted(result.days.loc[result.days["region"] == region, "year"].unique().tolist())
     with second:
-        return region, choices.ask(st.selectbox, "Year", "daily-year", years[-1], options=years)
+        return region, choices.pick("Year", "daily-year", years, years[-1])

@@ -12,10 +12,9 @@ from core.models.registry import ALL_BUT_NETWORKS, CHOOSABLE, MODELS
 from core.scoring.splits import PROTOCOLS
 from core.scoring.years import FEWEST_TRAINING_YEARS, first_test_year
 
-from . import evaluation, links
+from . import evaluation, links, show
 from .choices import Choices
 
-ENGINES = {"auto": "APSIM output if present", "apsim": "APSIM output", "builtin": "Built-in crop model"}
 PREPARATION = {"imputation": "Fill gaps with the", "scaling": "Scaling", "outliers": "Outliers in training rows"}
 
 
@@ -47,8 +46,7 @@ def _test(dataset: Dataset, chosen: Choices[EvaluationSettings]) -> None:
         chosen.ask(
             st.selectbox, "First test year", "first_test_year", options=options, index=None, placeholder=str(usual)
         )
-        if dataset.apsim is not None and dataset.weather is not None:
-            chosen.ask(st.selectbox, "Crop model", "features.crop.engine", options=ENGINES, format_func=ENGINES.get)
+        evaluation.ask_engine(dataset)
 
 
 def _presets(chosen: Choices[EvaluationSettings]) -> None:
@@ -71,22 +69,24 @@ def _presets(chosen: Choices[EvaluationSettings]) -> None:
 def _expert(chosen: Choices[EvaluationSettings]) -> None:
     selection, tuning, preparation, other = st.columns(4)
     with selection:
-        chosen.ask(st.selectbox, "Feature selection", "selection", options=SELECTIONS, format_func=SELECTIONS.get)
+        chosen.ask(st.selectbox, "Feature selection", "selection", options=SELECTIONS)
         chosen.ask(st.number_input, "Features to keep", "selected_features", min_value=1)
         chosen.ask(st.number_input, "Groups, for grouped tests", "folds", min_value=2, max_value=50)
         chosen.ask(st.toggle, "Measure feature importance", "importance")
     with tuning:
-        chosen.ask(st.selectbox, "Tuning", "tuning", options=TUNINGS, format_func=TUNINGS.get)
+        chosen.ask(st.selectbox, "Tuning", "tuning", options=TUNINGS)
         chosen.ask(st.number_input, "Trials", "tuning_trials", min_value=2, max_value=500)
         chosen.ask(st.number_input, "Folds", "tuning_folds", min_value=2, max_value=50)
-        chosen.ask(st.selectbox, "Folds hold out a whole", "tuning_groups", options=["year", "region"])
+        chosen.ask(
+            st.selectbox, "Folds hold out a whole", "tuning_groups", options={"year": "Year", "region": "County"}
+        )
     with preparation:
         for name, label in PREPARATION.items():
             options = get_args(Preparation.model_fields[name].annotation)
-            chosen.ask(st.selectbox, label, f"preparation.{name}", options=options)
+            chosen.ask(st.selectbox, label, f"preparation.{name}", options=options, format_func=show.words)
         chosen.ask(st.toggle, "Learn departures from each county's level", "preparation.departures")
     with other:
-        chosen.ask(st.selectbox, "Prediction ranges", "intervals", options=INTERVALS, format_func=INTERVALS.get)
+        chosen.ask(st.selectbox, "Prediction ranges", "intervals", options=INTERVALS)
         chosen.ask(st.slider, "Share that they should cover", "level", min_value=0.5, max_value=0.99, format="percent")
         chosen.ask(st.number_input, "Seed", "seed", min_value=0)
     st.caption("Selection, tuning and preparation are learnt from training rows alone.")

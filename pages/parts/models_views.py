@@ -6,6 +6,7 @@ from core.data.dataset import Dataset
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.findings import coverage_finding, finding
 from core.evaluation.residuals import normality_finding, residuals
+from core.evaluation.result import rows_of
 from core.figures import errors, scores, training
 from core.models.registry import MODELS
 from core.runs.analysis import Settings
@@ -14,7 +15,7 @@ from core.scoring.splits import PROTOCOLS
 from . import choices, evaluation, running, scorecards, show
 
 MAIN_SCORES = ["label", "skill", "has_skill", "rmse", "mae", "bias", "r2", "r2_departures", "coverage", "years_won"]
-AGAINST = {"size": "the size of the error", "residual": "the residual, with its sign"}
+AGAINST = {"size": "The size of the error", "residual": "The residual, with its sign"}
 
 
 def leaderboard(dataset: Dataset, result: Evaluation) -> None:
@@ -29,9 +30,9 @@ def leaderboard(dataset: Dataset, result: Evaluation) -> None:
 def one_model(dataset: Dataset, result: Evaluation) -> None:
     key = evaluation.pick_model(result)
     st.caption(MODELS[key[1]].summary)
-    st.write(show.plain(f"{finding(result, key)} {coverage_finding(result, key)}"))
+    show.sentence(f"{finding(result, key)} {coverage_finding(result, key)}")
     scorecards.headline(result, key)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         show.section("Predicted against observed")
         show.chart(scores.one_to_one(result, key, dataset.names), "one-to-one")
@@ -39,11 +40,11 @@ def one_model(dataset: Dataset, result: Evaluation) -> None:
         show.section("Shape of the errors")
         if (shape := running.result(residuals, result, Settings(), start=True)) is not None:
             show.chart(errors.normal_quantiles(shape, key), "normal-quantiles")
-            st.caption(show.plain(normality_finding(shape, key)))
-    if key in set(zip(result.weights["family"], result.weights["model"], strict=True)):
+            show.notes(normality_finding(shape, key))
+    if len(rows_of(result.weights, key)):
         show.section("Weights of the learners")
         show.chart(training.ensemble_weights(result, key), "ensemble-weights")
-    relied_on = result.importance[(result.importance["family"] == key[0]) & (result.importance["model"] == key[1])]
+    relied_on = rows_of(result.importance, key)
     if len(relied_on):
         show.section("Features that it relies on")
         show.chart(training.importance(relied_on, key[0]), "importance")
@@ -59,15 +60,11 @@ def features_against_errors(dataset: Dataset, result: Evaluation) -> None:
     if shape is None:
         return
     if shape.correlations.empty or not families:
-        st.info("This view needs features and a model that learns from them.", icon=":material/info:")
+        show.lacks("This view needs measured features, such as weather or soil, and a model that learns from them.")
         return
     with st.container(horizontal=True):
-        family = choices.ask(
-            st.selectbox, "Family", "family", [*families][-1], options=families, format_func=families.get
-        )
-        against = choices.ask(
-            st.selectbox, "Correlate with", "against", "size", options=AGAINST, format_func=AGAINST.get
-        )
+        family = choices.pick("Family", "family", families, [*families][-1])
+        against = choices.pick("Correlate with", "against", AGAINST, "size")
     show.chart(errors.error_correlations(shape, family, against), "error-correlations")
     st.caption("A strong correlation marks conditions in which a learner errs. With few test years, many are chance.")
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.data.dataset import Dataset
-from core.evaluation.findings import family_finding, finding
+from core.evaluation.findings import family_finding
 from core.evaluation.flattery import flattery, flattery_finding
 from core.evaluation.moran import ALL_YEARS, MoranSettings, moran, moran_finding
 from core.figures import scores, training
@@ -18,14 +18,16 @@ def _baseline(dataset: Dataset) -> None:
         "A model is only worth having if it beats that guess. **Ask the class:** in which years did the guess fail?"
     )
     result = evaluation.require(dataset)
-    show.finding(finding(result))
-    show.chart(scores.mean_yields(result), "tour-yields")
+    best = result.score("baseline", result.best_baseline)
+    show.finding(f"The best simple guess, “{best['label']}”, typically misses by {best['rmse']:.2f} t/ha.")
+    show.chart(scores.mean_yields(result, ["baseline"]), "tour-yields")
 
 
 def _honest_test(dataset: Dataset) -> None:
     st.write(
         "A fair test hides the answer. Each row below is one fit: it learns from the blue years and is marked on the "
-        "red one, just as a forecaster would be. **Ask the class:** why may it not learn from later years?"
+        "red one, just as a forecaster would be. Yellow years are rehearsals, which show how wide its ranges must be. "
+        "**Ask the class:** why may it not learn from later years?"
     )
     result = evaluation.require(dataset)
     show.chart(training.splits(result, result.splits["axis"].iloc[0], dataset.names), "tour-splits")
@@ -64,6 +66,8 @@ def _map(dataset: Dataset) -> None:
         show.finding(moran_finding(pattern))
         if dataset.has_places:
             counties_maps.residuals(dataset, pattern.of(ALL_YEARS), as_clusters=False)
+        else:
+            show.no_map()
 
 
 STEPS = {
@@ -78,5 +82,5 @@ STEPS = {
 def offer(dataset: Dataset) -> None:
     """While the tour is switched on, it takes the place of the page."""
     if choices.ask(st.toggle, "Guided tour (ten minutes)", "tour", False):
-        STEPS[choices.view("tour-step", list(STEPS))](dataset)
+        STEPS[choices.view("tour-step", STEPS)](dataset)
         st.stop()

@@ -6,16 +6,18 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from core.calibration.words import counted
 from core.data.files import to_zip
 from core.errors import DataError
 from core.evaluation.evaluate import Evaluation, evaluate
-from core.evaluation.findings import finding
 from core.figures import scores
+from core.models.registry import MODELS
 from core.runs.export import to_csv
 from core.runs.saved import RECORD, SavedRun, open_run
 from core.runs.workspace import Workspace
 
 from . import choices, datasets, evaluation, scorecards, show
+from .runs_kinds import kind_of
 
 
 def open_all(workspace: Workspace) -> list[SavedRun]:
@@ -34,17 +36,15 @@ def open_all(workspace: Workspace) -> list[SavedRun]:
 
 
 def _title(run: SavedRun) -> str:
-    return run.record.name or f"{run.record.analysis.replace('_', ' ').capitalize()}: {run.record.data_name}".strip(
-        ": "
-    )
+    return run.record.name or f"{kind_of(run).title}: {run.record.data_name}".strip(": ")
 
 
 def listing(runs: list[SavedRun]) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Run": _title(run),
+            "Run": run.record.name or kind_of(run).title,
             "Data": run.record.data_name,
-            "Kept": bool(run.record.name),
+            "Kept": show.ANSWERS[bool(run.record.name)],
             "Finished": run.record.created,
         }
         for run in runs
@@ -53,17 +53,25 @@ def listing(runs: list[SavedRun]) -> pd.DataFrame:
 
 def _settings(run: SavedRun) -> pd.Series:
     flat = pd.json_normalize(run.record.settings, sep=": ").iloc[0]
-    flat.index = flat.index.str.replace("_", " ").str.capitalize()
-    return flat.map(lambda value: ", ".join(map(str, value)) if isinstance(value, list) else str(value))
+    return flat.rename(show.words).map(_setting)
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_setting, value)) or "None"
+    if pd.api.types.is_bool(value):
+        return show.ANSWERS[bool(value)]
+    return "Automatic" if value is None else MODELS[str(value)].label if str(value) in MODELS else str(value)
 
 
 def differences(first: SavedRun, second: SavedRun) -> None:
+    if first.record.analysis != second.record.analysis:
+        show.finding("These runs are of different analyses, so their settings do not compare.")
+        return
     both = pd.concat({"Left": _settings(first), "Right": _settings(second)}, axis=1)
     changed = both[both["Left"] != both["Right"]].rename_axis("Setting").reset_index()
-    same_data = first.record.data_fingerprint == second.record.data_fingerprint
-    show.finding(
-        f"These runs use {'the same' if same_data else 'different'} data, and differ in {len(changed)} setting(s)."
-    )
+    data = "the same" if first.record.data_fingerprint == second.record.data_fingerprint else "different"
+    show.finding(f"These runs use {data} data, and differ in {counted(len(changed), 'setting')}.")
     if len(changed):
         show.table(changed, "differences")
 
@@ -71,18 +79,24 @@ def differences(first: SavedRun, second: SavedRun) -> None:
 def details(run: SavedRun, workspace: Workspace, side: int) -> None:
     show.section(_title(run))
     show.simulated(run.record.facts.get("simulated", ""))
-    if run.record.analysis == evaluate.__name__:
-        result = run.result(Evaluation)
-        st.write(show.plain(finding(result)))
-        show.chart(scores.leaderboard(result), f"leaderboard-{side}")
-    names = list(run.record.checksums)
-    if names:
-        default = "metrics" if "metrics" in names else names[0]
-        name = choices.ask(
-            st.selectbox, "Table", f"runs-table-{side}", default, options=names, format_func=str.capitalize
-        )
-        show.table(run.table(name), f"{name}-{side + 1}", scorecards.LABELS)
+    with show.problems():  # a run that cannot be shown can still be deleted
+        _contents(run, side)
     _actions(run, workspace)
+
+
+def _contents(run: SavedRun, side: int) -> None:
+    kind, names = kind_of(run), {name: show.words(name) for name in run.record.checksums}
+    if kind.finding is not None:
+        result = run.result(kind.result)
+        show.finding(kind.finding(result))
+        if isinstance(result, Evaluation):
+            show.chart(scores.leaderboard(result), f"leaderboard-{side}")
+    if names:
+        name = choices.pick("Table", f"runs-table-{run.record.analysis}-{side}", names, kind.main_table)
+        rows = run.table(name)
+        codes = ["family", "model", "feature", "parameter"] if "label" in rows else []
+        labels = scorecards.LABELS | ({} if "model" in rows else {"label": "Name"})
+        show.table(rows, f"{name}-{side + 1}", labels, column_order=[column for column in rows if column not in codes])
 
 
 def _actions(run: SavedRun, workspace: Workspace) -> None:

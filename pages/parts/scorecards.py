@@ -3,6 +3,7 @@
 import pandas as pd
 
 from core.evaluation.evaluate import Evaluation
+from core.evaluation.result import Key
 
 from . import show
 
@@ -42,15 +43,15 @@ def span(row: pd.Series, name: str) -> str:
     return "too few years for a range" if pd.isna(low) else f"likely {number(low)} to {number(high)}"
 
 
-def headline(evaluation: Evaluation, key: tuple[str, str]) -> None:
+def headline(evaluation: Evaluation, key: Key) -> None:
     row, baseline = evaluation.score(*key), evaluation.score("baseline", evaluation.best_baseline)
     show.cards(
         ("Typical error (RMSE)", number(row["rmse"], unit="t/ha"), f"best baseline: {number(baseline['rmse'])}"),
         ("Skill", number(row["skill"]), span(row, "skill")),
-        ("R² of departures from trend", number(row["r2_departures"]), f"plain R²: {number(row['r2'])}"),
+        ("R² of departures", number(row["r2_departures"]), f"plain R²: {number(row['r2'])}"),
         (
-            f"Harvests inside the {evaluation.level:.0%} range",
+            f"Inside the {evaluation.level:.0%} range",
             number(row["coverage"], ".0%"),
-            f"of {row['n']:,} tested",
+            f"of {row['n']:,} harvests",
         ),
     )

@@ -50,13 +50,13 @@ def _region(dataset: Dataset) -> str | None:
     """None for the usual target, so that the page opens on its results."""
     names, usual = dataset.names.sort_values().to_dict(), target_region(dataset, TransferSettings())
     name = f"transfer-target-{dataset.fingerprint}"
-    region = choices.ask(st.selectbox, "Target region", name, usual, options=names, format_func=names.get)
+    region = choices.pick("Target region", name, names, usual)
     return None if region == usual else region
 
 
 def _sources(name: str, compared: pd.DataFrame, count: int) -> list[str]:
     names = compared.set_index("region")["name"].iloc[1:].to_dict()
-    options = {"options": names, "format_func": names.get, "max_selections": MOST_SOURCES}
+    options = {"options": names, "max_selections": MOST_SOURCES}
     return choices.ask(st.multiselect, "Source regions, the most similar first", name, list(names)[:count], **options)
 
 
@@ -94,7 +94,7 @@ def _expert(chosen: Chosen) -> None:
             count("Kernel", "network.kernel", 2, LARGEST_KERNEL)
             count("Epochs", "network.epochs", 1, MOST_EPOCHS)
             names = {"tanh": "tanh", "relu": "ReLU"}
-            chosen.ask(st.selectbox, "Activation", "network.activation", options=names, format_func=names.get)
+            chosen.ask(st.selectbox, "Activation", "network.activation", options=names)
     with training:
         share("Noise on training inputs", "recipe.input_noise", 0.0)
         share("Share of a departure to trust", "recipe.trust", 0.05)

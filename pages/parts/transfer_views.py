@@ -46,14 +46,14 @@ def sources(dataset: Dataset, target: Target, compared: pd.DataFrame, chosen: li
 
 
 def accuracy(result: Transfer) -> None:
-    st.markdown(show.plain(findings.baseline_finding(result)))
-    with st.container(horizontal=True):
-        st.metric("TPCLA's RMSE", f"{findings.rmse_of(result, 'tpcla'):.2f} t/ha", border=True, height="stretch")
-        rivals = {"pcla": "PCLA, with no transfer", result.best_baseline: "Best baseline", "auto": "Auto"}
-        for model, label in rivals.items():
-            change = f"{findings.change_pct(result, model):+.0f}% with TPCLA"
-            st.metric(label, f"{findings.rmse_of(result, model):.2f} t/ha", change, delta_color="inverse", border=True)
-    left, right = st.columns(2, gap="large", vertical_alignment="bottom")
+    remarks = {"tpcla": ("TPCLA", "typical error (RMSE)")} | {
+        model: (label, f"{findings.change_pct(result, model):+z.0f}% with TPCLA".replace("-", "−"))
+        for model, label in {"pcla": "PCLA, no transfer", result.best_baseline: "Best baseline", "auto": "Auto"}.items()
+    }
+    show.cards(
+        *((label, f"{findings.rmse_of(result, model):.2f} t/ha", remark) for model, (label, remark) in remarks.items())
+    )
+    left, right = st.columns(2, gap="medium", vertical_alignment="bottom")
     with left:
         show.chart(figures.model_errors(result), "transfer-errors")
     with right:
@@ -68,25 +68,19 @@ def accuracy(result: Transfer) -> None:
 
 
 def errors(result: Transfer) -> None:
-    st.markdown(show.plain(findings.misses_finding(result)))
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        show.chart(figures.errors_by_year(result), "transfer-errors-by-year")
-    with right:
-        show.chart(figures.error_distributions(result), "transfer-error-spread")
+    show.sentence(findings.misses_finding(result))
+    show.chart(figures.errors_by_year(result), "transfer-errors-by-year")
+    show.chart(figures.error_distributions(result), "transfer-error-spread")
     labels = {name: f"{name.title()} (t/ha)" for name in ("observed", "predicted", "lower", "upper")}
     order = ["model", "year", *labels]
     show.table(_named(result.predictions), "transfer-predictions", labels, column_order=order)
 
 
 def training(result: Transfer) -> None:
-    left, right = st.columns(2, gap="large")
-    with left:
-        show.chart(figures.loss_curves(result, _pick("Loss of", "transfer-curve", list(NETWORKS))), "transfer-loss")
-    with right:
-        model = _pick("Attention of", "transfer-attention", list(result.attention["model"].unique()))
-        show.chart(figures.attention(result, model), "transfer-attention")
+    show.chart(figures.loss_curves(result, _pick("Loss of", "transfer-curve", list(NETWORKS))), "transfer-loss")
     st.caption("Means over the seeds. TPCLA trains on the sources up to the first dashed line, and then on the target.")
+    model = _pick("Attention of", "transfer-attention", list(result.attention["model"].unique()))
+    show.chart(figures.attention(result, model), "transfer-attention")
     show.table(_named(result.hyperparameters), "transfer-networks", HYPERPARAMETERS, column_config=RATE)
     if len(result.trials):
         show.section("The swarm's search")
@@ -95,7 +89,7 @@ def training(result: Transfer) -> None:
 
 
 def factors(result: Transfer) -> None:
-    st.markdown(show.plain(findings.factors_finding(result)))
+    show.sentence(findings.factors_finding(result))
     if result.factors["pearson"].isna().all():
         return
     method = choices.ask(
@@ -110,11 +104,12 @@ def factors(result: Transfer) -> None:
     show.chart(figures.factor_correlations(result, method), "transfer-factors")
     labels = {"label": "Factor", "used": "Used by TPCLA"}
     labels |= {f"{method}_detrended": f"{method.title()}, detrended" for method in ("pearson", "spearman")}
-    show.table(result.factors, "transfer-factors", labels, column_order=list(result.factors.columns.drop("factor")))
+    rows = result.factors.assign(kind=result.factors["kind"].str.capitalize())
+    show.table(rows, "transfer-factors", labels, column_order=list(rows.columns.drop("factor")))
 
 
 def _pick(label: str, name: str, models: list[str]) -> str:
-    return choices.ask(st.selectbox, label, name, "tpcla", options=models, format_func=LABELS.get)
+    return choices.pick(label, name, models, "tpcla", format_func=LABELS.get, width=320)
 
 
 def _named(table: pd.DataFrame) -> pd.DataFrame:

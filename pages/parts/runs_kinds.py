@@ -1,0 +1,61 @@
+"""How the Runs page presents each analysis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from core.calibration.calibrate import Calibration, calibrate
+from core.calibration.comparison import Comparison, compare_screens
+from core.calibration.findings import calibration_finding, comparison_finding, sensitivity_finding
+from core.calibration.regional import calibrate_regions
+from core.calibration.sensitivity import Sensitivity, sensitivity
+from core.crop import simulate
+from core.evaluation import ablation, daily, explain, findings, flattery
+from core.evaluation.evaluate import Evaluation, evaluate
+from core.evaluation.transfer import findings as transfer_findings
+from core.evaluation.transfer.analysis import Transfer, transfer
+from core.features import selection
+from core.features.offer import offered_features
+from core.field import findings as field_findings
+from core.field.analysis import analyse_field
+from core.field.result import FieldResult
+from core.forecast.outlook import forecast
+from core.forecast.skill import Skill, forecast_skill, skill_finding
+from core.runs.analysis import Result
+from core.runs.saved import SavedRun
+
+from . import show
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    main_table: str = ""
+    result: type[Result] = Result
+    finding: Callable[[Any], str] | None = None
+
+
+KINDS = {
+    offered_features: Kind("Features on offer", "catalogue"),
+    selection.select_features: Kind("Pareto search", "sizes", selection.Selection, selection.finding),
+    evaluate: Kind("Test of the models", "metrics", Evaluation, findings.finding),
+    ablation.ablation: Kind("Ablation", "changes", ablation.Ablation, ablation.ablation_finding),
+    daily.daily_mode: Kind("Daily mode", "metrics", daily.DailyMode, daily.daily_finding),
+    flattery.flattery: Kind("Honest and flattering test", "scores", flattery.Flattery, flattery.flattery_finding),
+    explain.explain: Kind("Explanation", "importance", explain.Explanation, explain.finding),
+    forecast: Kind("Forecast", "counties"),
+    forecast_skill: Kind("Skill by issue date", "scores", Skill, skill_finding),
+    simulate.simulate: Kind("Crop simulation", "harvest", simulate.Simulation, simulate.finding),
+    sensitivity: Kind("Screening of parameters", "indices", Sensitivity, sensitivity_finding),
+    calibrate: Kind("Calibration", "parameters", Calibration, calibration_finding),
+    calibrate_regions: Kind("Calibration to county yields", "parameters", Calibration, calibration_finding),
+    compare_screens: Kind("Morris against EFAST", "scores", Comparison, comparison_finding),
+    analyse_field: Kind("Field soil", "scores", FieldResult, field_findings.finding),
+    transfer: Kind("Transfer", "metrics", Transfer, transfer_findings.finding),
+}
+
+
+def kind_of(run: SavedRun) -> Kind:
+    """A run kept from another version of Tiller may be of an analysis that is not listed."""
+    name = run.record.analysis
+    return next((kind for analysis, kind in KINDS.items() if analysis.__name__ == name), Kind(show.words(name)))
