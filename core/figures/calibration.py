@@ -89,7 +89,7 @@ def parameter_ranges(result: Calibration) -> go.Figure:
         hover = {"customdata": table[name], "hovertemplate": "%{customdata:.4~r}"}
         chart.add_scatter(x=place[name], y=labels, mode="markers", name=legend, **style, **hover)
     return chart.update_xaxes(
-        range=[-0.16, 1.16], tickvals=[0, 1], ticktext=["Lower bound", "Upper bound"], showgrid=True
+        range=[-0.16, 1.16], tickvals=[0, 1], ticktext=["Lower<br>bound", "Upper<br>bound"], tickangle=0, showgrid=True
     )
 
 
@@ -124,7 +124,7 @@ def pairs(result: Calibration) -> go.Figure:
                 x=draws[name], y=draws[across], mode="markers", marker=marker, name="", row=row, col=column
             )
     styled(grid, height=max(320, 120 + 115 * len(names))).update_layout(showlegend=False)
-    grid.update_yaxes(showticklabels=False, automargin=True).update_xaxes(automargin=True)
+    grid.update_yaxes(showticklabels=False, automargin=True).update_xaxes(automargin=True, nticks=3)
     for number, name in enumerate(names, 1):
         title = {"text": titles[name], "font": {"size": 12}}
         grid.update_xaxes(title=title, row=len(names), col=number)

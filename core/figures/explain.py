@@ -18,14 +18,14 @@ from .theme import BLUE, DIVERGING, GREY, OBSERVED, PALETTE, VERMILION, figure, 
 TOP = 12
 SPOKES = 8
 CONTRIBUTION = "Contribution to the prediction (t/ha)"
-IMPORTANCE = "Average size of the contribution (t/ha)"
+IMPORTANCE = "Average contribution (t/ha)"
 LOW_TO_HIGH = [BLUE, "#B9BDBA", VERMILION]
 RAISES, LOWERS = DIVERGING[-2], DIVERGING[1]
 SWARM_BINS = 50
 
 
 def importance_bars(explanation: Explanation) -> go.Figure:
-    return group_bars(explanation.importance.head(TOP), "importance_t_ha", IMPORTANCE)
+    return group_bars(explanation.importance.head(TOP), "importance_t_ha", IMPORTANCE).update_layout(showlegend=False)
 
 
 def group_importance(explanation: Explanation) -> go.Figure:
@@ -104,7 +104,7 @@ def waterfall(explanation: Explanation, row: int) -> go.Figure:
     )
     marks = {
         "base": ("Base value", GREY, "dot"),
-        "predicted": ("Predicted", BLUE, "solid"),
+        "predicted": ("Predicted", translucent(BLUE, 0.4), "solid"),
         "observed": ("Observed", OBSERVED, "dash"),
     }
     for column, (name, colour, dash) in marks.items():

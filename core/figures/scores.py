@@ -148,11 +148,11 @@ def county_history(dataset: Dataset, evaluation: Evaluation, key: Key, region: s
 
 def two_tests(predictions: pd.DataFrame) -> go.Figure:
     """The spread of one model's errors under each test."""
-    chart = figure("Predicted − observed (t/ha)", height=280)
+    chart = figure("Observed − predicted (t/ha)", height=280)
     for (test, rows), colour in zip(predictions.groupby("test", sort=False), (VERMILION, BLUE), strict=True):
         shown = rows.sample(min(len(rows), MOST_POINTS), random_state=0)
         chart.add_box(
-            x=shown["predicted"] - shown["observed"],
+            x=shown["observed"] - shown["predicted"],
             name=test,
             marker={"color": colour, "size": 4, "opacity": 0.5},
             boxpoints="all",

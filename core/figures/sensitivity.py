@@ -4,7 +4,7 @@ import textwrap
 
 import plotly.graph_objects as go
 
-from ..calibration.findings import output_label, output_unit
+from ..calibration.findings import output_unit
 from ..calibration.sensitivity import Sensitivity
 from .theme import (
     BLUE,
@@ -21,7 +21,7 @@ def morris_plane(result: Sensitivity, output: str) -> go.Figure:
     """μ* against σ. The line is the mean μ*, to the right of which a parameter counts as sensitive."""
     rows = result.indices[result.indices["output"] == output]
     unit = f" ({output_unit(output)})" if output_unit(output) else ""
-    chart = figure(f"μ*: mean effect on {output_label(output).lower()}{unit}", f"σ: how the effect varies{unit}")
+    chart = figure(f"μ*: mean effect{unit}", f"σ: how the effect varies{unit}")
     for sensitive, part in rows.groupby("sensitive"):
         chart.add_scatter(
             x=part["mu_star"],
@@ -46,8 +46,7 @@ def ranking(result: Sensitivity, output: str) -> go.Figure:
     short = rows["label"].map(lambda label: textwrap.shorten(label, 28 if morris else 60, placeholder="…"))
     labels = [text(f"{label} ({code})" if code else label) for label, code in zip(short, rows["code"], strict=True)]
     unit = f" ({output_unit(output)})" if output_unit(output) else ""
-    name = output_label(output).lower()
-    title = f"μ* for {name}{unit}" if morris else f"Share of the variance of {name}"
+    title = f"μ*: mean effect{unit}" if morris else "Share of the variance"
     chart = figure(title, None, max(380, rows_height(len(rows), 24)))
     if morris:
         colours = [BLUE if sensitive else GREY for sensitive in rows["sensitive"]]

@@ -64,6 +64,7 @@ def _ask(subject: Subject, chosen: Choices[SensitivitySettings]) -> None:
 def _show(subject: Subject, result: Sensitivity) -> None:
     show.finding(sensitivity_finding(result), *result.notes)
     for output in result.indices["output"].unique():
+        show.section(output_label(output))
         ranking = figures.ranking(result, output)
         left, right = st.columns(2, gap="medium") if result.method == "morris" else (st.container(), None)
         with left:

@@ -1,5 +1,7 @@
 """The result of a calibration: the fit, and its check on other seasons."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -26,7 +28,7 @@ VERDICTS = {
 }  # fmt: skip
 
 
-def _rounded(rows: pd.DataFrame, name: str, **options: object) -> None:
+def _rounded(rows: pd.DataFrame, name: str, **options: Any) -> None:
     """Columns that mix units are shown to four significant figures."""
     config = {column: st.column_config.NumberColumn(label, format="%.4g") for column, label in FIGURES.items()}
     config["coverage"] = st.column_config.NumberColumn("Inside the 90% band", format="percent", step=0.01)
@@ -74,7 +76,7 @@ def _seasons(result: Calibration) -> None:
 
 
 def _values(result: Calibration) -> None:
-    columns = ["label", "unit", "default", "calibrated", "lower", "upper", "r_hat", "effective_size", "verdict"]
+    columns = ["label", "unit", "default", "calibrated", "lower", "upper", "verdict", "r_hat", "effective_size"]
     parameter_table(result.parameters, "parameters", columns)
     st.caption("Each variable has its own error scale, inferred with the parameters, so that none drowns another.")
     _rounded(result.errors.assign(variable=result.errors["variable"].map(TITLES)), "error-scales")
@@ -102,7 +104,7 @@ def _front(result: Calibration) -> None:
 
 def _scatters(result: Calibration, seasons: str) -> None:
     variables = result.scores.loc[(result.scores["seasons"] == seasons) & (result.scores["n"] > 0), "variable"]
-    for column, variable in show.abreast(list(variables), 2 if len(variables) in (1, 2, 4) else 3):
+    for column, variable in show.abreast(list(variables)):
         with column:
             show.chart(figures.against_observed(result, seasons, variable), f"observed-{variable}")
 

@@ -56,7 +56,7 @@ def draw(dataset: Dataset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         region = choices.pick("Change for", "crop-scope", {ALL: "All counties", **counties})
         evaluation.ask_engine(dataset)
-        reset = {"on_click": _keep, "args": (dataset, CropSettings(engine=crop.engine))}
+        reset: dict[str, Any] = {"on_click": _keep, "args": (dataset, CropSettings(engine=crop.engine))}
         st.button("Undo all my changes", icon=":material/undo:", disabled=not crop.is_customised, **reset)
     _calibrated(dataset, crop)
     assumed = _assumed(dataset.fingerprint, crop.model_dump_json(), dataset)

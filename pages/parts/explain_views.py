@@ -12,7 +12,6 @@ from core.runs.export import to_csv
 
 from . import choices, maps, show
 
-SIZE = "Average contribution (t/ha)"
 FEWEST_SPOKES = 3
 
 
@@ -26,11 +25,15 @@ def what_matters(dataset: Dataset, explanation: Explanation) -> None:
         show.chart(figures.group_importance(explanation), "shap-groups")
     show.section("Which way each feature pushes")
     show.chart(figures.beeswarm(explanation), "shap-beeswarm")
+    show.download("Download every contribution", lambda: to_csv(explanation.long()), "contributions.csv")
     with st.expander("Every feature, as a table", icon=":material/table:"):
         rows = explanation.importance.drop(columns="feature").replace({"group": GROUPS})
-        labels = {"label": "Feature", "importance_t_ha": SIZE, "direction": "Correlation of value and contribution"}
+        labels = {
+            "label": "Feature",
+            "importance_t_ha": figures.IMPORTANCE,
+            "direction": "Correlation of value and contribution",
+        }
         show.table(rows, "shap-importance", labels)
-    show.download("Download every contribution", lambda: to_csv(explanation.long()), "contributions.csv")
 
 
 def one_feature(dataset: Dataset, explanation: Explanation) -> None:
@@ -59,7 +62,7 @@ def counties(dataset: Dataset, explanation: Explanation) -> None:
         show.no_map()
     with st.expander("As a table", icon=":material/table:", expanded=not dataset.has_places):
         shown = drivers[["name", "label", "importance_t_ha"]]
-        show.table(shown, "main-drivers", {"label": "Main driver", "importance_t_ha": SIZE})
+        show.table(shown, "main-drivers", {"label": "Main driver", "importance_t_ha": figures.IMPORTANCE})
     extremes = explanation.extremes
     if len(extremes) >= FEWEST_SPOKES:
         _radar(dataset, explanation)

@@ -15,7 +15,7 @@ from . import running, show
 from .choices import Choices
 from .features_picking import Chosen
 
-CARD_LIST_PX = 230
+MOST_ON_A_CARD = 7
 SCREENS = {"mutual_information": "Mutual information", "permutation": "Random-forest permutation"}
 SIZE_LABELS = {
     "n_features": "Features",
@@ -123,8 +123,8 @@ def _card(selection: Selection, size: int, in_use: bool, adopt: Callable[[int], 
     st.markdown(f"R² **{row['score']:.2f}** in the search  \nRMSE **{row['later_rmse']:.2f}** t/ha in later years")
     st.button("In use" if in_use else "Use these", key=f"adopt-{size}", disabled=in_use, on_click=adopt, args=(size,))
     labels = selection.members.loc[selection.members["n_features"] == size, "label"]
-    with st.container(height=CARD_LIST_PX, border=False):
-        st.caption("\n".join(f"- {show.plain(label)}" for label in labels))
+    more = [f"and {size - MOST_ON_A_CARD} more, in the table below"] if size > MOST_ON_A_CARD else []
+    st.caption("\n".join(f"- {show.plain(label)}" for label in [*labels[:MOST_ON_A_CARD], *more]))
 
 
 def screening(selection: Selection) -> None:

@@ -66,6 +66,10 @@ def _presets(chosen: Choices[EvaluationSettings]) -> None:
                 st.code(link, language=None, wrap_lines=True)
 
 
+def _way(name: str) -> str:
+    return "Min–max" if name == "minmax" else show.words(name)
+
+
 def _expert(chosen: Choices[EvaluationSettings]) -> None:
     selection, tuning, preparation, other = st.columns(4)
     with selection:
@@ -83,7 +87,7 @@ def _expert(chosen: Choices[EvaluationSettings]) -> None:
     with preparation:
         for name, label in PREPARATION.items():
             options = get_args(Preparation.model_fields[name].annotation)
-            chosen.ask(st.selectbox, label, f"preparation.{name}", options=options, format_func=show.words)
+            chosen.ask(st.selectbox, label, f"preparation.{name}", options=options, format_func=_way)
         chosen.ask(st.toggle, "Learn departures from each county's level", "preparation.departures")
     with other:
         chosen.ask(st.selectbox, "Prediction ranges", "intervals", options=INTERVALS)
