@@ -13,6 +13,7 @@ from .cultivars import CalibratedCultivar
 from .observations import OBSERVABLES, measured, observations_of
 from .settings import CalibrationSettings
 from .space import Trial, space_of, unpack
+from .trials import sampled
 from .words import counted
 
 __all__ = ["Calibration", "CalibrationSettings", "calibrate"]
@@ -74,7 +75,7 @@ def expected_time(trial: Trial, settings: CalibrationSettings = CalibrationSetti
     """Roughly how long it takes, without starting it. Bad bounds and observations are refused here already."""
     seasons, engine = unpack(trial)
     space_of(settings.parameters, seasons, engine)
-    count = observations_of(seasons, settings.variables).table["season"].nunique()
+    count = min(observations_of(seasons, settings.variables).table["season"].nunique(), settings.most_seasons)
     chained = settings.sampler.chains * min(most_iterations(settings.sampler, count, engine), USUAL_ITERATIONS)
     refits = min(settings.folds, count) if count > 1 else 0
     sets = round(chained * (1 + refits / 3) + RUNS_BESIDE_THE_CHAINS, -2)
@@ -97,6 +98,12 @@ def calibrate_and_check(
 
     settings = settings.changed(variables=observations_of(given, settings.variables).variables)
     seasons, notes = usable_seasons(given, engine, settings)
+    if len(seasons) > settings.most_seasons:
+        notes.append(
+            f"To be quick, it used a random {settings.most_seasons} of the {len(seasons):,} measured seasons, from as "
+            "many experiments as possible. The option --most-seasons takes more."
+        )
+        seasons = sampled(seasons, settings.most_seasons, settings.seed)
     settings = settings.changed(variables=checking.present(seasons, settings))
     fitted = fit(seasons, engine, settings, between(progress, 0, 0.5))
     progress(0.5, "Checking on seasons left out")

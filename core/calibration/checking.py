@@ -14,18 +14,11 @@ from .cost import SECONDS_FOR_A_REFIT, most_iterations
 from .fitting import fit
 from .observations import OBSERVABLES, measured, observations_of
 from .settings import CalibrationSettings
+from .trials import groups_of
 
 # A refit has only to place the parameters, not to map their posterior finely.
 REFIT_R_HAT = 1.2
 REFIT_EFFECTIVE_SIZE = 50
-
-
-def groups_of(seasons: Seasons) -> pd.Series:
-    """What is left out together: an experiment, or else the seasons that share a site and a year."""
-    table = seasons.seasons
-    if "experiment" in table and table["experiment"].nunique() > 1:
-        return table["experiment"]
-    return table["site"] + " " + table["sowing_date"].dt.year.astype("str")
 
 
 def left_out_predictions(

@@ -9,6 +9,8 @@ START_UP_SECONDS = 2
 SECONDS_FOR_A_FIT = 80
 SECONDS_FOR_A_REFIT = 20
 LEAST_ITERATIONS = 200
+SECONDS_FOR_A_SCREENING = 40
+LEAST_SEASONS = 24
 
 
 def _seconds_per_season(engine: Engine) -> float:
@@ -25,3 +27,8 @@ def most_iterations(sampler: Sampler, seasons: int, engine: Engine, seconds: flo
     """The user's limit, or what those seconds are reckoned to buy. No clock is read, so a seed gives one result."""
     affordable = int(seconds / (sampler.chains * seasons * _seconds_per_season(engine)))
     return sampler.iterations or min(max(affordable, LEAST_ITERATIONS), MOST_ITERATIONS)
+
+
+def affordable_seasons(sets: int, engine: Engine) -> int:
+    """On how many seasons a screening can run its parameter sets."""
+    return max(int(SECONDS_FOR_A_SCREENING / (sets * _seconds_per_season(engine))), LEAST_SEASONS)

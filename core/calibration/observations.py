@@ -48,9 +48,6 @@ OBSERVABLES = {
     "maturity_das": _days_to("maturity"),
 }
 ON_REQUEST = ("crop_n_kg_ha",)
-IN_TONNES = {"yield_t_ha": "yield_kg_ha", "biomass_t_ha": "biomass_kg_ha"}
-# A set of yields or final biomasses that never passes this was typed in t/ha.
-TONNES_BELOW = 40
 HALF_FILLED_STAGE = 7.5
 
 
@@ -111,18 +108,15 @@ class Observations:
 
 
 def measured(seasons: Seasons) -> pd.DataFrame:
-    """The seasons' `observed` table in kilograms, without the Zadoks codes that count leaves and tillers."""
+    """The seasons' `observed` table without the Zadoks codes that count leaves and tillers."""
     table = seasons.observed
-    table = table[(table["variable"] != "zadoks") | (table["value"] >= FIRST_USEFUL_ZADOKS)]
-    in_tonnes = table["variable"].isin(IN_TONNES)
-    return table.assign(
-        variable=table["variable"].replace(IN_TONNES), value=table["value"].mask(in_tonnes, table["value"] * 1000)
-    )
+    return table[(table["variable"] != "zadoks") | (table["value"] >= FIRST_USEFUL_ZADOKS)]
 
 
 def usual_variables(seasons: Seasons) -> tuple[str, ...]:
     present = set(measured(seasons)["variable"])
-    return tuple(name for name in OBSERVABLES if name in present and name not in ON_REQUEST)
+    known = tuple(name for name in OBSERVABLES if name in present)
+    return tuple(name for name in known if name not in ON_REQUEST) or known
 
 
 def observations_of(seasons: Seasons, variables: Sequence[str] = ()) -> Observations:
@@ -167,6 +161,3 @@ def _check(name: str, table: pd.DataFrame) -> None:
             raise DataError(f"{what} has no date. Give the day on which it was measured.")
         if not 0 <= row.observed <= about.highest:
             raise DataError(f"{what} is {row.observed:g}. It must be from 0 to {about.highest:,} {about.unit}.")
-    for tonnes, variable in IN_TONNES.items():
-        if 0 < (highest := table.loc[table["variable"] == variable, "observed"].max()) < TONNES_BELOW:
-            raise DataError(f"{name}: '{variable}' is never above {highest:g}. If it is in t/ha, call it '{tonnes}'.")

@@ -29,7 +29,6 @@ class RegionalSettings(CalibrationSettings):
     """Yields of this year and later are used only to check the result. None is the evaluation's default."""
     moisture: float = Field(default=0.13, ge=0, le=0.3)
     most_seasons: int = Field(default=60, ge=5, le=5000)
-    """A random sample of the training rows keeps the calibration quick."""
 
 
 def calibrate_regions(

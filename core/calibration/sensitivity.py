@@ -4,15 +4,21 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ..crop.engine import Engine
+from ..crop.seasons import Seasons
 from ..data.matching import some
 from ..runs.analysis import Progress, Result, between, quiet
-from .cost import duration
+from .cost import affordable_seasons, duration
 from .effects import FACTORS, only_as_product, without_effect
 from .settings import SensitivitySettings
-from .space import Trial, paper_ranges, space_of, unpack, with_time_to_ripen
+from .space import Space, Trial, paper_ranges, space_of, unpack
+from .trials import sampled
 from .words import counted
 
 __all__ = ["Sensitivity", "SensitivitySettings", "expected_work", "sensitivity"]
+
+# A trial often ends on its harvest day. Under other parameters the crop may ripen later.
+SPARE_DAYS = 60
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,10 +46,20 @@ class Sensitivity(Result):
         return tuple(dict.fromkeys(self.indices.loc[self.indices["sensitive"], "parameter"]))
 
 
+def _plan(trial: Trial, settings: SensitivitySettings) -> tuple[Seasons, Engine, Space, list[str]]:
+    seasons, engine = unpack(trial)
+    space = space_of(settings.parameters or paper_ranges(engine), seasons, engine)
+    most = settings.most_seasons or affordable_seasons(settings.parameter_sets(len(space.names)), engine)
+    note = (
+        f"To be quick, it used a random {most:,} of the {len(seasons):,} seasons. The option --most-seasons takes more."
+    )
+    return sampled(seasons, most, settings.seed), engine, space, [note] if len(seasons) > most else []
+
+
 def expected_work(trial: Trial, settings: SensitivitySettings = SensitivitySettings()) -> str:
     """The size of the analysis and roughly how long it takes, without starting it."""
-    seasons, engine = unpack(trial)
-    count = len(space_of(settings.parameters or paper_ranges(engine), seasons, engine).names)
+    seasons, engine, space, _ = _plan(trial, settings)
+    count = len(space.names)
     sets = settings.parameter_sets(count)
     simulations = (sets + 1 + len(FACTORS) * count) * len(seasons)
     return f"{sets:,} runs of {counted(len(seasons), 'season')}: about {duration(simulations, engine)}."
@@ -55,10 +71,9 @@ def sensitivity(
     """Each output is the mean over the seasons. A simulation that gives no harvest is counted and left out."""
     from .experiment import Experiment, indices_table, mean_over_seasons
 
-    seasons, engine = unpack(trial)
-    space = space_of(settings.parameters or paper_ranges(engine), seasons, engine)
+    seasons, engine, space, notes = _plan(trial, settings)
     outputs = tuple(dict.fromkeys(settings.outputs))
-    experiment = Experiment(with_time_to_ripen(seasons), engine, space, outputs)
+    experiment = Experiment(seasons.lengthened(SPARE_DAYS), engine, space, outputs)
     changes = experiment.relative_changes(between(progress, 0, 0.1))
 
     def indices_by(chosen: SensitivitySettings, step: Progress) -> pd.DataFrame:
@@ -70,7 +85,8 @@ def sensitivity(
         steps = indices_by(settings.changed(method="morris"), between(progress, 0.95, 1))
     largest = steps.groupby("parameter")["mu_star"].max()
     idle = [name for name in without_effect(changes) if largest[name] == 0]
-    left_out = f"Left out, because they give no harvest as they are: {some(experiment.left_out)}."
+    if experiment.left_out:
+        notes.append(f"Left out, because they give no harvest as they are: {some(experiment.left_out)}.")
     return Sensitivity(
         indices=indices,
         parameters=space.table(),
@@ -82,5 +98,5 @@ def sensitivity(
         failed=experiment.failed,
         inert=tuple(idle),
         products=tuple(only_as_product(changes)),
-        notes=(left_out,) if experiment.left_out else (),
+        notes=tuple(notes),
     )

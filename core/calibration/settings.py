@@ -33,6 +33,8 @@ class SensitivitySettings(Settings):
     """EFAST's runs for each parameter."""
     repeats: int = Field(default=1, ge=1, le=50)
     """Independent EFAST designs. Their spread shows how far the indices can be trusted."""
+    most_seasons: int | None = Field(default=None, ge=1)
+    """Of more seasons than this, a random sample is used. None takes as many as can be simulated quickly."""
 
     @field_validator("samples")
     @classmethod
@@ -69,6 +71,8 @@ class CalibrationSettings(Settings):
     sampler: Sampler = Sampler()
     folds: int = Field(default=5, ge=0, le=50)
     """How many times to refit with some experiments or seasons left out. 0 skips the check."""
+    most_seasons: int = Field(default=24, ge=5, le=5000)
+    """Of more measured seasons than this, a random sample keeps the calibration quick."""
     trade_off: bool = True
     """Whether to search for the Pareto front of yield error against leaf area error."""
 

@@ -15,7 +15,6 @@ from .settings import Range
 
 PRIOR_SPREAD = 0.2
 RUNS_AT_ONCE = 20_000
-SPARE_DAYS = 60
 
 Trial = Seasons | tuple[Seasons, Engine]
 """What is analysed: seasons on the built-in model, or seasons and an engine."""
@@ -54,11 +53,6 @@ class Space:
         about = [(p.name, p.label, p.unit, p.code) for p in self.parameters]
         table = pd.DataFrame(about, columns=["parameter", "label", "unit", "code"])
         return table.assign(default=self.defaults, minimum=self.bounds[:, 0], maximum=self.bounds[:, 1])
-
-
-def with_time_to_ripen(seasons: Seasons) -> Seasons:
-    """A trial often ends on its harvest day. Under other parameters the crop may ripen later, weather permitting."""
-    return seasons.with_columns(end=seasons.seasons["end"] + pd.Timedelta(days=SPARE_DAYS))
 
 
 def in_parts(sets: np.ndarray, seasons: int) -> list[np.ndarray]:

@@ -1,43 +1,28 @@
-"""A user's own trial: seasons, with two more tables in which field notes are usually kept."""
+"""Which of a trial's seasons an analysis uses."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from ..crop.cells import named, numbers, one_of
-from ..crop.reading import read_seasons
+from ..crop.reading import read_seasons as read_trial
 from ..crop.seasons import Seasons
-from ..data.files import File, files_at, unzip
+from ..crop.seasons import load_seasons as load_trial
 from ..data.matching import some
-from ..data.tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, read_table, sheet_names
+from ..data.tables import key
 from ..errors import DataError
+from .observations import observations_of
+from .settings import CalibrationSettings
 
-LEAF_SHAPE = 0.83
-STAGES = ("emergence", "flowering", "maturity")
-
-
-def leaf_area_index(length_mm: pd.Series, width_mm: pd.Series, plants: int, plants_m2: float) -> float:
-    """From all the green leaves of some sampled plants. A leaf's area is 0.83 × its length × its greatest width."""
-    return float((LEAF_SHAPE * length_mm * width_mm).sum() / 1e6 / plants * plants_m2)
+__all__ = ["best_measured_cultivar", "groups_of", "load_trial", "of_cultivar", "read_trial", "sampled"]
 
 
-def load_trial(path: str | Path) -> Seasons:
-    return read_trial(files_at(path), Path(path).resolve().stem)
-
-
-def read_trial(files: Sequence[File], name: str = "Trial") -> Seasons:
-    """Seasons whose observations include those of a `leaves` and a `stages` file or sheet."""
-    members = [member for file in files for member in (unzip(file) if file.suffix == ".zip" else [file])]
-    seasons = read_seasons(members, name)
-    readers = {"leaves": _leaves, "stages": _stages}
-    more = [read(table, seasons) for role, read in readers.items() for table in _tables(members, role)]
-    if not more:
-        return seasons
-    observed = pd.concat([seasons.observed, *more], ignore_index=True)
-    return replace(seasons, observed=observed.astype({"date": "datetime64[us]", "value": float}))
+def groups_of(seasons: Seasons) -> pd.Series:
+    """What is left out together: an experiment, or else the seasons that share a site and a year."""
+    table = seasons.seasons
+    if "experiment" in table and table["experiment"].nunique() > 1:
+        return table["experiment"]
+    return table["site"] + " " + table["sowing_date"].dt.year.astype("str")
 
 
 def of_cultivar(seasons: Seasons, cultivar: str) -> Seasons:
@@ -49,47 +34,24 @@ def of_cultivar(seasons: Seasons, cultivar: str) -> Seasons:
     return replace(seasons.select(seasons.seasons["season"][own]), name=f"{seasons.name}, {grown[own].iloc[0]}")
 
 
-def _tables(files: Sequence[File], role: str) -> Iterator[Table]:
-    """The files and sheets of that name that have been filled in."""
-    for file in files:
-        if key(file.stem) == role and file.suffix in TABLE_SUFFIXES:
-            sheets: list[str | None] = [None]
-        else:
-            sheets = [sheet for sheet in sheet_names(file) if key(sheet) == role]
-        for sheet in sheets:
-            with suppress(NoRows):
-                yield read_table(file, TableOptions(sheet=sheet))
+def best_measured_cultivar(seasons: Seasons, settings: CalibrationSettings) -> str | None:
+    """Where several cultivars have too many seasons for one calibration, the one that can be checked best.
+
+    That is the one in most experiments, and then with most measurements. None if none is in two experiments.
+    """
+    table = seasons.seasons.assign(group=groups_of(seasons)).reindex(columns=["season", "group", "cultivar"])
+    rows = observations_of(seasons, settings.variables).table.merge(table[table["cultivar"] != ""])
+    if rows["season"].nunique() <= settings.most_seasons or rows["cultivar"].nunique() < 2:
+        return None
+    counts = rows.groupby("cultivar")["group"].agg(["nunique", "size"]).nlargest(1, ["nunique", "size"])
+    return str(counts.index[0]) if counts["nunique"].iloc[0] > 1 else None
 
 
-def _season(table: Table, seasons: Seasons) -> pd.Series:
-    return one_of(table, table.require("season"), seasons.seasons["season"], "season")
-
-
-def _leaves(table: Table, seasons: Seasons) -> pd.DataFrame:
-    leaves = pd.DataFrame({"season": _season(table, seasons), "plant": named(table, "plant")})
-    leaves["date"] = table.dates(table.require("date"), required=True)
-    leaves["length"] = numbers(table, table.require("length_mm"), (1, 700), required=True)
-    leaves["width"] = numbers(table, table.require("width_mm"), (0.1, 50), required=True)
-    if leaves["width"].max() < 2.5 and leaves["length"].max() < 45:
-        raise DataError(f"{table.name}: no leaf is longer than {leaves['length'].max():g}. Give mm, not cm.")
-    density = seasons.seasons.set_index("season")["plants_m2"]
-    rows = [
-        (season, date, "lai", leaf_area_index(own["length"], own["width"], own["plant"].nunique(), density[season]))
-        for (season, date), own in leaves.groupby(["season", "date"])
-    ]
-    return pd.DataFrame(rows, columns=["season", "date", "variable", "value"])
-
-
-def _stages(table: Table, seasons: Seasons) -> pd.DataFrame:
-    season = _season(table, seasons)
-    sown = season.map(seasons.seasons.set_index("season")["sowing_date"])
-    parts = []
-    for stage in STAGES:
-        if column := table.find(stage, f"{stage}_date"):
-            days = (table.dates(column) - sown).dt.days
-            for row in days.index[days <= 0][:1]:
-                raise table.error(row, column, f"the date is not after the sowing on {sown[row]:%Y-%m-%d}. Correct it.")
-            parts.append(pd.DataFrame({"season": season, "date": pd.NaT, "variable": f"{stage}_das", "value": days}))
-    if not parts:
-        raise table.lacks("stage dates", f"Head its columns with any of: {', '.join(STAGES)}.")
-    return pd.concat(parts).dropna(subset="value")
+def sampled(seasons: Seasons, most: int, seed: int) -> Seasons:
+    """At most so many seasons, drawn at random from each group in turn so that as many groups as possible stay."""
+    if len(seasons) <= most:
+        return seasons
+    order = np.random.default_rng(seed).permutation(len(seasons))
+    groups = groups_of(seasons).iloc[order]
+    turn = groups.groupby(groups).cumcount().to_numpy()
+    return seasons.select(seasons.seasons["season"].iloc[np.sort(order[np.argsort(turn, kind="stable")[:most]])])

@@ -5,11 +5,11 @@ import io
 import pandas as pd
 
 from ..crop.parameters import CULTIVARS
+from ..crop.reading_observed import STAGES
 from ..crop.seasons import EVENTS
 from ..crop.soils import SOIL_PRESETS, preset_soil
 from .example import example_trial
 from .observations import OBSERVABLES
-from .trials import STAGES
 
 WORKED_SEASON = "Durum wheat 2001"
 MENU_ROWS = 2000

@@ -8,12 +8,14 @@ import typer
 from ..errors import DataError
 from .engines import ApsimOption, EngineOption, ProgramOption, TemplateOption, choose_engine
 from .options import Out, Scheduler, SeasonsPath, Seed
-from .trials import CultivarOption, ParameterOption, load, ranges
+from .tables import DatesOption, DecimalOption, table_options
+from .trials import CultivarOption, MostSeasons, ParameterOption, load, ranges
 
 if TYPE_CHECKING:
     from ..calibration.calibrate import Calibration
     from ..calibration.settings import CalibrationSettings
     from ..calibration.space import Trial
+    from ..crop.seasons import Seasons
 
 
 def calibrate(
@@ -22,6 +24,7 @@ def calibrate(
     parameter: ParameterOption = None,
     variable: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Fit only these observations.")] = None,
     cultivar: CultivarOption = None,
+    most_seasons: MostSeasons = None,
     screen: Annotated[Literal["morris", "efast"], typer.Option(help="What chooses the parameters.")] = "morris",
     compare_screens: Annotated[bool, typer.Option("--compare-screens", help="Morris's set against EFAST's.")] = False,
     published: Annotated[bool, typer.Option("--published", help="The paper's parameters and sampler.")] = False,
@@ -32,6 +35,8 @@ def calibrate(
     regional: Annotated[bool, typer.Option("--regional", help="SEASONS is a dataset: fit its yields.")] = False,
     first_test_year: Annotated[int | None, typer.Option(help="With --regional, fit only earlier years.")] = None,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the cultivar under this name.")] = None,
+    dates: DatesOption = None,
+    decimal: DecimalOption = None,
     engine: EngineOption = None,
     template: TemplateOption = None,
     apsim_program: ProgramOption = None,
@@ -47,27 +52,44 @@ def calibrate(
     from . import shared
 
     crop_engine = choose_engine(engine, template, apsim_program, apsim_settings)
-    settings = analysis.CalibrationSettings(screen=screen, folds=folds, seed=seed)
+    kind = RegionalSettings if regional else analysis.CalibrationSettings
+    settings = kind(screen=screen, folds=folds, seed=seed)
     settings = settings.published(crop_engine.parameters) if published else settings
     sampler = settings.sampler.changed(**_given(iterations=iterations, chains=chains))
     settings = settings.changed(
-        **_given(parameters=ranges(parameter), variables=variable, prior=prior), sampler=sampler
+        **_given(parameters=ranges(parameter), variables=variable, prior=prior, most_seasons=most_seasons),
+        sampler=sampler,
     )
     if regional:
         if crop_engine.label == APSIM_LABEL or cultivar or compare_screens:
             raise DataError(
                 "--regional fits the built-in model to a dataset: it takes no APSIM, cultivar or comparison."
             )
-        chosen = RegionalSettings(**dict(settings), first_test_year=first_test_year)
+        chosen = settings.changed(first_test_year=first_test_year)
         _report(shared.run(calibrate_regions, load_dataset(seasons), chosen, scheduler), None, out, save)
         return
     if first_test_year is not None:
         raise DataError("--first-test-year is for a dataset's yields. Add --regional, or drop it.")
-    trial = load(seasons, cultivar), crop_engine
+    measured = load(seasons, table_options(dates, decimal), cultivar)
+    trial = (measured if cultivar else _one_cultivar_of_many(measured, settings)), crop_engine
     shared.note(analysis.expected_time(trial, settings))
     _report(shared.run(analysis.calibrate, trial, settings, scheduler), trial, out, save)
     if compare_screens:
         _compare(trial, settings, out, scheduler)
+
+
+def _one_cultivar_of_many(seasons: "Seasons", settings: "CalibrationSettings") -> "Seasons":
+    from ..calibration.trials import best_measured_cultivar, of_cultivar
+    from . import shared
+
+    if (best := best_measured_cultivar(seasons, settings)) is None:
+        return seasons
+    own = of_cultivar(seasons, best)
+    shared.note(
+        f"Of the {seasons.seasons['cultivar'].nunique()} cultivars, this calibrates {best}, the best measured "
+        f"({len(own):,} of the {len(seasons):,} seasons). Name another with --cultivar, or 'all'."
+    )
+    return own
 
 
 def _given(**options: object) -> dict[str, object]:
@@ -85,6 +107,7 @@ def _report(result: "Calibration", trial: "Trial | None", out: Path, save: str |
     shared.show(result.parameters.drop(columns=["label", "unit", "code", "minimum", "maximum"]))
     shared.show(result.scores.drop(columns="failed"), 2)
     cultivar = result.cultivar(save or "Calibrated")
+    shared.say(cultivar.source)
     tables = {f"{name}.csv": table for name, table in result.tables().items() if len(table)}
     shared.write(out, {**tables, **cultivar_files(cultivar, trial)})
     if save:

@@ -6,7 +6,8 @@ import typer
 
 from .engines import ApsimOption, EngineOption, ProgramOption, TemplateOption, choose_engine
 from .options import Out, Scheduler, SeasonsPath, Seed
-from .trials import CultivarOption, ParameterOption, load, ranges
+from .tables import DatesOption, DecimalOption, table_options
+from .trials import CultivarOption, MostSeasons, ParameterOption, load, ranges
 
 
 def sensitivity(
@@ -16,9 +17,12 @@ def sensitivity(
     parameter: ParameterOption = None,
     output: Annotated[list[str] | None, typer.Option(metavar="NAME", help="By default yield and peak LAI.")] = None,
     cultivar: CultivarOption = None,
+    most_seasons: MostSeasons = None,
     trajectories: Annotated[int, typer.Option(help="Morris's paths through the ranges.")] = 10,
     samples: Annotated[int, typer.Option(help="EFAST's runs for each parameter, at least 65.")] = 193,
     repeats: Annotated[int, typer.Option(help="EFAST designs, whose spread gives the indices' doubt.")] = 1,
+    dates: DatesOption = None,
+    decimal: DecimalOption = None,
     engine: EngineOption = None,
     template: TemplateOption = None,
     apsim_program: ProgramOption = None,
@@ -37,10 +41,14 @@ def sensitivity(
         trajectories=trajectories,
         samples=samples,
         repeats=repeats,
+        most_seasons=most_seasons,
         seed=seed,
     )
     settings = settings.changed(outputs=output) if output else settings
-    trial = load(seasons, cultivar), choose_engine(engine, template, apsim_program, apsim_settings)
+    trial = (
+        load(seasons, table_options(dates, decimal), cultivar),
+        choose_engine(engine, template, apsim_program, apsim_settings),
+    )
     shared.note(analysis.expected_work(trial, settings))
     result = shared.run(analysis.sensitivity, trial, settings, scheduler)
     shared.say(" ".join([sensitivity_finding(result), *result.notes]))

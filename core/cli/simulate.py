@@ -6,6 +6,8 @@ import typer
 
 from .engines import ApsimOption, CalibratedOption, EngineOption, ProgramOption, TemplateOption, choose_engine
 from .options import Out, Scheduler, SeasonsPath
+from .tables import DatesOption, DecimalOption, table_options
+from .trials import load
 
 ROWS_SHOWN = 10
 
@@ -22,6 +24,8 @@ def simulate(
     warming: Annotated[float, typer.Option(metavar="DEGREES", help="Make every day warmer.")] = 0,
     rain_change: Annotated[float, typer.Option(metavar="PERCENT", help="Change every day's rain.")] = 0,
     co2: Annotated[float | None, typer.Option(metavar="PPM", help="Use this CO2 concentration.")] = None,
+    dates: DatesOption = None,
+    decimal: DecimalOption = None,
     engine: EngineOption = None,
     template: TemplateOption = None,
     apsim_program: ProgramOption = None,
@@ -32,7 +36,6 @@ def simulate(
     from ..calibration.cultivars import load_cultivar
     from ..crop import simulate as analysis
     from ..crop.scenarios import Scenario
-    from ..crop.seasons import load_seasons
     from . import shared
 
     scenario = Scenario(
@@ -43,13 +46,16 @@ def simulate(
         rain_change_pct=rain_change,
         co2_ppm=co2,
     )
+    crop_engine = choose_engine(engine, template, apsim_program, apsim_settings)
     if calibrated:
         saved = load_cultivar(calibrated)
-        scenario = scenario.changed(parameters=saved.values, calibration=saved.name)
-    data = load_seasons(seasons), choose_engine(engine, template, apsim_program, apsim_settings)
+        scenario = scenario.changed(
+            parameters=tuple(saved.for_engine(crop_engine.label).items()), calibration=saved.name
+        )
+    given = load(seasons, table_options(dates, decimal))
     settings = analysis.SimulationSettings(scenarios=(scenario,), match_stages=match_stages, daily=daily)
-    result = shared.run(analysis.simulate, data, settings, scheduler)
-    for note in result.notes:
+    result = shared.run(analysis.simulate, (given, crop_engine), settings, scheduler)
+    for note in result.notes[len(given.notes) :]:
         shared.note(note)
     shared.say(analysis.finding(result))
     harvest = result.harvest.drop(columns="scenario")

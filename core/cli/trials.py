@@ -1,4 +1,4 @@
-"""What `tiller sensitivity` and `tiller calibrate` share."""
+"""What the commands that read seasons share."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,24 +10,29 @@ from ..errors import DataError
 if TYPE_CHECKING:
     from ..calibration.settings import Range
     from ..crop.seasons import Seasons
+    from ..data.tables import TableOptions
 
 ParameterOption = Annotated[
     list[str] | None,
     typer.Option("--parameter", metavar="NAME[=LOWER:UPPER]", help="Vary this parameter. Repeat it for each one."),
 ]
-CultivarOption = Annotated[str | None, typer.Option("--cultivar", help="Use only the seasons of this cultivar.")]
+CultivarOption = Annotated[
+    str | None, typer.Option("--cultivar", help="Use only the seasons of this cultivar, or of 'all'.")
+]
+MostSeasons = Annotated[int | None, typer.Option("--most-seasons", help="Of more seasons, a random sample is used.")]
 
 
-def load(path: Path, cultivar: str | None) -> "Seasons":
+def load(path: Path, options: "TableOptions", cultivar: str | None = None) -> "Seasons":
     """The word `example` stands for the offline example, unless a file has that name."""
     from ..calibration.example import example_trial
-    from ..calibration.trials import load_trial, of_cultivar
+    from ..calibration.trials import of_cultivar
+    from ..crop.seasons import load_seasons
     from . import shared
 
-    seasons = example_trial() if str(path) == "example" and not path.exists() else load_trial(path)
+    seasons = example_trial() if str(path) == "example" and not path.exists() else load_seasons(path, options)
     for note in seasons.notes:
         shared.note(note)
-    return of_cultivar(seasons, cultivar) if cultivar else seasons
+    return of_cultivar(seasons, cultivar) if cultivar and cultivar.lower() != "all" else seasons
 
 
 def ranges(texts: list[str] | None) -> "tuple[Range, ...]":

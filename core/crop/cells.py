@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.tables import Table, key
 
 CHOICES_SHOWN = 12
+MOST_SLIPS = 2
 
 
 def named(table: Table, name: str) -> pd.Series:
@@ -47,3 +48,22 @@ def one_of(table: Table, column: str, choices: Iterable[str], what: str, *, blan
             fix = f"Correct it, or choose from: {', '.join(shown)}." if shown else "Correct it, or add it to its table."
             raise table.error((text == label).idxmax(), column, f"there is no {what} '{label}'. {fix}")
     return text.replace({label: spelling[key(label)] for label in unknown})
+
+
+def of_listed_seasons(table: Table, seasons: pd.DataFrame, notes: list[str]) -> tuple[Table, pd.Series]:
+    """The rows that belong to the seasons, and the season of each.
+
+    An unknown name is taken for a slip and refused, unless there are more of them than slips could explain: the
+    seasons were then picked out of a larger set.
+    """
+    column, listed = table.require("season"), set(seasons["season"])
+    text = table.text(column, required=True)
+    if unknown := set(text.unique()) - listed:
+        spellings = set(map(key, listed))
+        unknown = {label for label in unknown if key(label) not in spellings}
+    if len(set(map(key, unknown))) > len(listed) + MOST_SLIPS:
+        notes.append(
+            f"{table.name}: the rows of {len(unknown):,} seasons that are not listed in 'seasons' are not used."
+        )
+        table = table.rows(~text.isin(unknown))
+    return table, one_of(table, column, seasons["season"], "season")

@@ -51,8 +51,8 @@ def _waves(day_of_year: np.ndarray) -> np.ndarray:
 
 def usual_climate(weather: pd.DataFrame, monthly: bool = False) -> Climate:
     """An annual wave fitted to the first years of one place's weather, sorted by date."""
-    dates = weather["date"].to_numpy("datetime64[D]") + (15 if monthly else 0)
-    early = slice(np.searchsorted(dates, dates[0] + NORMAL_YEARS * YEAR_DAYS))
+    dates = weather["date"].to_numpy("datetime64[D]") + np.timedelta64(15 if monthly else 0, "D")
+    early = slice(np.searchsorted(dates, dates[0] + np.timedelta64(NORMAL_YEARS * YEAR_DAYS, "D")))
     day_of_year = (dates[early] - dates[early].astype("datetime64[Y]")).astype(int) + 1
     tmin, tmax, rain = (weather[name].to_numpy(float)[early] for name in ("tmin_c", "tmax_c", "rain_mm"))
     values = np.column_stack([(tmin + tmax) / 2, rain * (12 / YEAR_DAYS if monthly else 1)])

@@ -82,8 +82,7 @@ def _days_reached(batch: Batch, seasons: np.ndarray, stages: np.ndarray) -> np.n
 
 def _fit(seasons: Seasons, stages: pd.DataFrame) -> pd.Series | None:
     """Gauss-Newton steps on the errors in days, with the habit's values as a prior. None if nothing moves them."""
-    chosen = seasons.select(stages["season"])
-    chosen = chosen.with_columns(end=chosen.seasons["end"] + pd.Timedelta(days=SPARE_DAYS))
+    chosen = seasons.select(stages["season"]).lengthened(SPARE_DAYS)
     simulate = BuiltinEngine().prepare(chosen)
     names, spread = list(SPREAD), np.array(list(SPREAD.values()))
     habit = chosen.parameters[names].iloc[0].fillna({name: PARAMETERS[name].default for name in names}).to_numpy()

@@ -1,27 +1,25 @@
 """From the files of a seasons folder, or the sheets of a workbook, to checked `Seasons`."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..data.files import File, files_at, unzip
+from ..data.files import File
 from ..data.matching import some
-from ..data.tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, read_table, sheet_names
-from ..data.weather.formats import is_weather_format, weather_table
+from ..data.tables import Table, TableOptions, key
 from ..data.weather.read import weather_from_table
 from ..data.weather.solar import radiation_mj_m2
 from ..errors import DataError
-from .cells import check_unique, named, numbers, one_of
+from .cells import check_unique, named, numbers, of_listed_seasons, one_of
 from .climate import usual_climate
 from .parameters import CULTIVARS, HABITS, PARAMETERS
+from .reading_observed import read_observations
 from .reading_soils import read_soils
-from .seasons import EVENTS, TABLES, Seasons, no_cultivars, no_events, no_observations
+from .reading_tables import find_tables
+from .seasons import EVENTS, Seasons, no_cultivars, no_events
 
-NEEDED = ("seasons", "sites", "weather")
 LONGEST_SEASON_DAYS = 1100
 DEFAULT_CO2_PPM = 350.0
 SOWING = {"plants_m2": ((1, 2000), 200), "sowing_depth_mm": ((0, 500), 40), "row_spacing_mm": ((10, 2000), 250)}
@@ -33,19 +31,9 @@ SENSITIVITIES = ["vernalisation_sensitivity", "photoperiod_sensitivity"]
 YES, NO = ("yes", "true", "1"), ("no", "false", "0")
 
 
-def read_seasons_at(path: Path) -> Seasons:
-    return read_seasons(files_at(path), path.resolve().stem)
-
-
-def read_seasons(files: Sequence[File], name: str = "Seasons") -> Seasons:
-    """Tables are known by the name of their file or sheet. Other files are ignored."""
-    tables = _tables(files)
-    for needed in NEEDED:
-        if needed not in tables:
-            raise DataError(
-                f"{name} has no '{needed}' table. Seasons need files or sheets named seasons, sites and weather, "
-                "and usually soils, soil_layers and events."
-            )
+def read_seasons(files: Sequence[File], name: str = "Seasons", options: TableOptions = TableOptions()) -> Seasons:
+    """The checked seasons, with a note for everything that was assumed."""
+    tables = find_tables(files, name, options)
     notes: list[str] = []
     source = tables["seasons"]
     sites, weather = _sites_and_weather(tables["sites"], tables["weather"], notes)
@@ -68,42 +56,14 @@ def read_seasons(files: Sequence[File], name: str = "Seasons") -> Seasons:
         weather=weather,
         soils=soils,
         soil_layers=soil_layers,
-        events=_events(tables["events"], table) if "events" in tables else no_events(),
+        events=_events(tables["events"], table, notes) if "events" in tables else no_events(),
         cultivars=cultivars,
-        observed=_observed(tables["observed"], table) if "observed" in tables else no_observations(),
+        observed=read_observations(tables, table, notes),
     )
     for position in np.flatnonzero(seasons.parameters[SENSITIVITIES].isna().any(axis=1))[:1]:
         problem = "the season does not say how its wheat develops. Name a cultivar (such as spring or winter), or give"
         raise source.error(table.index[position], None, f"{problem} both {' and '.join(SENSITIVITIES)}.")
     return replace(seasons, notes=tuple(notes))
-
-
-def _role(name: str) -> str | None:
-    """The table that a file or sheet is named for, even in the singular or as a browser's numbered copy."""
-    plain = key(re.sub(r"\s*\(\d+\)$", "", name)).replace("_", "").removesuffix("s")
-    return next((role for role in TABLES if role.replace("_", "").removesuffix("s") == plain), None)
-
-
-def _tables(files: Sequence[File]) -> dict[str, Table]:
-    """An optional table with no rows, as in a template, counts as absent."""
-    found: dict[str, Table] = {}
-    for file in (member for given in files for member in (unzip(given) if given.suffix == ".zip" else [given])):
-        sheets: list[str | None] = [sheet for sheet in sheet_names(file) if _role(sheet)]
-        if not sheets and (file.suffix in TABLE_SUFFIXES or is_weather_format(file)):
-            sheets = [None]
-        for sheet in sheets:
-            if (role := _role(sheet or file.stem)) is None:
-                continue
-            try:
-                table = (weather_table if role == "weather" else read_table)(file, TableOptions(sheet=sheet))
-            except NoRows:
-                if role in NEEDED:
-                    raise
-                continue
-            if role in found:
-                raise DataError(f"{found[role].name} and {table.name} are both the '{role}' table. Remove one.")
-            found[role] = table
-    return found
 
 
 def _unused_columns(table: Table, used: pd.DataFrame) -> list[str]:
@@ -207,8 +167,11 @@ def _weather_shortfalls(table: Table, seasons: pd.DataFrame, weather: pd.DataFra
     ]
 
 
-def _events(table: Table, seasons: pd.DataFrame) -> pd.DataFrame:
-    rows = pd.DataFrame({"season": one_of(table, table.require("season"), seasons["season"], "season")})
+def _events(table: Table, seasons: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    table, season = of_listed_seasons(table, seasons, notes)
+    if not len(table):
+        return no_events()
+    rows = pd.DataFrame({"season": season})
     rows["date"] = table.dates(table.require("date"), required=True)
     rows["event"] = one_of(table, table.require("event"), EVENTS, "event")
     rows["amount"] = numbers(table, table.require("amount"), (0, 2000), required=True)
@@ -218,12 +181,3 @@ def _events(table: Table, seasons: pd.DataFrame) -> pd.DataFrame:
         problem = f"{row.date:%Y-%m-%d} is outside season '{row.season}', {row.start:%Y-%m-%d} to {row.end:%Y-%m-%d}."
         raise table.error(row.Index, None, f"{problem} Correct the date, or lengthen the season.")
     return rows.reset_index(drop=True)
-
-
-def _observed(table: Table, seasons: pd.DataFrame) -> pd.DataFrame:
-    rows = pd.DataFrame({"season": one_of(table, table.require("season"), seasons["season"], "season")})
-    column = table.find("date")
-    rows["date"] = table.dates(column) if column else pd.Series(pd.NaT, rows.index, "datetime64[us]")
-    rows["variable"] = named(table, "variable").map(key)
-    rows["value"] = numbers(table, table.require("value"), (0, 1e6))
-    return rows.dropna(subset="value").reset_index(drop=True)

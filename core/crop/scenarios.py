@@ -13,7 +13,7 @@ from .seasons import Seasons
 from .soils import SOIL_PRESETS, preset_soil, soil_tables
 
 SHORTEST_SEASON = pd.Timedelta(days=100)
-EXTRA_TIME = pd.Timedelta(days=120)
+SPARE_DAYS = 120
 
 
 class Scenario(Options):
@@ -77,7 +77,7 @@ def apply_scenario(seasons: Seasons, scenario: Scenario) -> Seasons:
         events = seasons.events[seasons.events["event"] != "irrigation"]
         seasons = replace(seasons, events=events).with_columns(irrigated_share=float(scenario.irrigation != "none"))
     if scenario.sowing or scenario.cultivar or scenario.parameters or scenario.sowing_rain_mm or scenario.warming_c < 0:
-        seasons = seasons.with_columns(end=seasons.seasons["end"] + EXTRA_TIME)
+        seasons = seasons.lengthened(SPARE_DAYS)
     columns = scenario.model_dump(include={"sowing_rain_mm", "plants_m2", "co2_ppm"}, exclude_none=True)
     seasons = seasons.with_columns(**columns, **dict(scenario.parameters))
     return seasons.with_climate(scenario.warming_c, 1 + scenario.rain_change_pct / 100)

@@ -8,6 +8,8 @@ from typing import Self
 
 import pandas as pd
 
+from ..data.files import files_at
+from ..data.tables import TableOptions
 from ..errors import DataError
 from ..runs.fingerprint import Fingerprinted
 from .parameters import CULTIVARS, HABITS, PARAMETERS
@@ -84,6 +86,10 @@ class Seasons(Fingerprinted):
         """A copy with columns of the `seasons` table set, such as a crop parameter or `co2_ppm`."""
         return replace(self, seasons=self.seasons.assign(**values))
 
+    def lengthened(self, days: int) -> Self:
+        """A copy whose seasons end later, so that a slower crop can still ripen if the weather goes on."""
+        return self.with_columns(end=self.seasons["end"] + pd.Timedelta(days=days))
+
     def with_climate(self, warming_c: float = 0.0, rain_factor: float = 1.0) -> Self:
         """A copy in which every day is warmer by `warming_c` and its rain is multiplied by `rain_factor`."""
         weather = self.weather.assign(
@@ -111,8 +117,8 @@ class Seasons(Fingerprinted):
         return known
 
 
-def load_seasons(path: Path | str) -> Seasons:
+def load_seasons(path: Path | str, options: TableOptions = TableOptions()) -> Seasons:
     """Read and check a seasons folder, a zip of one, or one workbook with a sheet for each table."""
-    from .reading import read_seasons_at
+    from .reading import read_seasons
 
-    return read_seasons_at(Path(path))
+    return read_seasons(files_at(path), Path(path).resolve().stem, options)

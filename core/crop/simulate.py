@@ -18,7 +18,8 @@ from .seasons import Seasons
 class SimulationSettings(Settings):
     scenarios: tuple[Scenario, ...] = Field(default=(Scenario(),), min_length=1, max_length=len(ascii_uppercase))
     match_stages: bool = True
-    """Set each cultivar's development from its observed stages. APSIM's own cultivars are never changed."""
+    """Set each cultivar's development from its observed stages. APSIM's cultivars and calibrated ones, which
+    were fitted without it, are never changed."""
     daily: bool = True
 
 
@@ -41,16 +42,18 @@ class Simulation(Result):
 def simulate(
     data: tuple[Seasons, Engine], settings: SimulationSettings = SimulationSettings(), progress: Progress = quiet
 ) -> Simulation:
-    seasons, engine = data
+    given, engine = data
     progress(0, "Starting the crop model. The first time, it takes a few seconds to compile.")
-    if settings.match_stages and engine.label == BUILTIN_LABEL:
-        seasons = match_phenology(seasons)
+    uncalibrated = any(not scenario.calibration for scenario in settings.scenarios)
+    matching = settings.match_stages and uncalibrated and engine.label == BUILTIN_LABEL
+    seasons = match_phenology(given) if matching else given
     scenarios = dict(zip(ascii_uppercase, settings.scenarios, strict=False))
     outputs = engine.daily_outputs if settings.daily else ()
     runs = {}
     for done, (letter, scenario) in enumerate(scenarios.items()):
         step = between(progress, done / len(scenarios), (done + 1) / len(scenarios))
-        runs[letter] = run_seasons(engine, apply_scenario(seasons, scenario), daily=outputs, progress=step)
+        grown = apply_scenario(given if scenario.calibration else seasons, scenario)
+        runs[letter] = run_seasons(engine, grown, daily=outputs, progress=step)
     return Simulation(
         harvest=pd.concat([run.harvest.assign(scenario=letter) for letter, run in runs.items()], ignore_index=True),
         daily=pd.concat([run.daily.assign(scenario=letter) for letter, run in runs.items()], ignore_index=True),

@@ -6,16 +6,19 @@ import pytest
 from pytest import approx
 from scipy import integrate, stats
 
+from benchmarks.synthetic_trials import with_measurements
 from core.calibration.calibrate import CalibrationSettings, calibrate
 from core.calibration.comparison import compare_screens
 from core.calibration.findings import calibration_finding, comparison_finding, remarks
 from core.calibration.observations import observations_of
+from core.calibration.sensitivity import SensitivitySettings, sensitivity
 from core.calibration.settings import Range, Sampler
 from core.calibration.space import space_of
 from core.calibration.target import PERSISTENCE, Target
 from core.crop.builtin import BuiltinEngine
 from core.crop.engine import run_seasons
 from core.crop.parameters import PARAMETERS
+from core.crop.presets import dingxi_trial
 from core.errors import DataError
 
 BRIEF = Sampler(iterations=20, chains=4)
@@ -165,10 +168,19 @@ def test_the_sets_of_morris_and_efast_are_compared(trial):
         ("2030-06-01", "lai", 2, "'lai' of season .* is dated 2030-06-01, outside the season"),
         (None, "flowering_das", 400, "400 days, outside the season"),
         (None, "lai", 2, "has no date"),
-        (None, "yield_kg_ha", 3.2, "call it 'yield_t_ha'"),
         (None, "height", 80, r"no observations to calibrate on \(only height\)"),
     ],
 )
 def test_unusable_observations_are_refused_by_name(trial, date, variable, value, cause):
     with pytest.raises(DataError, match=cause):
         calibrate(observing(trial, (trial.seasons["season"][0], date, variable, value)))
+
+
+def test_many_seasons_are_sampled_and_it_says_so(truth):
+    seasons = dingxi_trial()
+    seasons = with_measurements(seasons.select(seasons.seasons["season"].tail(8)), truth, np.random.default_rng(0))
+    result = calibrate(seasons, settings(sampler=BRIEF).changed(most_seasons=5, folds=0))
+    assert result.seasons == result.predictions["season"].nunique() == 5
+    assert "a random 5 of the 8 measured seasons" in " ".join(result.notes)
+    screened = sensitivity(seasons, SensitivitySettings(most_seasons=2, trajectories=2))
+    assert screened.seasons == 2 and "a random 2 of the 8 seasons" in screened.notes[0]

@@ -1,7 +1,10 @@
+from shutil import copytree
+
 import pandas as pd
 import pytest
 
-from core.calibration.cultivars import load_cultivar
+from core.calibration.cultivars import CalibratedCultivar, load_cultivar
+from core.calibration.example import FOLDER
 
 
 def test_sensitivity_announces_its_size_and_writes_indices(tiller, tmp_path):
@@ -34,3 +37,24 @@ def test_calibrate_writes_the_contracts_tables_and_saves_the_cultivar(tiller, tm
 def test_bad_options_give_one_message(tiller, tmp_path, arguments, cause):
     done = tiller(arguments[0], "example", "--out", tmp_path, *arguments[1:])
     assert done.code == 2 and cause in done.err and not list(tmp_path.iterdir())
+
+
+def test_simulating_a_calibrated_cultivar_gives_the_calibrations_own_yields(tiller, tmp_path):
+    options = ["--parameter", "rue", "--variable", "yield_kg_ha", "--folds", 0, "--iterations", 20]
+    tiller("calibrate", FOLDER, "--out", tmp_path, *options)
+    tiller("simulate", FOLDER, "--out", tmp_path, "--calibrated", tmp_path / "cultivar.json", "--no-daily")
+    both = pd.read_csv(tmp_path / "predictions.csv").merge(pd.read_csv(tmp_path / "harvest.csv"), on="season")
+    assert len(both) and both["yield_kg_ha"].tolist() == pytest.approx(both["calibrated"].tolist(), rel=1e-4)
+
+
+def test_a_cultivar_fitted_on_apsim_is_not_grown_in_the_built_in_model(tiller, tmp_path):
+    (tmp_path / "c.json").write_bytes(CalibratedCultivar(name="A", engine="APSIM", values=(("rue", 1.5),)).to_json())
+    done = tiller("simulate", FOLDER, "--out", tmp_path, "--calibrated", tmp_path / "c.json")
+    assert done.code == 2 and "another engine" in done.err
+
+
+def test_simulate_reads_stages_in_the_order_of_dates_that_it_is_told(tiller, tmp_path):
+    folder = copytree(FOLDER, tmp_path / "trial")
+    (folder / "stages.csv").write_text("season,flowering\nDurum wheat 2001,04/05/2000\n", "utf-8")
+    assert "--dates" in tiller("simulate", folder, "--out", tmp_path).err
+    assert "not after the sowing" in tiller("simulate", folder, "--out", tmp_path, "--dates", "day-first").err

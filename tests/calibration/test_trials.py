@@ -5,10 +5,13 @@ import pytest
 from pytest import approx
 
 from core.calibration.example import FOLDER, example_trial
-from core.calibration.trials import read_trial
+from core.calibration.settings import CalibrationSettings
+from core.calibration.trials import best_measured_cultivar, sampled
 from core.calibration.workbook import trial_workbook
 from core.crop.builtin import BuiltinEngine
 from core.crop.engine import run_seasons
+from core.crop.reading import read_seasons
+from core.crop.seasons import load_seasons
 from core.data.files import File, files_at
 from core.errors import DataError
 from core.runs.export import to_xlsx
@@ -18,7 +21,7 @@ SEASON = "Durum wheat 2001"
 
 def filled_in(**sheets):
     template = pd.read_excel(io.BytesIO(trial_workbook()), sheet_name=None, engine="calamine")
-    return read_trial(
+    return read_seasons(
         [File("mine.xlsx", to_xlsx(template | {name: pd.DataFrame(rows) for name, rows in sheets.items()}))]
     )
 
@@ -41,7 +44,7 @@ def test_the_example_is_what_its_script_writes(shared, tmp_path, monkeypatch):
 
 
 def test_the_workbook_runs_as_it_is_on_a_preset_soil():
-    trial = read_trial([File("trial.xlsx", trial_workbook())])
+    trial = read_seasons([File("trial.xlsx", trial_workbook())])
     assert trial.seasons["soil"].tolist() == ["loam"]
     assert run_seasons(BuiltinEngine(), trial).harvest["status"].tolist() == ["harvested"]
 
@@ -59,3 +62,27 @@ def test_slips_in_the_field_notes_are_named():
         filled_in(stages={"season": [SEASON], "flowering": "2000-05-04"})
     with pytest.raises(DataError, match="Give mm, not cm"):
         filled_in(leaves={"season": [SEASON], "date": "2001-03-20", "plant": 1, "length_mm": 20, "width_mm": 1.5})
+    with pytest.raises(DataError, match=r"1\.3 times as long as they are wide"):
+        filled_in(leaves={"season": [SEASON], "date": "2001-03-20", "plant": 1, "length_mm": 20, "width_mm": 15})
+    with pytest.raises(DataError, match="not after the flowering on 2001-05-04"):
+        filled_in(stages={"season": [SEASON], "Anthesis date": "2001-05-04", "maturity": "2001-04-06"})
+
+
+def test_leaves_may_be_measured_in_centimetres():
+    leaves = {"season": [SEASON], "date": "2001-03-20", "plant": 1, "Length (cm)": 20, "Width (mm)": 15}
+    assert filled_in(leaves=leaves).observed["value"].iloc[-1] == approx(0.83 * 0.2 * 0.015 * 268)
+
+
+def test_of_many_cultivars_the_one_in_most_experiments_is_calibrated(shared):
+    trials = load_seasons(shared / "crop" / "trials")
+    assert best_measured_cultivar(trials, CalibrationSettings()) == "Hartog"
+    assert best_measured_cultivar(example_trial(), CalibrationSettings()) is None
+    experiments = trials.seasons["experiment"].nunique()
+    assert sampled(trials, experiments, seed=0).seasons["experiment"].nunique() == experiments
+
+
+def test_a_date_that_could_be_either_way_takes_the_order_of_the_others():
+    either = {"season": [SEASON], "emergence": "08/11/2000", "flowering": "04/05/2001"}
+    with pytest.raises(DataError, match="could be 8 November or 11 August"):
+        filled_in(stages=either)
+    assert filled_in(stages=either | {"maturity": "25/06/2001"}).observed["value"].tail(3).tolist() == [13, 190, 242]

@@ -127,3 +127,24 @@ def test_an_empty_optional_table_and_a_misspelt_parameter_are_told(tables, read)
 
 def test_a_numbered_copy_is_still_its_table(tables, read, farm):
     assert_frame_equal(read(events=None, **{"Event (1)": tables["events"]}).events, farm.events)
+
+
+def test_measurements_may_be_in_tonnes_and_in_columns(tables, read):
+    season = tables["seasons"]["season"][0]
+    long = read(
+        observed=pd.DataFrame({"season": season, "variable": ["Yield (t/ha)", "Biomass"], "value": [3.2, 9000]})
+    )
+    wide = read(observed=pd.DataFrame({"season": [season], "Grain yield (t/ha)": 3.2, "biomass_kg_ha": 9000}))
+    for seasons in (long, wide):
+        assert seasons.observed.set_index("variable")["value"].to_dict() == {"yield_kg_ha": 3200, "biomass_kg_ha": 9000}
+    with pytest.raises(DataError, match="call it 'yield_t_ha'"):
+        read(observed=pd.DataFrame({"season": [season], "variable": "yield_kg_ha", "value": 3.2}))
+
+
+def test_seasons_picked_out_of_a_larger_set_leave_the_others_rows_unused(tables, read, farm):
+    others = pd.concat(tables["events"].head(1).assign(season=f"other {number}") for number in range(5))
+    seasons = read(events=pd.concat([others, tables["events"]]))
+    assert_frame_equal(seasons.events, farm.events)
+    assert "the rows of 5 seasons that are not listed" in " ".join(seasons.notes)
+    with pytest.raises(DataError, match="there is no season 'other 0'"):
+        read(events=pd.concat([others.head(2), tables["events"]]))
