@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from .options import Out, Scheduler, Seed
+from .tables import DatesOption, DecimalOption, table_options
 
 if TYPE_CHECKING:
     from ..field.result import FieldResult
@@ -28,7 +29,8 @@ def field(
     yield_column: Annotated[str | None, typer.Option(help="The heading of the yields.")] = None,
     include: Annotated[list[str] | None, typer.Option(help="Use this column as a property. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, typer.Option(help="Leave this property out. Repeatable.")] = None,
-    decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark, if it is in doubt.")] = None,
+    dates: DatesOption = None,
+    decimal: DecimalOption = None,
     cell: Annotated[float, typer.Option(help="The side of a grid cell, in metres.")] = 5.0,
     variogram: Annotated[Literal["auto", "spherical", "exponential", "gaussian"], typer.Option()] = "auto",
     cleaning: Annotated[Literal["auto", "always", "never"], typer.Option(help="auto: monitor data only.")] = "auto",
@@ -37,7 +39,6 @@ def field(
     scheduler: Scheduler = None,
 ) -> None:
     """Map a field's soil and yield, and rank the properties that go with yield."""
-    from ..data.tables import TableOptions
     from ..field.analysis import analyse_field
     from ..field.export import geopackage
     from ..field.read import read_survey
@@ -47,7 +48,7 @@ def field(
     settings = (PUBLISHED if published else FieldSettings()).changed(
         year=year, crop=crop, exclude=exclude or (), cell_m=cell, variogram=variogram, cleaning=cleaning, seed=seed
     )
-    table = TableOptions(decimal=decimal)
+    table = table_options(dates, decimal)
     options = ReadOptions(crs=crs, yield_column=yield_column, include=tuple(include or ()), table=table)
     survey = read_survey(points, yield_points, terrain=terrain, boundary=boundary, blocks=blocks, options=options)
     result = shared.run(analyse_field, survey, settings, scheduler)

@@ -5,10 +5,8 @@ from .result import FieldResult
 from .settings import FieldSettings
 from .survey import Survey
 
-DEFAULTS = FieldSettings()
 
-
-def analyse_field(survey: Survey, settings: FieldSettings = DEFAULTS, progress: Progress = quiet) -> FieldResult:
+def analyse_field(survey: Survey, settings: FieldSettings = FieldSettings(), progress: Progress = quiet) -> FieldResult:
     """Krige every layer to one grid, then rank the properties with NFIR-L, NFIR-LN and a random forest."""
     from .explaining import explain_yield
     from .mapping import map_field

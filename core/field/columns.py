@@ -13,27 +13,40 @@ DEGREES = (
     ("lat", "latitude", "lat_dd", "lat_deg", "latitude_deg", "gps_lat", "lat_wgs84"),
 )
 METRES = (
-    ("x", "easting", "east", "x_m", "easting_m", "east_m", "utm_x", "x_utm", "utm_e", "x_coord", "point_x"),
-    ("y", "northing", "north", "y_m", "northing_m", "north_m", "utm_y", "y_utm", "utm_n", "y_coord", "point_y"),
-)
+    ("x", "easting", "east", "x_m", "easting_m", "east_m", "utm_x", "x_utm", "utm_e", "x_coord", "point_x",
+     "x_ft", "easting_ft", "x_km"),
+    ("y", "northing", "north", "y_m", "northing_m", "north_m", "utm_y", "y_utm", "utm_n", "y_coord", "point_y",
+     "y_ft", "northing_ft", "y_km"),
+)  # fmt: skip
+LENGTHS_M = {"ft|feet": 0.3048, "yd|yards": 0.9144, "km": 1000.0, "cm": 0.01}
 YEARS = ("year", "harvest_year", "season", "yr")
 CROPS = ("crop", "crop_type", "crop_name", "product")
 UNITS = {
-    "(t|tonnes?|tons?|mg)_(per_)?ha": "t/ha", "kg_(per_)?ha": "kg/ha", "(dt|q)_ha": "dt/ha", "bu_ac(re)?": "bu/acre",
-    "lbs?_ac(re)?": "lb/acre", "g_m2": "g/m²",
+    "(t|tonnes?|tons?|mg)_(per_)?ha": "t/ha", "kg_(per_)?ha": "kg/ha", "(dt|q)_ha": "dt/ha",
+    "bu(shels?)?_(per_)?a(c|cre)?($|_)": "bu/acre", "lbs?_ac(re)?": "lb/acre", "g_m2": "g/m²",
 }  # fmt: skip
+# A bushel is that of wheat, 60 lb.
+KG_HA = {"t/ha": 1000.0, "kg/ha": 1.0, "dt/ha": 100.0, "bu/acre": 67.251, "lb/acre": 1.12085, "g/m²": 10.0}
+LABELS = "they only label the points"
 SEASON_GAP_DAYS = 120
+# Whole numbers that never repeat, where chance would give this many repeats, are serial numbers.
+EXPECTED_REPEATS = 7
 
 # Each pattern is searched for in a heading's key, such as "yld_mass_dry_tonne_ha".
-YIELD_NAME = r"yield|yld|ertrag|rendement|rendimiento"
+YIELD_NAME = rf"yield|yld|ertrag|rendement|rendimiento|^bu_ac|(^|_)(wheat|grain)_(\d{{4}}_)?({'|'.join(UNITS)})"
 NOT_THE_YIELD = r"(^|_)(sd|std|se|error|target|goal|year|date|class|zone|straw)(_|$)"
 YEAR_IN_NAME = r"(?<!\d)(?:19|20)\d\d(?!\d)"
-ID_NAME = r"(^|_)(o?f?id|objectid|pointid|sampleid)\d*(_|$)|^(point|sample|plot|site|name)(_?(no|nr|number|name))?$"
+ID_NAME = (
+    r"(^|_)(o?f?|g|uu?|gu|object|point|sample|lab|site|plot|field|station)id\d*(_|$)"
+    r"|^(point|sample|plot|site|name|station|location|waypoint|probe|punkt|lab|core)(_?(no|nr|num|number|name|ref))?$"
+)
+# NO3 and NO2 are nitrate and nitrite, not numberings.
 BOOKKEEPING = (
-    r"_(no|nr|number|code)$|^((no|nr|index|row|col|column|unnamed|strip|field|block|pass|rep|zone)_?\d*)+$"
+    r"^$|_(no|nr|num|number|code|ref|field|strip|zone)$|^(no|num|number|code|barcode|order|seq|fold)$"
+    r"|^((nr|index|row|col|column|unnamed|strip|field|block|pass|rep|replicate|treatment|transect|zone)_?\d*)+$"
     r"|^(area|perimeter|shape|utm|gps|target|predicted)(_|$)|(^|_)(date|time|timestamp|datestamp)(_|$)"
 )
-HARVESTED = rf"{YIELD_NAME}|biomass|grain(?!_size)|protein|straw|harvest|production"
+HARVESTED = rf"{YIELD_NAME}|biomass|grain(?!_size)|protein|straw|harvest|production|kernel|test_weight|^t[kg]w($|_)"
 MACHINE = r"swth|swath|flw|crop_flow|duration|track|heading|speed"
 MACHINE_READING = rf"{MACHINE}|distance|offset|moist|temp|flow|width|mass|vol|fuel|engine|prod|sat|dop|status|count"
 
@@ -51,6 +64,11 @@ def position_columns(table: Table) -> tuple[str, str, bool] | None:
     return None
 
 
+def length_m(column: str) -> float:
+    """The metres in one unit of a coordinate, as its heading names it."""
+    return next((metres for pattern, metres in LENGTHS_M.items() if _matches(rf"_({pattern})$", column)), 1.0)
+
+
 def shared_id(table: Table, other: Table) -> tuple[str, str] | None:
     """The headings of a column that names the points in both tables."""
     pairs = ((column, other.find(column)) for column in table.columns if _matches(ID_NAME, column))
@@ -63,12 +81,18 @@ def yield_columns(table: Table, chosen: str | None) -> list[str]:
         return [column] if (column := table.find(chosen)) else []
     found = [c for c in table.columns if _matches(YIELD_NAME, c) and not _matches(NOT_THE_YIELD, c)]
     found = [column for column in found if table.is_numeric(column)]
-    if len({year_in(column) for column in found} - {NO_YEAR}) < len(found):
+    if not _one_a_year(found):
         for preferred in (r"^yield$", r"dry", r"mass"):
             found = [column for column in found if _matches(preferred, column)] or found
-    if len(found) > 1 and len({year_in(column) for column in found} - {NO_YEAR}) < len(found):
+    if len(found) > 1 and not _one_a_year(found):
+        if (pd.concat(map(table.numbers, found), axis=1).corr() > 0.999).all(axis=None):
+            return found[:1]  # the same yield in other units
         raise table.lacks(f"single yield column ({', '.join(found)} could each be it)", "Name it (--yield-column).")
     return found
+
+
+def _one_a_year(headings: list[str]) -> bool:
+    return len({year_in(heading) for heading in headings} - {NO_YEAR}) == len(headings)
 
 
 def year_in(heading: str) -> int:
@@ -80,21 +104,38 @@ def yield_unit(column: str) -> str:
     return next((unit for pattern, unit in UNITS.items() if _matches(rf"(^|_){pattern}", column)), "")
 
 
+def unit_factor(column: str, like: str) -> float:
+    """What brings one yield column to the unit of another. It is 1 unless both name their units."""
+    own, wanted = yield_unit(column), yield_unit(like)
+    return KG_HA[own] / KG_HA[wanted] if own and wanted else 1.0
+
+
 def is_machine_log(table: Table) -> bool:
     return sum(_matches(MACHINE, column) for column in table.columns) >= 2
 
 
 def years(table: Table) -> pd.Series | int:
-    """From a year column, or a monitor's dates. A harvest that runs over New Year stays one season."""
+    """From a year column, or the dates of harvest. A harvest that runs over New Year stays one season.
+
+    A plain date is the harvest's in a monitor's log, and where positions repeat. Elsewhere it may be the sampling's.
+    """
     if column := table.find(*YEARS):
         return table.years(column)
-    column = table.find("date", "datestamp", "harvest_date", "timestamp") if is_machine_log(table) else None
+    column = table.find("harvest_date", "date_harvested")
+    if column is None and (is_machine_log(table) or _revisits(table).mean() > 0.2):
+        column = table.find("date", "datestamp", "timestamp")
     written = {year_in(text) for text in table.text(column).unique()} - {NO_YEAR} if column else set()
     if column is None or len(written) <= 1:
         return max(written, default=NO_YEAR)
     days = table.dates(column, required=True).sort_values()
     season = (days.diff().dt.days > SEASON_GAP_DAYS).cumsum()
     return days.groupby(season).transform("min").dt.year.astype(int)
+
+
+def _revisits(table: Table) -> pd.Series:
+    """The rows whose coordinates are those of an earlier row."""
+    found = position_columns(table)
+    return table.cells.duplicated(list(found[:2]) if found else None)
 
 
 def crops(table: Table) -> pd.Series | str:
@@ -119,14 +160,22 @@ def property_columns(table: Table, yields: list[str], include: tuple[str, ...]) 
 
 
 def _why_not(table: Table, column: str) -> str | None:
-    if _matches(ID_NAME, column) or _matches(BOOKKEEPING, column) or _is_counter(table.cells[column]):
-        return "they only label the points"
+    if _matches(ID_NAME, column) or _matches(BOOKKEEPING, column):
+        return LABELS
     if _matches(HARVESTED, column):
         return "they describe the harvest, and so contain the answer"
     if _matches(MACHINE_READING, column) and is_machine_log(table):
         return "they are the combine's own readings"
-    return None if table.is_numeric(column) else "they hold text"
+    if not table.is_numeric(column):
+        return "they hold text"
+    return LABELS if _is_serial(table, column) else None
 
 
-def _is_counter(cells: pd.Series) -> bool:
-    return bool((np.diff(pd.to_numeric(cells.head(50), errors="coerce")) == 1).all())
+def _is_serial(table: Table, column: str) -> bool:
+    """Whether a column counts the points, in any order and under any heading."""
+    values = pd.to_numeric(table.cells[column][~_revisits(table)], errors="coerce")
+    if len(values) < 2 or (values % 1 == 0).mean() < 0.9:
+        return False
+    values = values.dropna()
+    packed = len(values) ** 2 > 2 * EXPECTED_REPEATS * np.ptp(values)
+    return bool((np.diff(values.head(50)) == 1).all() or (packed and values.is_unique))

@@ -7,6 +7,7 @@ import shapely
 
 from ..errors import DataError
 from .positions import spacing_m, thinned
+from .settings import CELL_M
 
 MOST_CELLS = 1_000_000
 MOST_VALUES = 12_000_000
@@ -22,6 +23,16 @@ def outline(xy: np.ndarray) -> shapely.Geometry:
     return shapely.concave_hull(shapely.multipoints(spread), ratio=0.4).buffer(spacing_m(spread, 4) / 2)
 
 
+def cell_size_m(area: shapely.Geometry, wanted_m: float) -> float:
+    """The published 5 m, which is the default, gives way to finer cells on a plot that is too small for it."""
+    is_too_coarse = wanted_m == CELL_M and area.area < 5 * FEWEST_CELLS * CELL_M**2
+    return _fitting_cell_m(area) if is_too_coarse else wanted_m
+
+
+def _fitting_cell_m(area: shapely.Geometry) -> float:
+    return float(f"{math.sqrt(area.area / 1000):.1g}")
+
+
 def cell_centres(area: shapely.Geometry, cell_m: float, layers: int) -> np.ndarray:
     """Centres of the square cells inside an area, whose edges lie on multiples of the cell size."""
     _check_size(area, cell_m, layers)
@@ -32,7 +43,7 @@ def cell_centres(area: shapely.Geometry, cell_m: float, layers: int) -> np.ndarr
     if len(rows) < FEWEST_CELLS:
         raise DataError(
             f"A {cell_m:g} m grid has only {len(rows)} cells in this field of {area.area:,.0f} m². "
-            f"Choose cells of {math.sqrt(area.area / 1000):.1g} m."
+            f"Choose cells of {_fitting_cell_m(area):g} m."
         )
     return np.column_stack([x[columns], y[rows]])
 

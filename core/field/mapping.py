@@ -11,7 +11,7 @@ from ..errors import DataError
 from ..runs.analysis import Progress, between
 from ..runs.parallel import parallel_map
 from .coordinates import to_degrees
-from .grid import cell_centres, outline
+from .grid import cell_centres, cell_size_m, outline
 from .labels import in_sentence
 from .layers import Layer, fit_layer
 from .positions import merge_repeats, within_reach, xy_of
@@ -45,7 +45,8 @@ def map_field(survey: Survey, settings: FieldSettings, progress: Progress) -> Ma
     sources, notes = _property_tables(survey, settings)
     tables = {YIELD: harvest.points} | {name: table for table in sources for name in table.columns.drop(["x", "y"])}
     area = survey.boundary or outline(np.vstack([xy_of(table) for table in (harvest.points, *sources[:1])]))
-    cells = cell_centres(area, settings.cell_m, len(tables))
+    cell_m = cell_size_m(area, settings.cell_m)
+    cells = cell_centres(area, cell_m, len(tables))
 
     fit = partial(_fitted, settings)
     fitted = parallel_map(fit, list(tables.items()), between(progress, 0.1, 0.3), "Fitting variograms")
@@ -61,7 +62,7 @@ def map_field(survey: Survey, settings: FieldSettings, progress: Progress) -> Ma
         dropped=_stacked([survey.left_out, harvest.dropped]).astype({"file": "str", "row": int, "reason": "str"}),
         yield_label=harvest.label,
         yield_unit=harvest.unit,
-        cell_m=settings.cell_m,
+        cell_m=cell_m,
         crs=survey.crs,
         simulated=survey.simulated,
         notes=(*survey.notes, *harvest.notes, *notes, *_structure_notes(fitted)),

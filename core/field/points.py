@@ -11,7 +11,7 @@ from ..data.files import File
 from ..data.layers import Shapes, is_layer, read_shapes
 from ..data.tables import Table, TableOptions, read_table
 from ..errors import DataError
-from .columns import position_columns, shared_id
+from .columns import length_m, position_columns, shared_id
 from .coordinates import Positions, interpret, strays
 
 LONGITUDES, LATITUDES = (-360, 360), (-180, 180)
@@ -49,7 +49,7 @@ def read_source(file: File, options: TableOptions) -> Source:
 def locate(source: Source, others: list[Source], crs: str | None) -> Points:
     """Positions from a file's shapes or columns, or else from another file that names the same points."""
     table = source.table
-    xy, named_degrees = _own_positions(source) or _borrowed_positions(table, others)
+    xy, named_degrees = _own_positions(source, crs) or _borrowed_positions(table, others, crs)
     missing = np.isnan(xy).any(axis=1)
     if missing.all():
         raise DataError(f"{table.name}: no row has a position. Fill in the coordinates.")
@@ -58,19 +58,21 @@ def locate(source: Source, others: list[Source], crs: str | None) -> Points:
     return replace(points, positions=interpret(table.name, points.positions.xy, named_degrees, crs))
 
 
-def _own_positions(source: Source) -> tuple[np.ndarray, bool] | None:
+def _own_positions(source: Source, crs: str | None) -> tuple[np.ndarray, bool] | None:
+    """A local grid is brought to metres. A named coordinate system has its own unit."""
     if source.shapes is not None:
         return shapely.get_coordinates(shapely.centroid(source.shapes.geometry)), False
     if (found := position_columns(source.table)) is None:
         return None
     east, north, degrees = found
     limits = (LONGITUDES, LATITUDES) if degrees else (None, None)
-    return np.column_stack([source.table.numbers(east, limits[0]), source.table.numbers(north, limits[1])]), degrees
+    xy = np.column_stack([source.table.numbers(east, limits[0]), source.table.numbers(north, limits[1])])
+    return (xy if crs else xy * [length_m(east), length_m(north)]), degrees
 
 
-def _borrowed_positions(table: Table, others: list[Source]) -> tuple[np.ndarray, bool]:
+def _borrowed_positions(table: Table, others: list[Source], crs: str | None) -> tuple[np.ndarray, bool]:
     for other in others:
-        if (ids := shared_id(table, other.table)) and (theirs := _own_positions(other)):
+        if (ids := shared_id(table, other.table)) and (theirs := _own_positions(other, crs)):
             known = pd.DataFrame(theirs[0]).groupby(other.table.text(ids[1]).to_numpy()).median()
             return known.drop("", errors="ignore").reindex(table.text(ids[0])).to_numpy(), theirs[1]
     raise table.lacks("coordinates", "Add columns headed 'lon' and 'lat', or 'x' and 'y' in metres.")

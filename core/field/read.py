@@ -22,7 +22,7 @@ Given = File | Path | str
 
 BOUNDARY_MARGIN_M = 10.0
 MOST_BLOCKS = 20
-DEFAULTS = ReadOptions()
+NINES = (999, 999.9, 9999, 9999.9, 99999)
 
 
 def read_survey(
@@ -32,7 +32,7 @@ def read_survey(
     terrain: Given | None = None,
     boundary: Given | None = None,
     blocks: Given | None = None,
-    options: ReadOptions = DEFAULTS,
+    options: ReadOptions = ReadOptions(),
 ) -> Survey:
     """Soil samples and yields, in one file or two, each a table or a map layer. The rest is optional."""
     crs = checked_crs(options.crs) if options.crs else None
@@ -129,7 +129,9 @@ def _inside(points: Points, area: shapely.Geometry, boundary_name: str) -> Point
 
 def _yields(points: Points, names: list[str], lists_gaps: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The yields, and the rows that have none. Beside soil in one table, an empty yield is no fault."""
-    values = pd.DataFrame({name: points.table.numbers(name) for name in names})
+    values = pd.DataFrame(
+        {name: _measurements(points.table, name) * columns.unit_factor(name, names[0]) for name in names}
+    )
     unused = pd.concat(
         pd.DataFrame({"file": points.table.name, "row": values.index[rows], "reason": reason})
         for reason, rows in (
@@ -161,8 +163,9 @@ def _own_name(column: str) -> str:
 
 
 def _measurements(table: Table, column: str) -> pd.Series:
-    """-99 is a common mark for a missing value, and no measurement among values that are otherwise positive."""
+    """-99 marks a missing value among values that are otherwise positive, and so does 9999 among small ones."""
     values = table.numbers(column).replace([np.inf, -np.inf], np.nan)
+    values = values.mask(values.isin(NINES) & (values > 10 * values[~values.isin(NINES)].max()))
     return values.mask(values == -99) if (values[values != -99].dropna() >= 0).all() else values
 
 

@@ -12,6 +12,8 @@ from .settings import FieldSettings
 from .survey import NO_YEAR, SEASON, YIELD, Survey, season_name
 
 MONITOR_SQUARE_M = 10.0
+FEWEST_FOR_A_MEAN = 5
+"""Yields relative to the mean of fewer say little: a lone one, such as that of a misspelt crop, is always 100%."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,11 @@ def prepare_harvest(survey: Survey, settings: FieldSettings) -> Harvest:
     """Choose the seasons, clean each, and combine them if there are several."""
     yields = _chosen(survey, settings)
     reasons, seasons, any_monitor = pd.Series("", index=yields.index, dtype="str"), {}, False
+    fewest = min(FEWEST_FOR_A_MEAN, yields.groupby(SEASON).size().max())
     for (year, crop), season in yields.groupby(SEASON):
+        if len(season) < fewest:
+            reasons[season.index] = "Too few yields of its year and crop"
+            continue
         monitor = is_monitor(season)
         any_monitor |= monitor
         if settings.cleaning == "always" or (monitor and settings.cleaning == "auto"):

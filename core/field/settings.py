@@ -10,6 +10,7 @@ from ..runs.analysis import Options, Settings
 VariogramModel = Literal["auto", "spherical", "exponential", "gaussian"]
 Cleaning = Literal["auto", "always", "never"]
 
+CELL_M = 5.0
 MODELS = {"nfir_l": "NFIR-L", "nfir_ln": "NFIR-LN", "forest": "Random forest", "linear": "Plain linear fit"}
 RANKING_MODELS = ("nfir_l", "nfir_ln", "forest")
 
@@ -40,7 +41,7 @@ class FieldSettings(Settings):
     """Where `year` and `crop` leave several seasons, their mean relative yield is analysed."""
     exclude: tuple[str, ...] = ()
     """Properties to leave out."""
-    cell_m: float = Field(default=5.0, gt=0)
+    cell_m: float = Field(default=CELL_M, gt=0)
     variogram: VariogramModel = "auto"
     neighbours: int | None = Field(default=None, ge=4, le=100)
     """Points that each cell is kriged from. By default all of them, or the nearest 32 of a dense survey."""

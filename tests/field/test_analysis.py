@@ -16,6 +16,7 @@ from core.field.positions import nearest, xy_of
 from core.field.read import read_survey
 from core.field.result import LOW_YIELD_PROPERTY, LOW_YIELD_SIDE
 from core.field.samples import Sites, Study
+from core.field.settings import FieldSettings
 from core.field.simulated import simulated_field
 
 PLANTED = {"oc_pct", "ph", "p_mg_kg", "slope_deg"}
@@ -156,3 +157,9 @@ def test_too_few_soil_samples_beside_plenty_of_yields(plot, csv, quick):
     survey = read_survey(csv(plot.drop(columns="yield_t_ha")[::8]), csv(plot))
     with pytest.raises(DataError, match=r"too few samples. There are 8"):
         analyse_field(survey, quick)
+
+
+def test_a_small_plot_gets_cells_finer_than_the_default(plot, csv, quick):
+    small = plot.drop(columns=["lon", "lat"]).assign(x=plot.index // 8 * 2, y=plot.index % 8 * 2)
+    result = analyse_field(read_survey(csv(small)), quick.changed(cell_m=FieldSettings().cell_m))
+    assert result.cell_m == 0.5 and ranking(result)["property"][0] == "p_mg_kg"

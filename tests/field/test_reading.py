@@ -139,3 +139,49 @@ def test_a_real_yield_monitor_file(shared):
 def test_a_shapefile_inside_a_folder(shared):
     survey = read_survey(shared / "uploads" / "points_in_folder.zip", shared / "data" / "cook_farm" / "wheat_yield.csv")
     assert (len(survey.soil), survey.crs, survey.properties) == (369, "EPSG:32611", [])
+
+
+@pytest.mark.parametrize("heading", ["LabID", "Station", "#", "sample_num", "Lab ref", "Replicate", "Ind_Field", "TKW"])
+def test_a_label_or_a_part_of_the_harvest_is_never_a_property(plot, csv, heading):
+    assert read_survey(csv(plot.assign(**{heading: plot.index % 7 * 131}))).properties == PROPERTIES
+
+
+def test_serial_numbers_are_known_in_any_order_and_nitrate_is_not_a_number(plot, csv):
+    rng = np.random.default_rng(1)
+    table = plot.assign(Minta=rng.permutation(70)[:64] + 500, NO3=rng.gamma(9, size=64), K=rng.integers(90, 200, 64))
+    two_seasons = pd.concat([table.assign(year=2020), table.assign(year=2021)])
+    assert read_survey(csv(two_seasons)).properties == [*PROPERTIES, "NO3", "K"]
+
+
+@pytest.mark.parametrize(("heading", "metres"), [("{} (ft)", 0.3048), ("{}_km", 1000)])
+def test_a_local_grid_in_other_units_becomes_metres(plot, csv, heading, metres):
+    xy = np.column_stack(np.divmod(np.arange(64), 8)) * 10
+    local = plot.drop(columns=["lon", "lat"])
+    local[[heading.format("x"), heading.format("y")]] = xy / metres
+    assert_allclose(read_survey(csv(local)).soil[["x", "y"]], xy)
+
+
+@pytest.mark.parametrize("heading", ["Harvest date", "date"])
+def test_harvests_of_different_years_are_not_averaged_as_repeats(plot, csv, heading):
+    table = pd.concat([plot.assign(**{heading: day}) for day in ("2019-07-20", "2020-08-01")])
+    assert read_survey(csv(table)).seasons == [(2019, ""), (2020, "")]
+
+
+def test_yields_in_several_units_come_to_the_first(plot, csv):
+    tonnes = plot["yield_t_ha"]
+    years = {"Wheat 2013 (t/ha)": tonnes, "yield_2014_kg_ha": tonnes * 1000, "Yield 2015 (bu/A)": tonnes * 14.87}
+    survey = read_survey(csv(plot.drop(columns="yield_t_ha").assign(**years)))
+    assert survey.yield_unit == "t/ha"
+    assert_allclose(survey.yields["yield"], np.tile(tonnes, 3), rtol=1e-3)
+    assert_allclose(read_survey(csv(plot.assign(yield_kg_ha=tonnes * 1000))).yields["yield"], tonnes)
+
+
+def test_nines_far_above_every_measurement_are_missing(plot, csv):
+    plot.loc[3, ["ph", "yield_t_ha"]] = 9999
+    survey = read_survey(csv(plot))
+    assert (survey.soil["ph"].count(), len(survey.yields)) == (63, 63)
+
+
+def test_two_whole_numbers_among_decimal_commas_are_not_serial_numbers(plot, csv):
+    ph = ["6", "7", *(f"{value:.2f}".replace(".", ",") for value in plot["ph"][2:])]
+    assert read_survey(csv(plot.assign(ph=ph), sep=";", decimal=",")).properties == PROPERTIES

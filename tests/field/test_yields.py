@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from core.errors import DataError
 from core.field.cleaning import GLOBAL, LOCAL, ZERO, faults
 from core.field.positions import merge_repeats, thinned
+from core.field.read import read_survey
 from core.field.seasons import prepare_harvest
 from core.field.settings import FieldSettings
 from core.field.survey import Survey
@@ -83,3 +84,9 @@ def test_repeats_are_averaged_but_a_dense_track_is_not_one_point():
 def test_thinning_keeps_close_to_the_number_asked_for(seed, most, height):
     xy = np.random.default_rng(seed).uniform(size=(1000, 2)) * [500, height]
     assert most / 2 <= len(set(thinned(xy, most))) <= most
+
+
+def test_a_misspelt_crop_does_not_become_a_season_of_one_point(plot, csv):
+    survey = read_survey(csv(plot.assign(crop=["wheet"] + ["wheat"] * 63)))
+    harvest = prepare_harvest(survey, FieldSettings())
+    assert (harvest.unit, len(harvest.points), harvest.dropped["row"].tolist()) == ("t/ha", 63, [2])
