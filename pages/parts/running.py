@@ -80,9 +80,10 @@ def result(
     if (found := _saved(request)) is not None:
         return found
     unasked = settings == type(settings)() if start is None else start
-    if _follow(request.key, partial(compute_and_save, request), button, unasked, preview) is None:
-        return None
-    return _saved(request)
+    while _follow(request.key, partial(compute_and_save, request), button, unasked, preview) is not None:
+        if (found := _saved(request)) is not None:  # otherwise the job was an old one, whose run has since gone
+            return found
+    return None
 
 
 def task(name: str, work: Task, button: str, *, start: bool = False) -> Any:
