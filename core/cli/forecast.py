@@ -1,5 +1,6 @@
 """`tiller forecast`: one harvest as of one day, with its bulletin and briefing."""
 
+import json
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,7 +46,7 @@ def forecast(
     from ..runs.workspace import Workspace
     from . import regional, shared
 
-    model = dict(ModelSettings.model_validate_json(settings))
+    model = dict(ModelSettings.model_validate(_json(settings)))
     model["features"] = regional.with_cultivar(model["features"], calibrated)
     chosen = outlook.ForecastSettings(year=year, as_of=None if as_of is None else _day(as_of), **model)
     data = regional.load(dataset)
@@ -71,6 +72,13 @@ def forecast(
         shared.say(skill_finding(replayed))
         files["skill.csv"] = replayed.scores
     shared.write(out, files)
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise DataError(f"--settings is not JSON ({error}). Copy it from a briefing, with its quotes.") from None
 
 
 def _day(text: str) -> date:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..runs.fingerprint import Fingerprinted
 
+KEYS = ["region", "year"]
 YIELD = "yield_t_ha"
 MANAGEMENT = ("sowing_date", "nitrogen_kg_ha", "irrigated_share")
 LEFT_OUT = ["file", "row", "reason"]

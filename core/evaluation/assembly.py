@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..calibration.cultivars import check_unseen
-from ..data.dataset import YIELD, Dataset
-from ..models.parts import KEYS
+from ..data.dataset import KEYS, YIELD, Dataset
 from ..models.registry import MODELS
 from ..runs.analysis import Progress, between
 from ..scoring.bootstrap import FEWEST_YEARS

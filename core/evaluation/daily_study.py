@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..crop.regional import regional_runs
-from ..data.dataset import YIELD, Dataset
+from ..data.dataset import KEYS, YIELD, Dataset
 from ..errors import DataError
 from ..features.catalogue import LEARNT
 from ..features.table import build_features
-from ..models.parts import KEYS
 from ..models.registry import of_kind
 from ..runs.analysis import Progress, between
 from ..scoring.metrics import score_table

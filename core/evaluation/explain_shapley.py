@@ -13,8 +13,9 @@ import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from ..data.dataset import KEYS
 from ..features.catalogue import REGION_ENCODING, TREND
-from ..models.parts import KEYS, Part, feature_names
+from ..models.parts import Part, feature_names
 
 SKLEARN_TREES = (DecisionTreeRegressor, RandomForestRegressor, ExtraTreesRegressor, GradientBoostingRegressor)
 MOST_DONORS, FEWEST_DONORS = 24, 2

@@ -7,12 +7,12 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import YIELD, Dataset
+from ..data.dataset import KEYS, YIELD, Dataset
 from ..errors import DataError
 from ..features.catalogue import REGION_ENCODING, TREND
 from ..features.table import build_features
 from ..models.ensembles import Blend
-from ..models.parts import KEYS, SumOfParts
+from ..models.parts import SumOfParts
 from ..models.registry import MODELS
 from ..runs.analysis import Progress, between
 from ..runs.parallel import parallel_map

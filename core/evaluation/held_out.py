@@ -5,8 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import YIELD
-from ..models.parts import KEYS
+from ..data.dataset import KEYS, YIELD
 from ..scoring.splits import Split
 from .passes import Outcome
 from .spreads import bounds

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from ..models.parts import KEYS, feature_names
+from ..data.dataset import KEYS
+from ..models.parts import feature_names
 
 REPEATS = 4
 VALUES_AT_ONCE = 2_000_000

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-EARTH_RADIUS_KM = 6371.0
+from ..data.weather.combine import EARTH_RADIUS_KM
+
 # Simplified outlines leave slivers between neighbours. About 100 m closes them.
 TOUCHING_DEGREES = 0.001
 # Two regions given the same point would otherwise have an infinite weight.

@@ -30,7 +30,8 @@ def residuals(evaluation: Evaluation, settings: Settings = Settings(), progress:
     features = evaluation.features.set_index(["region", "year"])
     labels = evaluation.catalogue.set_index("feature")["label"]
     labels = labels[labels.index.isin(features.columns)]
-    normality, quantiles, correlations = [], [], []
+    normality: list[dict[str, object]] = []
+    quantiles, correlations = [], []
     for (family, model), rows in evaluation.predictions.groupby(["family", "model"], sort=False):
         progress(len(normality) / len(evaluation.metrics), "Examining the errors")
         key = {"family": family, "model": model}

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import has_fit_parameter
 
-from ..data.dataset import YIELD
+from ..data.dataset import KEYS, YIELD
 from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD
 from ..features.table import FeatureTable
-from ..models.parts import KEYS
 from ..models.preparation import Prepared, without_outliers
 from ..models.registry import MODELS, of_kind
 from .settings import EvaluationSettings

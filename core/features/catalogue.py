@@ -30,7 +30,12 @@ class Feature:
     factors: tuple[str, str] = ("", "")
     """The two features that a product is made of."""
     yearly: bool = False
-    """Whether it is one of the user's yearly columns, unlagged, and so may not be known until the harvest."""
+    """Whether it is one of the user's yearly columns, unlagged."""
+
+    @property
+    def undated(self) -> bool:
+        """Whether it may not be known until the harvest. Of a yearly column, only soil and management surely are."""
+        return self.yearly and self.group in ("weather", "other")
 
 
 Columns = dict[Feature, np.ndarray]

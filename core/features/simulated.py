@@ -7,10 +7,9 @@ import pandas as pd
 
 from ..crop.engine import CropRuns
 from ..crop.outputs import CROP_FAILED, FLOWERING_STAGE, STATUSES
+from ..data.dataset import KEYS
 from ..data.variables import describe
 from .catalogue import SIMULATED_YIELD, Columns, Feature
-
-KEYS = ["region", "year"]
 
 # The stage numbers [from, to) of each period. Every engine has emergence at 3 and the end of filling at 8.
 STAGES = {

@@ -14,14 +14,14 @@ from pydantic import Field
 
 from ..crop.engine import CropRuns
 from ..crop.regional import CropSettings, regional_runs, season_windows
-from ..data.dataset import YIELD, Dataset
+from ..data.dataset import KEYS, YIELD, Dataset
 from ..errors import DataError
 from ..runs.analysis import Options
 from ..runs.fingerprint import Fingerprinted
 from .catalogue import GROUPS, LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND, Columns, Group, titled
 from .columns import user_features
 from .products import product_features, product_name
-from .simulated import KEYS, crop_features
+from .simulated import crop_features
 from .weather import weather_features
 
 SHORTEST_SEASON = pd.Timedelta(days=30)
@@ -83,7 +83,7 @@ class FeatureTable(Fingerprinted):
     """`region`, `year`, `yield_t_ha` (NaN in a row to forecast), then the features in use."""
     catalogue: pd.DataFrame
     """Every feature on offer: `feature`, `label`, `unit`, `group`, a product's `first_factor` and `second_factor`,
-    whether it is on by `default` and if not the `reason`, and whether it is `used`."""
+    whether it is `undated`, whether it is on by `default` and if not the `reason`, and whether it is `used`."""
     simulated_t_ha: pd.Series | None
     """The crop model's yield for each row, at trade moisture, whether or not it is used as a feature."""
     engine: str
@@ -156,10 +156,10 @@ def _catalogue(columns: Columns, settings: FeatureSettings) -> pd.DataFrame:
     reasons = {TREND: "", REGION_ENCODING: ""} | reasons
     _check_names([feature.name for feature in reasons], settings)
     entries = [
-        (feature.name, feature.label, feature.unit, feature.group, *feature.factors, not reason, reason)
-        for feature, reason in sorted(reasons.items(), key=lambda entry: list(GROUPS).index(entry[0].group))
+        (each.name, each.label, each.unit, each.group, *each.factors, each.undated, not reason, reason)
+        for each, reason in sorted(reasons.items(), key=lambda entry: list(GROUPS).index(entry[0].group))
     ]
-    names = ["feature", "label", "unit", "group", "first_factor", "second_factor", "default", "reason"]
+    names = ["feature", "label", "unit", "group", "first_factor", "second_factor", "undated", "default", "reason"]
     catalogue = pd.DataFrame(entries, columns=names)
     labels = catalogue["label"].mask(catalogue["label"].duplicated(keep=False), catalogue["feature"])
     return picked(catalogue.assign(label=labels), settings)

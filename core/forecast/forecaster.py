@@ -19,6 +19,7 @@ from ..runs.analysis import Progress, quiet
 from ..scoring.intervals import RECENT_YEARS, normal_bound
 from ..scoring.splits import WARM_UP_YEARS
 from ..scoring.years import FEWEST_TRAINING_YEARS
+from .calendar import Season, season_of
 from .ensemble import MOST_WEATHER_YEARS, Ensemble, Grown
 from .ranges import small_sample_sd
 from .settings import ModelSettings
@@ -43,7 +44,7 @@ class Forecaster:
         self.features, self.unsimulated = _runnable(known, settings.features)
         self.ensemble = Ensemble(known, year, self.features.crop) if daily else None
         table = build_features(known, self.features)
-        self.table = table if daily else _without_unknowns(table, year)
+        self.table = table if daily else _without_unknowns(table, year, season_of(known, year, self.features.crop))
         self.family = "hybrid" if self.table.features() != self.table.features(crop=False) else "ml"
         self.settings = EvaluationSettings(seed=settings.seed, features=self.features, level=settings.level)
         self.fitted = fit_for_year(self.table, self.settings, self.family, "auto", year)
@@ -77,12 +78,11 @@ class Forecaster:
         return Members(rows, pd.DataFrame(yields, self.regions, self.weather_years), harvested_by)
 
     def _own_columns(self, taken: set[str], harvested: bool) -> Columns:
-        """The user's columns. A yearly one has no date, so until harvest only soil and management count as known."""
+        """The user's columns. Until harvest, those that are still to come take each earlier year's value."""
         now, then = self._positions([self.year] * len(self.weather_years)), self._positions(self.weather_years)
         columns = {}
         for feature, values in user_features(self.known, taken).items():
-            to_come = feature.yearly and not harvested and feature.group in ("weather", "other")
-            columns[feature] = np.append(values, np.nan)[then if to_come else now]
+            columns[feature] = np.append(values, np.nan)[then if feature.undated and not harvested else now]
         return columns
 
     def _positions(self, years: np.ndarray | list[int]) -> np.ndarray:
@@ -127,9 +127,16 @@ def _runnable(known: Dataset, features: FeatureSettings) -> tuple[FeatureSetting
     return features.changed(crop=crop, products=products, **kept), sorted(lost - set(features.exclude))
 
 
-def _without_unknowns(table: FeatureTable, year: int) -> FeatureTable:
-    """Features that no county has yet are left out of training too, so that past errors describe this forecast."""
+def _without_unknowns(table: FeatureTable, year: int, season: Season | None) -> FeatureTable:
+    """Features that no county has yet are left out of training too, so that past errors describe this forecast.
+
+    So are undated ones, and their products, where monthly weather shows that the harvest is still to come.
+    """
     values = table.rows.loc[table.rows["year"] == year, table.features()]
     unknown = values.columns[values.isna().all()]
+    if season is not None and season.last_weather < season.usual_harvest:
+        named = table.catalogue.set_index("feature", drop=False)[["feature", "first_factor", "second_factor"]]
+        undated = named.isin(set(named.index[table.catalogue["undated"]])).any(axis=1)
+        unknown = unknown.union(values.columns[undated[values.columns]])
     used = table.catalogue["used"] & ~table.catalogue["feature"].isin(unknown)
     return replace(table, rows=table.rows.drop(columns=unknown), catalogue=table.catalogue.assign(used=used))

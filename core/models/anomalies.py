@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from .parts import KEYS, feature_names
+from ..data.dataset import KEYS
+from .parts import feature_names
 
 MOST_DEVIATIONS = 3.0
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-KEYS = ["region", "year"]
+from ..data.dataset import KEYS
 
 Made = dict[Callable[[pd.DataFrame], pd.DataFrame], np.ndarray]
 """The inputs already made from one table of rows, so that parts and models which share them make them once."""

@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils.validation import has_fit_parameter
 
+from ..data.dataset import KEYS
 from ..errors import DataError
 from ..features.catalogue import REGION_ENCODING
 from ..features.learnt import LearntFeatures
@@ -17,7 +18,7 @@ from .anomalies import Anomalies
 from .baselines import RegionTrend
 from .learners import sized
 from .options import Preparation
-from .parts import KEYS, Part, SumOfParts, total
+from .parts import Part, SumOfParts, total
 
 FAR_OUT = 3.0
 SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}

@@ -74,6 +74,21 @@ def test_an_undated_column_of_the_year_counts_only_from_harvest(small, april, na
     assert members(greener, august).mean().mean() > members(plain, august).mean().mean()
 
 
+def test_with_monthly_weather_too_an_undated_column_waits_for_the_harvest(small, april):
+    months = small.weather.groupby(["region", pd.Grouper(key="date", freq="MS")])
+    monthly = months.agg({"tmin_c": "mean", "tmax_c": "mean", "rain_mm": "sum"}).reset_index()
+    survey = small.yields["yield_t_ha"] + np.random.default_rng(0).normal(0, 0.2, len(small.yields))
+
+    def forecast_with(extra, as_of):
+        yields = small.yields.assign(survey=survey + extra * (small.yields["year"] == 2018))
+        features = FeatureSettings(products=(("survey", "lat"),))
+        dataset = replace(small, yields=yields, weather=None, monthly_weather=monthly)
+        return members(dataset, april.changed(as_of=as_of, features=features)).mean().mean()
+
+    assert forecast_with(1, april.as_of) == forecast_with(0, april.as_of)
+    assert forecast_with(1, date(2018, 8, 1)) > forecast_with(0, date(2018, 8, 1))
+
+
 def test_a_season_is_completed_with_the_days_of_each_earlier_year(small, april):
     model = Forecaster(known_then(small, 2018, april.as_of), 2018, april)
     rows = model.members(april.as_of).rows.query("region == 'C100'").set_index(model.weather_years)

@@ -10,8 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from ...data.dataset import YIELD
-from ...features.table import KEYS
+from ...data.dataset import KEYS, YIELD
 from .design import Recipe
 from .trend import local_trend
 
