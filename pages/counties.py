@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.evaluation.moran import ALL_YEARS, WEIGHTS, MoranSettings, moran, moran_finding
+from core.evaluation.moran import ALL_YEARS, MoranSettings, moran, moran_finding
 from core.evaluation.result import rows_of
 from core.figures import errors, scores
 from core.scoring.metrics import METRICS
@@ -17,19 +17,11 @@ chosen = Choices(MoranSettings, dataset.fingerprint)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     key = evaluation.pick_model(result)
-    periods = {ALL_YEARS: "All test years"} | {str(year): str(year) for year in result.test_years}
-    year = choices.pick("Year", "counties-year", periods)
-    kinds = [kind for kind in WEIGHTS if kind != "contiguity" or dataset.boundaries is not None]
-    weights = chosen.ask(st.selectbox, "Neighbours", "weights", options=kinds, format_func=WEIGHTS.get)
-    if weights == "distance":
-        chosen.ask(
-            st.number_input, "Cut-off (km)", "cutoff_km", min_value=1.0, step=50.0, value=None, placeholder="No limit"
-        )
-    elif weights == "nearest":
-        chosen.ask(st.number_input, "How many", "neighbours", min_value=1, max_value=50)
+    year = counties_maps.ask_pattern(dataset, result, chosen) if dataset.has_places else ALL_YEARS
 
 with st.container():
-    pattern = running.result(moran, (dataset, result), chosen.settings.changed(model=key), start=True)
+    settings = chosen.settings.changed(model=key)
+    pattern = running.result(moran, (dataset, result), settings, start=True) if dataset.has_places else None
     if pattern is not None:
         show.finding(moran_finding(pattern, year))
 

@@ -26,7 +26,7 @@ from .theme import (
     whole_years,
 )
 
-MOST_POINTS = 4000
+FEW_POINTS, MOST_POINTS = 50, 4000
 # Told apart by shape too, for print and for colour-blind readers.
 FAMILY_SYMBOLS = {"baseline": "x", "apsim": "square", "ml": "diamond", "hybrid": "circle"}
 WORST_SKILL_SHOWN = -1.0
@@ -70,7 +70,7 @@ def one_to_one(evaluation: Evaluation, key: Key, names: pd.Series, height: int =
         x=shown["observed"],
         y=shown["predicted"],
         mode="markers",
-        marker={"color": FAMILY_COLOURS[key[0]], "opacity": 0.55, "size": 6},
+        marker={"color": FAMILY_COLOURS[key[0]], "opacity": 0.6, "size": 6 if len(shown) > FEW_POINTS else 10},
         text=shown["region"].map(names).map(text) + ", " + shown["year"].astype(str),
         hovertemplate="%{text}<br>Observed %{x:.2f}<br>Predicted %{y:.2f}<extra></extra>",
         name=f"{len(shown):,} of {len(rows):,} harvests",

@@ -8,12 +8,14 @@ import streamlit as st
 
 from core.calibration.example import example_trial
 from core.calibration.observations import OBSERVABLES, measured
-from core.calibration.trials import load_trial, of_cultivar, read_trial
+from core.calibration.settings import CalibrationSettings
+from core.calibration.trials import best_measured_cultivar, of_cultivar
 from core.calibration.words import counted
 from core.calibration.workbook import trial_workbook
 from core.crop.builtin import BuiltinEngine
 from core.crop.engine import Engine
-from core.crop.seasons import Seasons
+from core.crop.reading import read_seasons
+from core.crop.seasons import Seasons, load_seasons
 from core.data.dataset import Dataset
 from core.data.files import File, to_zip, unzip
 from core.data.store import folder_name
@@ -51,16 +53,23 @@ def ask() -> Subject:
     seasons = example_trial() if source == EXAMPLE else _own_trial()
     grown = sorted(set(seasons.seasons.get("cultivar", ())) - {""})
     if len(grown) > 1:
-        options = {"options": ["", *grown], "format_func": lambda name: name or "All together"}
-        if cultivar := choices.ask(row.selectbox, "Cultivar", "calibration-cultivar", "", **options):
-            seasons = of_cultivar(seasons, cultivar)
+        cultivars = {"": "All together"} | {name: name for name in grown}
+        usual = _usual_cultivar(seasons.fingerprint, seasons)
+        with row:
+            if cultivar := choices.pick("Cultivar", f"calibration-cultivar-{seasons.fingerprint}", cultivars, usual):
+                seasons = of_cultivar(seasons, cultivar)
     with row:
         return Subject(seasons, choose_engine("calibration"), source == EXAMPLE)
 
 
+@st.cache_data(max_entries=8, show_spinner=False)
+def _usual_cultivar(fingerprint: str, _seasons: Seasons) -> str | None:
+    return best_measured_cultivar(_seasons, CalibrationSettings())
+
+
 @st.cache_resource(max_entries=8, show_spinner="Reading the trial")
 def _load(path: Path, changed_ns: int) -> Seasons:
-    return load_trial(path)
+    return load_seasons(path)
 
 
 def _own_trial() -> Seasons:
@@ -84,7 +93,7 @@ def _own_trial() -> Seasons:
 
 def _keep(files: list[File], folder: Path) -> None:
     name = folder_name(files[0].stem) if len(files) == 1 else "My trial"
-    read_trial(files, name)
+    read_seasons(files, name)
     content = to_zip(member for file in files for member in (unzip(file) if file.suffix == ".zip" else [file]))
     visitor.workspace().check_room(len(content))
     with atomic_folder(folder) as draft:

@@ -1,9 +1,11 @@
 """Maps of an evaluation's scores and residuals."""
 
 import pandas as pd
+import streamlit as st
 
 from core.data.dataset import Dataset
 from core.evaluation.evaluate import Evaluation
+from core.evaluation.moran import ALL_YEARS, WEIGHTS, MoranSettings
 from core.evaluation.result import Key, rows_of
 from core.figures.errors import CLUSTER_COLOURS
 from core.figures.maps import region_map
@@ -11,9 +13,24 @@ from core.figures.scales import Gradient
 from core.figures.theme import DIVERGING
 from core.scoring.metrics import METRICS
 
-from . import maps
+from . import choices, maps
+from .choices import Choices
 
 SCORES = {"skill": "Skill"} | {name: metric.label for name, metric in METRICS.items()}
+
+
+def ask_pattern(dataset: Dataset, evaluation: Evaluation, chosen: Choices[MoranSettings]) -> str:
+    """Who counts as a neighbour, and the year to map, which is returned."""
+    periods = {ALL_YEARS: "All test years"} | {str(year): str(year) for year in evaluation.test_years}
+    year = choices.pick("Year", "counties-year", periods)
+    kinds = {kind: label for kind, label in WEIGHTS.items() if kind != "contiguity" or dataset.boundaries is not None}
+    weights = chosen.ask(st.selectbox, "Neighbours", "weights", options=kinds)
+    if weights == "distance":
+        limits = {"min_value": 1.0, "step": 50.0, "value": None, "placeholder": "No limit"}
+        chosen.ask(st.number_input, "Cut-off (km)", "cutoff_km", **limits)
+    elif weights == "nearest":
+        chosen.ask(st.number_input, "How many", "neighbours", min_value=1, max_value=50)
+    return year
 
 
 def score(dataset: Dataset, evaluation: Evaluation, key: Key, metric: str, name: str, height: int = 440) -> str | None:

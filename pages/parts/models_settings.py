@@ -67,7 +67,7 @@ def _presets(chosen: Choices[EvaluationSettings]) -> None:
 
 
 def _way(name: str) -> str:
-    return "Min–max" if name == "minmax" else show.words(name)
+    return {"region": "County's own mean", "minmax": "Min–max"}.get(name) or show.words(name)
 
 
 def _expert(chosen: Choices[EvaluationSettings]) -> None:

@@ -7,7 +7,7 @@ from . import datasets, links, show
 # What the theme has no setting for: small print stays legible, and nothing is cut short on a projector.
 STYLE = """<style>
 [data-testid=stCaptionContainer] { opacity: 0.8; }
-[data-testid=stButtonGroup] button[aria-checked=true] { color: inherit; }
+[data-testid=stButtonGroup] button { color: inherit !important; }
 @media (max-width: 1400px) { [data-testid=stMainBlockContainer] { padding-inline: min(2.5rem, 3vw); } }
 @media (max-width: 1200px) { [data-testid=stMetricValue] { font-size: 1.4rem; } }
 [data-testid=stMetric] * { white-space: normal; }
