@@ -41,7 +41,7 @@ def measure() -> Iterator[Figure]:
                     yield Figure("Server and workers, main job", memory.peak_mb, "MB", at_most=1500)
             for title in PAGES:
                 yield Figure(f"Change to the {title} page", visitor.time_to(title), "s", at_most=0.5)
-            yield Figure("Server and workers, every page", memory.peak_mb, "MB")
+            yield Figure("Server and workers, every page, networks included", memory.peak_mb, "MB", at_most=2000)
         with server(Path(home), "--data", SHARED / "data") as running, MemoryWatch(running) as memory:
             visitor = Visitor(browser, running.url)
             yield Figure("US counties: first results", _opening(visitor, "?dataset=offered:us")[1], "s", at_most=120)

@@ -20,6 +20,8 @@ from . import show, visitor
 
 # A job that ends this soon is waited for, so that its progress bar does not flash.
 PATIENCE_SECONDS = 0.3
+# Those who only wait in the queue ask less often, which leaves the server to those who read.
+POLL_SECONDS, QUEUED_POLL_SECONDS = 0.5, 2
 
 Preview = Callable[[pd.DataFrame], None]
 
@@ -116,7 +118,8 @@ def _follow(key: str, work: Task, button: str, start: bool, preview: Preview | N
     job = jobs.submit(key, me, work)
     if job.ended.wait(PATIENCE_SECONDS if job.age_seconds < PATIENCE_SECONDS else 0):
         return _follow(key, work, button, False, preview)
-    _watch(job, preview)
+    queued = jobs.place(job) > 0
+    st.fragment(_watch, run_every=QUEUED_POLL_SECONDS if queued else POLL_SECONDS)(job, queued, preview)
     return None
 
 
@@ -129,11 +132,10 @@ def _start(key: str, work: Task) -> None:
     _queue().submit(key, visitor.identity(), work)
 
 
-@st.fragment(run_every=0.5)
-def _watch(job: Job, preview: Preview | None) -> None:
-    if job.ended.is_set():
-        st.rerun()
+def _watch(job: Job, was_queued: bool, preview: Preview | None) -> None:
     place = _queue().place(job)
+    if job.ended.is_set() or (was_queued and not place):
+        st.rerun()
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.fraction, f"Waiting: number {place} in the queue" if place else show.plain(job.message))
         if st.button("Cancel", key=f"cancel-{job.key}"):
