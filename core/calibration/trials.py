@@ -5,16 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..crop.reading import read_seasons as read_trial
 from ..crop.seasons import Seasons
-from ..crop.seasons import load_seasons as load_trial
 from ..data.matching import some
 from ..data.tables import key
 from ..errors import DataError
 from .observations import observations_of
 from .settings import CalibrationSettings
-
-__all__ = ["best_measured_cultivar", "groups_of", "load_trial", "of_cultivar", "read_trial", "sampled"]
 
 
 def groups_of(seasons: Seasons) -> pd.Series:

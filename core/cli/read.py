@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from .tables import DatesOption, DecimalOption, table_options
+
 
 def _option(flag: str, metavar: str, words: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=words, show_default=False)
@@ -24,8 +26,8 @@ def read(
     sheet: Annotated[str | None, _option("--sheet", "NAME", "The one sheet of a workbook to read.")] = None,
     header_row: Annotated[int | None, _option("--header-row", "N", "The row that holds the headings.")] = None,
     encoding: Annotated[str | None, _option("--encoding", "NAME", "Such as cp1250, if letters come out wrong.")] = None,
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark in 1.234.")] = None,
-    dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="The order in 01/02/2024.")] = None,
+    decimal: DecimalOption = None,
+    dates: DatesOption = None,
     rain_unit: Annotated[Literal["mm", "in", "0.1mm"] | None, typer.Option(help="Where its heading has none.")] = None,
     keep_doubtful: Annotated[
         bool, typer.Option("--keep-doubtful", help="Keep impossible yields, and zeros with no harvested area.")
@@ -51,8 +53,7 @@ def read(
         sheet=sheet,
         header_row=header_row,
         encoding=encoding,
-        decimal={"point": ".", "comma": ","}[decimal] if decimal else None,  # type: ignore[arg-type]
-        day_first=dates == "day-first" if dates else None,
+        **table_options(dates, decimal).model_dump(exclude_none=True),
     )
     understood = reading.understand(files, answer, keep_doubtful, save)
     for line in understood.report():

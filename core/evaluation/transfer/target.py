@@ -76,7 +76,7 @@ def choose_target(dataset: Dataset, settings: TransferSettings) -> Target:
         raise DataError(
             f"{name} has {len(years)} year(s) of yields, too short a series for windows of {window} years: the "
             f"networks need {needed} years before the first test year. Choose a region with a longer record, or use "
-            "the Models page (`tiller evaluate`), which predicts a short record from the other regions."
+            "the Models page (or the evaluate command), which predicts a short record from the other regions."
         )
 
     usual = first_test_year(years, settings.first_test_year)
