@@ -1,11 +1,15 @@
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-SHARED = Path(__file__).parents[2] / "shared"
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -59,3 +63,27 @@ def tiller(monkeypatch, capsys):
         return SimpleNamespace(code=ended.value.code, out=printed.out, err=printed.err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    """The address of a real Dask scheduler with two workers on loopback, started as the docs say."""
+    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    folder = tmp_path_factory.mktemp("dask")
+    card = folder / "scheduler.json"
+
+    def dask(*arguments):
+        line = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+        line += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", card]
+        return subprocess.Popen(line, cwd=folder, env={**os.environ, "PYTHONPATH": str(ROOT)})
+
+    processes = [dask("scheduler", "--port", "0")]
+    processes += [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    try:
+        with distributed.Client(scheduler_file=str(card), timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield json.loads(card.read_text())["address"]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

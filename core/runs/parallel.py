@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import joblib
@@ -16,10 +17,12 @@ Answer = TypeVar("Answer")
 
 CONNECT_SECONDS = 10
 
+_workers: ContextVar[int] = ContextVar("workers", default=0)
 
-def cores() -> int:
-    """How many tasks `parallel_map` runs at once, here or on the cluster."""
-    return joblib.effective_n_jobs(-1)
+
+def cluster_workers() -> int:
+    """How many workers the cluster in use had when it was joined; 0 on this computer alone."""
+    return _workers.get()
 
 
 def parallel_map(
@@ -27,20 +30,16 @@ def parallel_map(
     items: Sequence[Item],
     progress: Progress = quiet,
     message: str = "Working",
-    *,
-    processes: bool = False,
 ) -> list[Answer]:
     """`function` of each item, in order.
 
-    Threads cost nothing to start and suit code that releases the interpreter lock (numba with `nogil`, trees,
-    LightGBM, linear algebra). Ask for `processes` when the work is mostly Python and outlasts their imports.
+    Here it uses threads, which cost nothing to start and suit code that releases the interpreter lock (numba with
+    `nogil`, trees, LightGBM, linear algebra).
     For a cluster, `function` must be picklable and must not rely on shared memory or on this computer's files.
     """
     if not items:
         return []
-    pool = joblib.Parallel(
-        n_jobs=-1 if len(items) > 1 else 1, prefer="processes" if processes else "threads", return_as="generator"
-    )
+    pool = joblib.Parallel(n_jobs=-1 if len(items) > 1 else 1, prefer="threads", return_as="generator")
     answers: list[Answer] = []
     # scikit-learn's forests swap the global warning filters, so in threads they lose them and warn of their own race.
     with threadpool_limits(limits=1, user_api="blas"), warnings.catch_warnings(record=True):
@@ -69,5 +68,9 @@ def cluster(address: str | None) -> Iterator[None]:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError as error:
             raise DataError(f"The scheduler at {address} has no workers. Start one with 'dask worker'.") from error
-        with joblib.parallel_config(backend="dask"):
-            yield
+        joined = _workers.set(len(client.nthreads()))
+        try:
+            with joblib.parallel_config(backend="dask"):
+                yield
+        finally:
+            _workers.reset(joined)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 home, file = Path(sys.argv[1]), Path(sys.argv[2])
 script = json.loads((home / "double.json").read_bytes())
-shutil.copytree(file.parent, home / f"call{len(list(home.glob('call*')))}")
+shutil.copytree(file.parent, home / f"call{os.getpid()}-{time.time_ns()}")
 (home / "pid").write_text(str(os.getpid()), "ascii")
 print(script.get("says", ""), flush=True)
 time.sleep(script.get("sleeps", 0))

@@ -15,6 +15,7 @@ from core.crop.engine import run_seasons
 from core.crop.outputs import STATUSES
 from core.data.files import File
 from core.errors import DataError
+from core.runs.parallel import cluster
 
 REAL_YIELDS = [1149.74, 2762.92, 2460.85]
 
@@ -51,6 +52,14 @@ def test_parameter_sets_are_batched_and_a_failed_one_is_not_a_zero(engine, model
     assert batch.harvest["yield_kg_ha"][[0, 2]] == approx(np.outer([0.5, 1], REAL_YIELDS), abs=0.01)
     assert np.isnan(batch.harvest["yield_kg_ha"][1]).all() and STATUSES[batch.status[1, 0]] == "crop failed"
     assert len(list(tmp_path.glob("call*"))) == 2 + 2  # two probes, then nine simulations in fives
+
+
+@pytest.mark.xdist_group("cluster")
+def test_a_cluster_shares_the_simulations_among_its_workers(engine, models, dingxi, tmp_path, scheduler):
+    with cluster(scheduler):
+        runs = run_seasons(engine(models()), dingxi)
+    assert runs.harvest["yield_kg_ha"].tolist() == approx(REAL_YIELDS, abs=0.01)
+    assert len(list(tmp_path.glob("call*"))) == 2
 
 
 def test_weather_that_stops_early_gives_no_yield(engine, models, dingxi):

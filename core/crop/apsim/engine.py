@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from ...data.files import File
 from ...data.matching import some
 from ...errors import DataError
 from ...runs.analysis import Progress, between, quiet
+from ...runs.parallel import cluster_workers, parallel_map
 from ..engine import APSIM_LABEL, Batch
 from ..parameters import Parameter, check_names
 from ..seasons import Seasons
@@ -79,7 +82,7 @@ def apsim_engine(template: File, settings: ApsimSettings = ApsimSettings()) -> A
 
 @dataclass(eq=False)
 class ApsimSimulator:
-    """Runs one program at a time, because APSIM spreads the simulations of a file over all cores itself."""
+    """Runs one program at a time on a computer, because APSIM spreads its simulations over all cores itself."""
 
     runner: Runner
     proven: set[str] = field(default_factory=set)
@@ -136,17 +139,28 @@ class ApsimSimulator:
         return expressions
 
     def _run(self, requests: list[Request], daily: Sequence[str], progress: Progress) -> list[Outcome | None]:
-        size, outcomes, problem = self.runner.settings.simulations_per_run, [], ""
-        for first in range(0, len(requests), size):
-            part = requests[first : first + size]
-            step = between(progress, first / len(requests), (first + len(part)) / len(requests))
-            answers = self.runner.run(part, self._expressions(daily), step)
-            outcomes += [self._outcome(request, answer, daily) for request, answer in zip(part, answers, strict=True)]
-            problem = problem or next((answer.problem for answer in answers if answer.rows is None), "")
-            step(1, "APSIM is running")
+        workers = cluster_workers()
+        size = min(self.runner.settings.simulations_per_run, max(1, ceil(len(requests) / max(workers, 1))))
+        parts = [requests[first : first + size] for first in range(0, len(requests), size)]
+        run = partial(self._run_part, daily)
+        if workers:
+            done = parallel_map(run, parts, progress, "APSIM is running")
+        else:
+            done = [run(part, between(progress, n / len(parts), (n + 1) / len(parts))) for n, part in enumerate(parts)]
+        outcomes = [outcome for found, _ in done for outcome in found]
         if requests and not any(outcomes):
+            problem = next((problem for _, problem in done if problem), "")
             raise DataError(f"None of APSIM's {len(requests):,} simulations gave a report. APSIM said: {problem}")
         return outcomes
+
+    def _run_part(
+        self, daily: Sequence[str], requests: list[Request], progress: Progress = quiet
+    ) -> tuple[list[Outcome | None], str]:
+        """One start of the program: each outcome, and what APSIM said of the first that failed."""
+        answers = self.runner.run(requests, self._expressions(daily), progress)
+        progress(1, "APSIM is running")
+        outcomes = [self._outcome(request, answer, daily) for request, answer in zip(requests, answers, strict=True)]
+        return outcomes, next((answer.problem for answer in answers if answer.rows is None), "")
 
     def _outcome(self, request: Request, answer: Answer, daily: Sequence[str]) -> Outcome | None:
         """An error with the season's own cultivar is the user's to mend. With trial values it is a failed run."""
