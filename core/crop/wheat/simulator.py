@@ -17,7 +17,8 @@ from .packing import pack
 from .state import CULTIVAR, RESULT
 
 # Fewer runs than this are over before a pool of threads has started.
-RUNS_PER_TASK = 250
+FEWEST_RUNS_SHARED = 400
+RUNS_PER_TASK = 50
 MAX_TASKS = 64
 MAX_DAILY_VALUES = 150_000_000
 
@@ -55,10 +56,10 @@ class WheatSimulator:
         runs = np.arange(shape[0] * shape[1])
         wanted = self._wanted(daily, len(runs))
         task = partial(self._run, [POSITIONS[name] for name in names], sets, wanted)
-        tasks = min(len(runs) // RUNS_PER_TASK, MAX_TASKS)
-        if tasks < 2:
+        if len(runs) < FEWEST_RUNS_SHARED:
             results, series = task(runs)
         else:
+            tasks = min(len(runs) // RUNS_PER_TASK, MAX_TASKS)
             parts = parallel_map(task, np.array_split(runs, tasks), progress, "Simulating seasons")
             results, series = (np.concatenate(part) for part in zip(*parts, strict=True))
         harvest = _numbers(results)
