@@ -45,7 +45,7 @@ class _Frame(folium.MacroElement):
             legend.addTo(map);
             map.getContainer().style.background = "rgba(128, 128, 128, 0.08)";
             map.getContainer().style.borderRadius = "8px";
-            function fit() { map.fitBounds({{ this.corners|tojson }}, {paddingTopLeft: [12, 12], paddingBottomRight: [12, 40]}); }
+            function fit() { map.fitBounds({{ this.corners|tojson }}, {paddingTopLeft: [12, 12], paddingBottomRight: [12, 64]}); }
             map.on("resize", fit);
             fit();
         })({{ this._parent.get_name() }});
