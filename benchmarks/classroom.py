@@ -4,15 +4,34 @@ import json
 import re
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
 
 from .browser import MemoryWatch, Visitor, chromium, server
-from .harness import Figure
+from .harness import Figure, seconds
 
 VISITORS = 30
 WITH_OWN_JOB = 10
+
+
+def _server_answers(url: str) -> list[float]:
+    """The server's own share of a page change, timed by a client that draws nothing."""
+    with connect(f"{url.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None) as stream:
+
+        def change_to(page: str) -> None:
+            request = BackMsg()
+            request.rerun_script.page_name = page
+            stream.send(request.SerializeToString())
+            while ForwardMsg.FromString(stream.recv(60, decode=False)).WhichOneof("type") != "script_finished":
+                pass
+
+        change_to("overview")
+        return [seconds(partial(change_to, page)) for page in ("models", "compare", "data") * 7]
 
 
 def measure() -> Iterator[Figure]:
@@ -39,9 +58,12 @@ def measure() -> Iterator[Figure]:
         yield Figure(f"Distinct places in the queue shown to {WITH_OWN_JOB} with their own job", len(places))
 
         waits = [visitor.time_to(title) for title in ("Models", "Compare") for visitor in reading]
+        answers = _server_answers(running.url)
         yield Figure(
             "Jobs still going after those page changes", sum(v.main.get_by_text("Cancel").count() for v in busy)
         )
         yield Figure("Page change while jobs run, median", float(np.median(waits)), "s", at_most=2)
         yield Figure("Page change while jobs run, slowest", max(waits), "s", at_most=2)
+        yield Figure("The server's answer alone, median", float(np.median(answers)), "s", at_most=2)
+        yield Figure("The server's answer alone, slowest", max(answers), "s", at_most=2)
         yield Figure("Server and workers", memory.peak_mb, "MB", at_most=4000)
