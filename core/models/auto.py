@@ -1,6 +1,6 @@
 """`auto`, the recommended model: an additive mixed model and extra trees, each trusted as far as its evidence goes."""
 
-from typing import Self
+from typing import Any, Self
 
 import lightgbm
 import numpy as np
@@ -44,7 +44,7 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
         rows, observed = rows[remembered], np.asarray(yields_t_ha, dtype=float)[remembered]
         surroundings = rows if self.surroundings is None else self.surroundings
         self.additive_ = Additive(rows, observed, surroundings, self.learnt, FOLDS)
-        self.forests_: list[lightgbm.Booster] = []
+        self.forests_: list[Forest] = []
         inputs, random = self.additive_.departures(rows).to_numpy(), np.random.default_rng(self.seed)
         departure, curves, trees = np.zeros((3, len(rows)))
         for trial in self.additive_.trials:
@@ -52,7 +52,7 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
             train = random.permutation(np.flatnonzero(~held))[:MOST_TREE_ROWS]
             self.forests_.append(_forest(inputs[train], target[train], int(random.integers(2**30))))
             departure[held], curves[held] = target[held], trial.season_t_ha[held]
-            trees[held] = self.forests_[-1].predict(inputs[held], num_threads=1)
+            trees[held] = self.forests_[-1].predict(inputs[held])
         self.curve_weight_, self.tree_weight_ = _weights([curves, trees], departure, rows["year"].to_numpy())
         return self
 
@@ -65,9 +65,21 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
         return self.additive_.effects(rows, self.curve_weight_)
 
 
-def _forest(inputs: np.ndarray, target: np.ndarray, seed: int) -> lightgbm.Booster:
+class Forest(lightgbm.Booster):
+    """LightGBM keeps one thread count for the whole process. A call that asks for another, even by leaving it out,
+    makes a prediction in another thread overrun its buffers, so every call in Tiller asks for one thread."""
+
+    def predict(self, inputs: np.ndarray, **options: Any) -> np.ndarray:  # type: ignore[override]
+        options["num_threads"] = 1
+        return np.asarray(super().predict(inputs, **options))
+
+
+def _forest(inputs: np.ndarray, target: np.ndarray, seed: int) -> Forest:
     options = EXTRA_TREES | {"seed": seed}
-    return lightgbm.train(options, lightgbm.Dataset(inputs, target - target.mean()), TREES, keep_training_booster=True)
+    forest = Forest(options, lightgbm.Dataset(inputs, target - target.mean(), params=options))
+    for _ in range(TREES):
+        forest.update()
+    return forest
 
 
 def _weights(predictions: list[np.ndarray], observed: np.ndarray, years: np.ndarray) -> list[float]:

@@ -68,7 +68,7 @@ def test_saturation_vapour_pressure_matches_the_table_in_fao_56():
 @given(st.integers(30, 365))
 def test_every_phase_has_days_however_long_the_season(length):
     sowing = np.array(["2000-10-01"], dtype="datetime64[D]")
-    lengths = np.diff(phase_edges(sowing, sowing + length - 1)[0])
+    lengths = np.diff(phase_edges(sowing, sowing + np.timedelta64(length - 1, "D"))[0])
     assert (lengths > 0).all() and lengths[1:].sum() == length
 
 
