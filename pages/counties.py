@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.data.matching import some
 from core.evaluation.moran import ALL_YEARS, MoranSettings, moran, moran_finding
 from core.evaluation.result import rows_of
 from core.figures import errors, scores
@@ -65,7 +66,7 @@ if pattern is not None and not pattern.period(year)["note"]:
         show.chart(errors.moran_scatter(pattern, year), "moran-scatter")
         untested = pattern.of(year).loc[lambda rows: rows["lag"].isna()]
         for reason, group in untested.groupby("cluster"):
-            show.notes(f"Left out ({str(reason).lower()}): {show.listed(group['name'])}.")
+            show.notes(f"Left out ({str(reason).lower()}): {some(group['name'], most=12)}.")
     with right:
         show.chart(errors.moran_by_year(pattern), "moran-by-year")
     show.section("What all counties share")

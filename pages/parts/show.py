@@ -174,8 +174,3 @@ def cards(*figures: tuple[str, str, str]) -> None:
     """A row of headline numbers, each a label, a value and a remark."""
     for column, (label, value, remark) in zip(st.columns(len(figures)), figures, strict=True):
         column.metric(label, value, border=True, height="stretch", delta_description=remark or None)
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
