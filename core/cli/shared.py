@@ -11,7 +11,7 @@ from rich.console import Console
 
 from ..runs.analysis import Analysis, Progress, R, Settings
 from ..runs.export import to_csv
-from ..runs.folders import write_atomically
+from ..runs.folders import write_together
 from ..runs.parallel import cluster
 from ..runs.recent import RunRequest
 from ..runs.saved import DamagedRun
@@ -65,9 +65,12 @@ def run(analysis: Analysis[R], data: Any, settings: Settings, scheduler: str | N
 
 
 def write(out: Path, files: Mapping[str, pd.DataFrame | bytes]) -> None:
-    """Write each table (as .csv or .parquet, by its name) or ready content into the folder, whole or not at all."""
-    for name, content in files.items():
-        if isinstance(content, pd.DataFrame):
-            content = content.to_parquet(index=False) if name.endswith(".parquet") else to_csv(content)
-        write_atomically(out / name, content)
+    """Write each table (as .csv or .parquet, by its name) or ready content into the folder: all of them, or none."""
+    write_together(out, {name: _content(name, given) for name, given in files.items()})
     say(f"Wrote {', '.join(files)} to {out}")
+
+
+def _content(name: str, given: pd.DataFrame | bytes) -> bytes:
+    if isinstance(given, bytes):
+        return given
+    return given.to_parquet(index=False) if name.endswith(".parquet") else to_csv(given)

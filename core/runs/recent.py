@@ -13,7 +13,8 @@ from typing import Any, Generic
 
 from .analysis import Analysis, Progress, R, Result, Settings, quiet, result_type
 from .fingerprint import code_fingerprint, fingerprint
-from .folders import folder_bytes, home, storage_limit_bytes, sweep_drafts
+from .folders import folder_bytes, home
+from .room import storage_limit_bytes
 from .saved import DamagedRun, open_run, save_run
 
 
@@ -99,7 +100,6 @@ def compute_and_save(request: RunRequest[R], progress: Progress) -> None:
 
 def _make_room() -> None:
     """Drop the runs unused for longest once the store is past its limit. Runs that a user kept are elsewhere."""
-    sweep_drafts(recent_folder())
     with suppress(FileNotFoundError):  # another process is making room too
         runs = sorted(recent_folder().glob("[!.]*"), key=lambda run: run.stat().st_mtime, reverse=True)
         room = storage_limit_bytes()

@@ -90,7 +90,7 @@ def test_a_failed_replacement_keeps_the_old_folder(tmp_path):
 
 
 def test_only_the_drafts_of_dead_processes_are_swept(tmp_path):
-    dead, live = tmp_path / f"{DRAFT}99999999-x", tmp_path / f"{DRAFT}{os.getpid()}-x"
+    dead, live = tmp_path / f"{DRAFT}99999999-k2x_9qzt", tmp_path / f"{DRAFT}{os.getpid()}-k2x_9qzt"
     dead.mkdir()
     live.mkdir()
     sweep_drafts(tmp_path)
