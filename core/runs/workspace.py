@@ -4,17 +4,20 @@ import json
 import shutil
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..errors import DataError
-from .folders import atomic_folder, folder_bytes, home, storage_limit_bytes, sweep_drafts, write_atomically
+from .folders import DAY_SECONDS, atomic_folder, delete_folder, folder_bytes, home, idle_seconds, write_atomically
 from .recent import recent_folder
+from .room import MB, storage_limit_bytes, total_limit_bytes
 from .saved import SavedRun, write_record
 
 RECENT_RUNS_LISTED = 100
-SAVED_WORK = ("datasets", "runs", "field", "trial", "seasons", "cultivars")
+SAVED_WORK = ("datasets", "runs", "field", "trial", "seasons", "cultivars", "pending", "lessons", "classes")
+PENDING_SECONDS = DAY_SECONDS
 # On Windows a file cannot be replaced while another thread reads it.
 _NOTES_LOCK = threading.RLock()
 
@@ -38,20 +41,38 @@ class Workspace:
     def runs(self) -> Path:
         return self.folder / "runs"
 
+    @property
+    def pending(self) -> Path:
+        """Holds a folder for each set of uploads that waits to be checked and used."""
+        return self.folder / "pending"
+
+    @property
+    def is_visitors(self) -> bool:
+        return self.folder.parent == visitors_folder()
+
     def check_room(self, new_bytes: int = 0) -> None:
-        """Refuse to save more once the limit is reached. Nothing here is ever deleted to make room."""
+        """Refuse to save more once a limit is reached. No saved work is ever deleted to make room."""
+        self.drop_forgotten_uploads()
         used = sum(folder_bytes(self.folder / name) for name in SAVED_WORK)
         if used + new_bytes > storage_limit_bytes():
             raise DataError(
-                f"Your uploads and kept runs take {used / 1e6:,.0f} MB of the {storage_limit_bytes() / 1e6:,.0f} MB "
+                f"Your uploads and kept runs take {used / MB:,.0f} MB of the {storage_limit_bytes() / MB:,.0f} MB "
                 "allowed, which leaves no room for this. Delete some on the Data or Runs page, or raise "
                 "TILLER_STORAGE_MB."
             )
+        if self.is_visitors:
+            _check_room_for_all(new_bytes)
+
+    def drop_forgotten_uploads(self) -> None:
+        """Delete the pending uploads that their owner has not looked at for a day."""
+        for folder in self.pending.glob("[!.]*"):
+            with suppress(OSError):
+                if idle_seconds(folder) > PENDING_SECONDS:
+                    delete_folder(folder)
 
     def keep(self, run: SavedRun, name: str, beside: Mapping[str, bytes] | None = None) -> None:
         """Copy a run to where it stays until its owner deletes it, with any further files that showing it takes."""
         files = beside or {}
-        sweep_drafts(self.runs)
         self.check_room(folder_bytes(run.folder) + sum(map(len, files.values())))
         with atomic_folder(self.runs / run.folder.name) as draft:
             shutil.copytree(run.folder, draft, dirs_exist_ok=True)
@@ -68,7 +89,7 @@ class Workspace:
             folders.append(recent_folder() / key)
         for folder in folders:
             if folder.is_dir():
-                shutil.rmtree(folder)
+                delete_folder(folder)
 
     def kept_runs(self) -> list[Path]:
         return sorted(self.runs.glob("[!.]*"), key=lambda run: run.stat().st_mtime, reverse=True)
@@ -105,3 +126,13 @@ class Workspace:
         """Change some entries of a note, and keep those that another tab has written meanwhile."""
         with _NOTES_LOCK:
             self.write(name, {**self.read(name), **entries})
+
+
+def _check_room_for_all(new_bytes: int) -> None:
+    for folder in visitors_folder().glob("*"):
+        Workspace(folder).drop_forgotten_uploads()
+    if folder_bytes(home()) + new_bytes > total_limit_bytes():
+        raise DataError(
+            f"This server has no room left for this: its visitors share {total_limit_bytes() / MB:,.0f} MB. Delete "
+            "some of your own on the Data or Runs page, or ask its owner to raise TILLER_TOTAL_MB."
+        )

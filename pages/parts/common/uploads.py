@@ -5,11 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 from tiller.core.crop.reading import COLUMN_ROLES, load_seasons, read_seasons
 from tiller.core.crop.seasons import Seasons
 from tiller.core.data.files import File, to_zip, unzip
 from tiller.core.data.memory import remembered
+from tiller.core.data.pending import PendingFiles
 from tiller.core.data.store import folder_name
 from tiller.core.data.tables import TableOptions
 from tiller.core.errors import reported
@@ -19,13 +23,17 @@ from . import column_roles, confirm, show, visitor
 
 
 def receive(label: str, name: str, keep: Callable[[list[File]], None], **options: Any) -> None:
-    """A file uploader that hands each upload to `keep` and is then empty again, so that two uploads never mix."""
+    """A file uploader that hands each upload to `keep` and is then empty again, so that two uploads never mix.
+
+    The upload leaves the server's memory, so `keep` puts on disk whatever is to stay. What it raises is shown.
+    """
     count = st.session_state.setdefault(f"uploads-{name}", 0)
     key = f"upload-{name}-{count}"
 
     def take() -> None:
-        given = st.session_state[key] or []
-        uploads = given if isinstance(given, list) else [given]
+        given = st.session_state[key]
+        listed = given if isinstance(given, list) else [given]
+        uploads = [upload for upload in listed if isinstance(upload, UploadedFile)]
         if not uploads or st.session_state[f"uploads-{name}"] != count:  # the browser may report an upload twice
             return
         st.session_state[f"uploads-{name}"] = count + 1
@@ -33,10 +41,26 @@ def receive(label: str, name: str, keep: Callable[[list[File]], None], **options
             keep([File(upload.name, upload.getvalue()) for upload in uploads])
         except Exception as error:
             st.session_state[f"refusal-{name}"] = reported(error)
+        finally:
+            _release(uploads)
 
     st.file_uploader(label, key=key, on_change=take, **options)
     if refusal := st.session_state.pop(f"refusal-{name}", None):
         st.error(show.plain(refusal), icon=":material/error:")
+
+
+def pending(purpose: str) -> PendingFiles:
+    """This user's uploads that wait to be checked and used."""
+    return PendingFiles(visitor.workspace(), purpose)
+
+
+def _release(uploads: list[UploadedFile]) -> None:
+    """Streamlit would hold every upload until its tab is closed. Its own chat input frees files in this way."""
+    context = get_script_run_ctx()
+    for upload in uploads:
+        upload.close()
+        if context is not None and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+            context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)
 
 
 def seasons(label: str, name: str, on_new: Callable[[], None] | None = None, **options: Any) -> Seasons | None:
@@ -44,18 +68,21 @@ def seasons(label: str, name: str, on_new: Callable[[], None] | None = None, **o
     folder = visitor.workspace().folder / name
 
     options_now = TableOptions(layouts=remembered(visitor.workspace()))
-    waiting = f"refused-{name}"
+    waiting = pending(name)
 
     def keep(files: list[File]) -> None:
         """Files that are refused wait, so that the user can say what their columns hold."""
-        st.session_state[waiting] = files
-        _keep_seasons(files, folder, TableOptions(layouts=remembered(visitor.workspace())))
-        del st.session_state[waiting]
+        waiting.clear()
+        try:
+            _keep_seasons(files, folder, TableOptions(layouts=remembered(visitor.workspace())))
+        except Exception:
+            waiting.add(files)
+            raise
         if on_new is not None:
             on_new()
 
     receive(label, name, keep, accept_multiple_files=True, **options)
-    if files := st.session_state.get(waiting):
+    if files := waiting.files():
         _describe_refused(name, files, options_now, keep)
     kept = next(folder.glob("*.zip"), None)
     if kept is None:
@@ -67,7 +94,7 @@ def seasons(label: str, name: str, on_new: Callable[[], None] | None = None, **o
     try:
         loaded = _load_seasons(kept, kept.stat().st_mtime_ns, options_now.model_dump_json())
     finally:
-        if waiting not in st.session_state and st.toggle("Show what became of each column", key=f"ledger-{name}"):
+        if not waiting.names() and st.toggle("Show what became of each column", key=f"ledger-{name}"):
             ledger = None if loaded is None else loaded.ledger
             column_roles.describe_tables(name, [File.at(kept)], options_now, COLUMN_ROLES, ledger)
     return loaded
@@ -79,13 +106,7 @@ def _describe_refused(name: str, files: list[File], options: TableOptions, keep:
         column_roles.describe_tables(name, files, options, COLUMN_ROLES, None)
     with st.container(horizontal=True):
         is_pressed = st.button("Read them again", key=f"again-{name}")
-        st.button(
-            "Discard them",
-            key=f"discard-{name}",
-            type="tertiary",
-            on_click=st.session_state.pop,
-            args=(f"refused-{name}", None),
-        )
+        st.button("Discard them", key=f"discard-{name}", type="tertiary", on_click=pending(name).clear)
     if is_pressed:
         with show.problems():
             keep(files)
