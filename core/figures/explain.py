@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import folium
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,7 +11,7 @@ from ..explain.explanation import Explanation
 from ..features.catalogue import TREND, titled
 from ..text import number, signed
 from .features import group_bars, label_rows
-from .maps import region_map
+from .maps import DataMap, region_map
 from .scales import Classes
 from .theme import (
     BLUE,
@@ -179,7 +178,7 @@ def radar(explanation: Explanation, regions: Sequence[str]) -> go.Figure:
     return chart.update_layout(polar=polar, showlegend=True, margin=margin, legend={"y": 1.14})
 
 
-def driver_map(dataset: Dataset, drivers: pd.DataFrame, tiles: bool = False) -> folium.Map:
+def driver_map(dataset: Dataset, drivers: pd.DataFrame, tiles: bool = False) -> DataMap:
     """Each county's main driver. Beyond the commonest seven, drivers share one colour."""
     by_region = drivers.set_index("region")
     common = list(by_region["label"].value_counts().index[: len(PALETTE) - 1])

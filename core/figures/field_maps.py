@@ -11,7 +11,7 @@ from folium.template import Template
 from ..field.labels import in_sentence
 from ..field.result import LOW_YIELD_PROPERTY, LOW_YIELD_SIDE, FieldResult, error_column
 from ..field.survey import YIELD
-from .maps import base_map
+from .maps import DataMap, base_map
 from .scales import Classes, Gradient, Scale, escaped
 from .theme import DIVERGING, PALETTE
 
@@ -81,12 +81,14 @@ def _raster(result: FieldResult) -> _Raster:
     return _Raster(lookup[column, row], [*low.tolist(), *high.tolist()])
 
 
-def _grid_map(result: FieldResult, values: pd.Series, rgba: np.ndarray, scale: Scale, tiles: bool) -> folium.Map:
+def _grid_map(result: FieldResult, values: pd.Series, rgba: np.ndarray, scale: Scale, tiles: bool) -> DataMap:
     raster = _raster(result)
     west, south, east, north = raster.box
     picture = np.vstack([rgba, np.zeros(4, dtype=np.uint8)])[raster.cell]
     chart = base_map((west, south - LEGEND_ROOM * (north - south), east, north), scale, tiles=tiles)
-    ImageOverlay(picture, [[south, west], [north, east]], opacity=0.8 if tiles else 1).add_to(chart)
+    overlay = ImageOverlay(picture, [[south, west], [north, east]], opacity=0.8 if tiles else 1)
+    overlay.add_to(chart)
+    chart.box, chart.picture_url = raster.box, overlay.url
 
     hovered = raster.cell[HOVER_STEP // 2 :: HOVER_STEP, HOVER_STEP // 2 :: HOVER_STEP]
     shown = values.reindex(hovered.ravel())
@@ -98,13 +100,13 @@ def _grid_map(result: FieldResult, values: pd.Series, rgba: np.ndarray, scale: S
     return chart
 
 
-def layer_map(result: FieldResult, layer: str, tiles: bool = False) -> folium.Map:
+def layer_map(result: FieldResult, layer: str, tiles: bool = False) -> DataMap:
     values = result.grid[layer]
     scale = _gradient(result, layer, values, result.variable(layer).title)
     return _grid_map(result, values, scale.rgba(values), scale, tiles)
 
 
-def error_map(result: FieldResult, layer: str, tiles: bool = False) -> folium.Map:
+def error_map(result: FieldResult, layer: str, tiles: bool = False) -> DataMap:
     """The kriging standard deviation: least at the samples, most far from them."""
     values, unit = result.grid[error_column(layer)], result.variable(layer).unit
     scale = Gradient("Kriging error" + (f" ({unit})" if unit else ""), 0, float(values.max()), ERROR_STOPS)
@@ -114,7 +116,7 @@ def error_map(result: FieldResult, layer: str, tiles: bool = False) -> folium.Ma
 def _gradient(result: FieldResult, layer: str, values: pd.Series, title: str) -> Gradient:
     """A flat map is set in the middle of its samples' range."""
     if values.max() > values.min():
-        return Gradient.over(values, title)
+        return Gradient.over(values, title).covering(values)
     spread = float(result.statistics.set_index("layer").loc[layer, "sd"])
     return Gradient(title, values.mean() - spread, values.mean() + spread)
 
@@ -126,7 +128,7 @@ def low_yield_classes(result: FieldResult) -> pd.Series:
     return words.fillna(NOTHING)
 
 
-def low_yield_map(result: FieldResult, tiles: bool = False) -> folium.Map:
+def low_yield_map(result: FieldResult, tiles: bool = False) -> DataMap:
     classes = low_yield_classes(result)
     common = classes[classes != NOTHING].value_counts().index
     palette = dict(zip(common[:MOST_CLASSES], PALETTE, strict=False))

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -16,7 +17,7 @@ from folium.template import Template
 
 from ..data.dataset import Dataset
 from ..errors import DataError
-from .scales import NO_VALUE, Scale, escaped, swatch
+from .scales import NO_VALUE, Gradient, Scale, escaped, swatch
 
 # Outlines are simplified to this share of the map's width, which is less than a pixel.
 DETAIL = 1 / 1500
@@ -27,6 +28,29 @@ MOST_SHAPES_AS_SVG = 500
 def _inline(name: str, media_type: str) -> str:
     content = (files("xstatic.pkg.leaflet") / "data" / name).read_bytes()
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+@dataclass(frozen=True)
+class Outline:
+    """One region on a map: a polygon or a point, in degrees."""
+
+    name: str
+    shape: shapely.Geometry
+    fill: str
+    marked: bool
+
+
+class DataMap(folium.Map):
+    """A folium map that keeps what it shows, so that `printed_maps` can draw the same on paper."""
+
+    box: Sequence[float]
+    """West, south, east and north of the data, in degrees."""
+    scale: Scale
+    grey: str
+    """What grey means, if anything is grey."""
+    outlines: Sequence[Outline] = ()
+    picture_url: str = ""
+    """A PNG that fills the box, as a data URL."""
 
 
 class _Frame(folium.MacroElement):
@@ -81,21 +105,20 @@ class _Regions(folium.MacroElement):
         self.line_width = 0.8 if len(features) <= MOST_SHAPES_AS_SVG else 0.2
 
 
-def base_map(
-    bounds: Sequence[float], scale: Scale, *, tiles: bool = False, grey: str = "", **options: Any
-) -> folium.Map:
+def base_map(bounds: Sequence[float], scale: Scale, *, tiles: bool = False, grey: str = "", **options: Any) -> DataMap:
     """An empty map of (west, south, east, north) with a legend, which says what `grey` means if that is given.
 
     `options` go to `folium.Map`, such as `crs`.
     """
     west, south, east, north = map(float, bounds)
-    chart = folium.Map(
+    chart = DataMap(
         tiles="OpenStreetMap" if tiles else None,
         zoom_snap=0.1,
         scroll_wheel_zoom=False,
         attribution_control=tiles,
         **options,
     )
+    chart.box, chart.scale, chart.grey = (west, south, east, north), scale, grey
     chart.default_js = [("leaflet", _inline("leaflet.js", "text/javascript"))]
     chart.default_css = [("leaflet_css", _inline("leaflet.css", "text/css"))]
     legend = scale.legend() + (swatch(grey, NO_VALUE) if grey else "")
@@ -124,7 +147,7 @@ def region_map(
     marked: Collection[str] = (),
     missing: str = "No value",
     tiles: bool = False,
-) -> folium.Map:
+) -> DataMap:
     """Regions coloured by `values`. That and `details` (a further line of tooltip) are indexed by region.
 
     A region with no value is grey, and `missing` says why.
@@ -136,6 +159,8 @@ def region_map(
     geometries = shapely.to_geojson(shapely.transform(outlines, lambda points: points.round(4)))
     shown = values.reindex(shapes.index)
     names, extra = dataset.names.to_dict(), {} if details is None else details.dropna().to_dict()
+    if isinstance(scale, Gradient):
+        scale = scale.covering(shown)
     fills = scale.colours(shown)
     features = []
     for (region, value), fill, geometry in zip(shown.items(), fills, geometries, strict=True):
@@ -148,6 +173,10 @@ def region_map(
     grey = missing if NO_VALUE in fills else ""
     chart = base_map(bounds, scale, tiles=tiles, grey=grey, prefer_canvas=len(features) > MOST_SHAPES_AS_SVG)
     _Regions(features, opacity=0.75 if tiles else 1).add_to(chart)
+    chart.outlines = [
+        Outline(names[region], outline, fill, region in marked)
+        for region, outline, fill in zip(shapes.index, outlines, fills, strict=True)
+    ]
     return chart
 
 

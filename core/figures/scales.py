@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -28,6 +28,8 @@ class Gradient:
     low: float
     high: float
     stops: tuple[str, ...] = SEQUENTIAL
+    open_ends: tuple[bool, bool] = (False, False)
+    """Whether some values lie below `low`, and above `high`. They take the colour of that end."""
 
     @classmethod
     def over(cls, values: ArrayLike, title: str) -> Self:
@@ -54,8 +56,19 @@ class Gradient:
         decimals = max(0, 2 - round(np.log10(self.high - self.low)))
         return number(value, f",.{decimals}f")
 
+    def covering(self, values: ArrayLike) -> Self:
+        """The same scale, knowing whether `values` go beyond its ends."""
+        numbers = np.asarray(values, dtype=float)
+        return replace(self, open_ends=(bool((numbers < self.low).any()), bool((numbers > self.high).any())))
+
+    def ticks(self) -> list[str]:
+        """Labels for the low end, the middle and the high end."""
+        low, middle, high = map(self.label, np.linspace(self.low, self.high, 3))
+        has_lower, has_higher = self.open_ends
+        return [f"≤ {low}" if has_lower else low, middle, f"≥ {high}" if has_higher else high]
+
     def legend(self) -> str:
-        ticks = "".join(f"<span>{self.label(tick)}</span>" for tick in np.linspace(self.low, self.high, 3))
+        ticks = "".join(f"<span>{tick}</span>" for tick in self.ticks())
         return (
             f"<b>{escaped(self.title)}</b>"
             f'<div style="height:10px;min-width:170px;margin:3px 0;'

@@ -7,8 +7,8 @@ import pandas as pd
 
 from tests.panels import panel
 from tiller.core.evaluation.explain import ExplainSettings
+from tiller.core.figures.score_maps import residual_scale, score_scale
 from tiller.pages.parts.common import columns
-from tiller.pages.parts.counties.score_maps import residual_scale, score_scale
 
 
 def test_a_county_with_no_test_harvest_is_shown_as_itself_on_every_page(dashboard):

@@ -6,6 +6,7 @@ from tiller.core.data.dataset import Dataset
 from tiller.core.evaluation.moran import ALL_YEARS, Moran, MoranSettings, moran, moran_finding
 from tiller.core.evaluation.result import Evaluation, rows_of
 from tiller.core.figures import errors, scores
+from tiller.core.figures.score_maps import SCORES
 from tiller.core.forecast.settings import last_year_seen
 from tiller.core.hindcast.family import Key
 from tiller.core.scoring.metrics import METRICS
@@ -16,7 +17,7 @@ from tiller.pages.parts.common.choices import ChosenSettings
 
 from . import score_maps
 
-LAYERS = {"residual": "Residuals", "cluster": "Local clusters"} | score_maps.SCORES
+LAYERS = {"residual": "Residuals", "cluster": "Local clusters"} | SCORES
 YEARS_FOR_R2 = METRICS["r2"].fewest_rows
 
 
@@ -57,7 +58,7 @@ def _map(dataset: Dataset, result: Evaluation, key: Key, pattern: Moran | None, 
         show.no_map(dataset.terms)
         return
     layer = choices.pick("Map", "counties-layer", LAYERS, "residual")
-    if layer in score_maps.SCORES:
+    if layer in SCORES:
         score_maps.score(dataset, result, key, layer, "score-map")
         st.caption("Scores cover all test years. R², d and KGE need more than ten of them.")
     elif pattern is not None:
@@ -75,7 +76,7 @@ def _history(dataset: Dataset, result: Evaluation, key: Key) -> None:
 def _table(dataset: Dataset, result: Evaluation, key: Key, is_current: bool) -> None:
     show.section(f"Held-out scores of each {result.terms.region}")
     rows = rows_of(result.regions, key).drop(columns=["family", "model"]).sort_values("skill", ascending=False)
-    order = ["name", "n", *score_maps.SCORES]
+    order = ["name", "n", *SCORES]
     show.table(rows, "scores-by-place", scorecards.LABELS, terms=result.terms, column_order=order)
     if rows["r2"].isna().all():
         with st.container(horizontal=True, vertical_alignment="center"):

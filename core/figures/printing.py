@@ -1,0 +1,95 @@
+"""Charts and maps as SVG, PDF and PNG files for print, drawn by this computer's Chrome, Chromium or Edge."""
+
+import base64
+import json
+import struct
+import zlib
+from collections.abc import Collection, Mapping
+from importlib.resources import files
+from xml.etree import ElementTree
+
+import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
+
+from ..errors import DataError
+from ..text import listed
+from .browser import Page, with_page
+from .maps import DataMap
+from .paper import DPI, FORMATS, MM_PER_INCH, TWO_COLUMNS_MM, Format
+from .printed_charts import for_paper
+from .printed_maps import map_svg
+
+Figure = go.Figure | DataMap
+Printed = dict[Format, bytes]
+"""The content of one figure's file in each format."""
+
+NARROWEST_MM, WIDEST_MM = 60, 420
+PNG_HEADER_BYTES = 33
+
+
+def print_figures(
+    figures: Mapping[str, Figure],
+    formats: Collection[Format] = FORMATS,
+    width_mm: float | Mapping[str, float] = TWO_COLUMNS_MM,
+) -> dict[str, Printed]:
+    """Charts and maps as files for print: on white, with nothing clipped, and PNG at 300 dpi.
+
+    The browser starts once for all of them and has no network. Where there is none, this raises `NoBrowserError`,
+    which is a `DataError`.
+
+    Parameters:
+        figures: Plotly figures and Tiller's maps, by name.
+        formats: any of "svg", "pdf" and "png".
+        width_mm: of all figures, or of each by its name. A journal's column is 90 mm, and two are 190 mm.
+
+    Returns:
+        For each name, the content of its file in each format.
+    """
+    widths_mm = width_mm if isinstance(width_mm, Mapping) else dict.fromkeys(figures, width_mm)
+    if not set(formats) <= set(FORMATS):
+        raise DataError(f"Figures are written as {listed(FORMATS)}. Give a list of some of these.")
+    if not all(NARROWEST_MM <= width <= WIDEST_MM for width in widths_mm.values()):
+        raise DataError(f"A figure can be {NARROWEST_MM} to {WIDEST_MM} mm wide.")
+
+    async def print_all(page: Page) -> dict[str, Printed]:
+        if any(isinstance(figure, go.Figure) for figure in figures.values()):
+            await page.evaluate(f"{get_plotlyjs()}; null")
+        await page.evaluate(layout_script())
+        return {name: await _print(page, name, figure, formats, widths_mm[name]) for name, figure in figures.items()}
+
+    return with_page(print_all)
+
+
+def layout_script() -> str:
+    """The JavaScript that lays charts out for paper."""
+    return files(__package__).joinpath("printing.js").read_text(encoding="utf-8")
+
+
+async def _print(page: Page, name: str, figure: Figure, formats: Collection[Format], width_mm: float) -> Printed:
+    if isinstance(figure, DataMap):
+        svg = map_svg(figure, width_mm)
+    else:
+        svg = await page.evaluate(f"chartSvg({to_json_plotly(for_paper(figure, width_mm))}, {width_mm})")
+    height_mm = float(ElementTree.fromstring(svg).attrib["height"].removesuffix("mm"))
+    width_in, height_in = width_mm / MM_PER_INCH, height_mm / MM_PER_INCH
+    printed: Printed = {}
+    if "svg" in formats:
+        printed["svg"] = svg.encode()
+    if "pdf" in formats:
+        await page.evaluate(f"showAlone({json.dumps(svg)}, {json.dumps(name)})")
+        no_margins = {f"margin{side}": 0 for side in ("Top", "Bottom", "Left", "Right")}
+        answer = await page.send("Page.printToPDF", paperWidth=width_in, paperHeight=height_in, **no_margins)
+        printed["pdf"] = base64.b64decode(answer["data"])
+    if "png" in formats:
+        encoded = await page.evaluate(f"pngOf({json.dumps(svg)}, {round(width_in * DPI)}, {round(height_in * DPI)})")
+        printed["png"] = _with_resolution(base64.b64decode(encoded))
+    return printed
+
+
+def _with_resolution(png: bytes) -> bytes:
+    """The PNG with a pHYs chunk after its header, from which a word processor takes its printed size."""
+    pixels_per_metre = round(DPI / MM_PER_INCH * 1000)
+    content = struct.pack(">IIB", pixels_per_metre, pixels_per_metre, 1)
+    chunk = struct.pack(">I", len(content)) + b"pHYs" + content + struct.pack(">I", zlib.crc32(b"pHYs" + content))
+    return png[:PNG_HEADER_BYTES] + chunk + png[PNG_HEADER_BYTES:]
