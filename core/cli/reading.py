@@ -8,6 +8,7 @@ import pandas as pd
 import shapely
 
 from ..data.about import ABOUT
+from ..data.areas import with_areas
 from ..data.dataset import YIELD
 from ..data.files import File, files_at
 from ..data.gather import records, unused_ledger, yields_of
@@ -69,7 +70,9 @@ def understand(paths: list[Path], given: Given, save: Path | None) -> Understood
         return _together([_region_facts(source) for source in used], used)
     yields = yields_of(sources, keep_doubtful=given.keep_doubtful)
     ledger = joined([yields.ledger, *(unused_ledger(source) for source in sources if source.role == "unused")])
-    return Understood(_named(yields.rows, yields.names), yields.notes, ledger, yields.left_out)
+    notes = list(yields.notes)
+    rows = with_areas(yields.rows, notes)
+    return Understood(_named(rows, yields.names), tuple(notes), ledger, yields.left_out)
 
 
 def _dataset(sources: list[Source], name: str, given: Given, save: Path | None) -> Understood:

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel, Field, ValidationError
 
 from ..errors import DataError
+from .contents import Harvest
 from .files import File
 
 ABOUT = "dataset.json"
@@ -21,6 +22,9 @@ class About(BaseModel):
     """Where these three are None, the files speak."""
     known_ahead: tuple[str, ...] = ()
     switched_on: tuple[str, ...] = ()
+    harvest: Harvest | None = None
+    weather_source: str = ""
+    siblings: tuple[str, ...] = ()
     credit: str = ""
     simulated: str = ""
     """Where the yields are not real, the caveat to show beside every result."""

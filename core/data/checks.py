@@ -10,8 +10,10 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from ..errors import DataError
 from ..runs.fingerprint import fingerprint
 from ..text import counted, some
+from .areas import with_areas
 from .contents import DAY, KEYS, PLACE, RADIATION, SEASON_DATES, WEATHER, YIELD, Contents, distinct_names
 from .crops import crop_named
+from .harvest_year import in_their_hemisphere
 from .units import likely_yield_units, yield_unit
 from .variables import WETTEST_MONTH_MM, describe
 
@@ -26,7 +28,9 @@ def checked(contents: Contents) -> dict[str, Any]:
     yields = _yields(contents.yields, notes)
     if not contents.keep_doubtful:
         _check_believable(yields, crop)
+    yields = with_areas(yields, notes)
     regions = _regions(contents.regions, yields, notes)
+    yields, harvest = in_their_hemisphere(yields, contents.harvest, regions["lat"], notes)
     if contents.weather is not None and contents.monthly_weather is not None:
         raise DataError(
             "The dataset has both weather and monthly_weather. Keep one of them, and set the other to None."
@@ -47,6 +51,7 @@ def checked(contents: Contents) -> dict[str, Any]:
         "yields": yields,
         "regions": regions,
         "shapes": None if contents.shapes is None else _shapes(contents.shapes, regions),
+        "harvest": harvest,
         "crop": crop,
         "region_word": _words("region_word", contents.region_word).lower(),
         "unit": yield_unit(_words("unit", contents.unit)).label,

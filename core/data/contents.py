@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from ..runs.fingerprint import Fingerprinted
 
 KEYS = ["region", "year"]
 PLACE = ["lat", "lon"]
+PARENT = "parent"
 YIELD = "yield_t_ha"
 SEASON_DATES = ("sowing_date", "harvest_date")
 MANAGEMENT = (*SEASON_DATES, "nitrogen_kg_ha", "irrigated_share")
@@ -18,6 +20,8 @@ DAY = "datetime64[us]"
 LEFT_OUT = ["file", "row", "reason"]
 LEDGER = {"file": "str", "column": "str", "rows": "int64", "fate": "str"}
 FILLED_DAYS = {"region": "str", "first": DAY, "last": DAY}
+
+Harvest = Literal["", "first", "second", "open"]
 
 
 def no_ledger() -> pd.DataFrame:
@@ -35,7 +39,8 @@ class Contents(Fingerprinted):
     """`region`, `year`, `yield_t_ha` and yearly columns; one row for a region and year, sorted by both.
     A row with no yield is there to be forecast."""
     regions: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["region"]))
-    """One row for each region in `yields`: `region`, a unique `name`, `lat`, `lon` (NaN if unknown), fixed columns."""
+    """One row for each region in `yields`: `region`, a unique `name`, `lat`, `lon` (NaN if unknown), fixed columns.
+    It may have `parent`, the name of the province or state that the region lies in, which is never a feature."""
     weather: pd.DataFrame | None = None
     """`region`, `date`, `tmin_c`, `tmax_c`, `rain_mm` and perhaps `radiation_mj_m2`, sorted by region and date.
     What the record does not hold is NaN throughout. A mean temperature alone stands for both minimum and maximum."""
@@ -62,6 +67,13 @@ class Contents(Fingerprinted):
     """The yearly columns that the owner says are known from sowing on. All others are unknown until harvest."""
     switched_on: tuple[str, ...] = ()
     """The columns that the owner wants as features although they look like labels, or like the answer."""
+    harvest: Harvest = field(default="", compare=False)
+    """Which year of a season such as 2019/20 is its harvest, or "" if the files gave plain years. While it is "open"
+    the second year stands, until coordinates tell the hemisphere."""
+    weather_source: str = field(default="", compare=False)
+    """The service that made the uploaded weather, where its files said so."""
+    siblings: tuple[str, ...] = field(default=(), compare=False)
+    """The folders of all the crops that were imported together, this one's among them. They lie side by side."""
     keep_doubtful: bool = False
     """Whether yields that are impossible for the crop are meant to stay."""
     simulated: str = ""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..text import counted
 from .checks import checked
-from .contents import KEYS, MANAGEMENT, PLACE, YIELD, Contents
+from .contents import KEYS, MANAGEMENT, PARENT, PLACE, YIELD, Contents
 from .terms import Terms
 
 if TYPE_CHECKING:
@@ -111,6 +111,13 @@ class Dataset(Contents):
 
         drawn = self.regions[self.regions["region"].isin(self.shapes.index)].reset_index(drop=True)
         return geopandas.GeoDataFrame(drawn, geometry=self.shapes[drawn["region"]].to_numpy(), crs="EPSG:4326")
+
+    @property
+    def parents(self) -> pd.Series | None:
+        """The province or state of each region, indexed by region and NaN where unknown; None if none is known."""
+        if PARENT not in self.regions or self.regions[PARENT].isna().all():
+            return None
+        return self.regions.set_index("region")[PARENT]
 
     @property
     def terms(self) -> Terms:

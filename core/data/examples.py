@@ -68,11 +68,6 @@ def example_folder(name: str, progress: Progress = quiet) -> Path:
     return _folder(name)
 
 
-def example_id(name: str) -> str:
-    """The same on every computer, wherever the example lies."""
-    return f"example-{name}"
-
-
 def load_example(name: str) -> Dataset:
     if name in EXAMPLES and EXAMPLES[name].kind == "field":
         raise DataError(f"{EXAMPLES[name].title} is one field, not regions. Open it on the Field soil page.")
@@ -81,4 +76,4 @@ def load_example(name: str) -> Dataset:
 
 @cache
 def _load_once(name: str, folder: Path) -> Dataset:
-    return load_dataset(folder, id=example_id(name))
+    return load_dataset(folder)

@@ -12,8 +12,9 @@ from ..scoring.years import FEWEST_TRAINING_YEARS
 from ..text import some
 from .about import ABOUT, About
 from .boundaries import Joined, join_boundaries
-from .contents import PLACE, YIELD, Contents, distinct_names
+from .contents import PARENT, PLACE, YIELD, Contents, distinct_names
 from .files import File
+from .harvest_year import harvest_of
 from .joins import read_apsim, read_features
 from .ledger import NOT_USED, joined, whole_file, with_rows_unused
 from .records import read_filled_days, read_ledger, read_left_out
@@ -49,6 +50,9 @@ def gather(sources: Sequence[Source], about: About) -> Contents:
         region_word=about.region_word or yields.region_word or region_word_in(about.name) or contents.region_word,
         switched_on=tuple(dict.fromkeys([*about.switched_on, *contents.switched_on])),
         known_ahead=tuple(name if name in contents.yields else key(name) for name in about.known_ahead),
+        harvest=harvest_of([source.plan() for source in _having(sources, "yields")], about, contents.regions["lat"]),
+        weather_source=about.weather_source or contents.weather_source,
+        siblings=about.siblings,
         keep_doubtful=about.keep_doubtful,
         credit=about.credit,
         simulated=about.simulated,
@@ -158,9 +162,12 @@ def _from_yields(yields: Yields, about: About) -> Contents:
     varies = varies_yearly(yields.rows, candidates)
     fixed = [column for column, yearly in zip(candidates, varies, strict=True) if column in PLACE or not yearly]
     regions = yields.names.to_frame("name").join(by_region[fixed].median()).reset_index()
+    regions = regions.reindex(columns=list(dict.fromkeys(["region", "name", *PLACE, *fixed])))
+    if yields.parents.notna().any():
+        regions[PARENT] = regions["region"].map(yields.parents)
     return Contents(
         yields=yields.rows.drop(columns=fixed),
-        regions=regions.reindex(columns=list(dict.fromkeys(["region", "name", *PLACE, *fixed]))),
+        regions=regions,
         crop=yields.crop,
         unit=yields.unit,
         switched_on=yields.switched_on,
@@ -257,7 +264,7 @@ def _with_weather(contents: Contents, weather: Weather) -> Contents:
     table = weather.for_dataset()
     tables = (None, table) if weather.monthly else (table, None)
     regions = _filled(contents.regions, weather.places.set_index("region")[PLACE])
-    parts = {"regions": regions, "weather": tables[0], "monthly_weather": tables[1]}
+    parts = {"regions": regions, "weather": tables[0], "monthly_weather": tables[1], "weather_source": weather.source}
     return _amended(
         contents,
         (*weather.notes, *lack_notes(weather)),

@@ -7,7 +7,7 @@ import pandas as pd
 from ..errors import DataError
 from ..text import some
 from .attributes import day_of_year_dates, read_attributes
-from .contents import KEYS, YIELD, Contents
+from .contents import KEYS, PARENT, YIELD, Contents
 from .leaks import LABEL, is_label
 from .ledger import NOT_USED, Fates, account, used_as
 from .matching import RegionIndex
@@ -42,9 +42,9 @@ def read_features(plan: Plan, contents: Contents | None = None, *, yearly: bool 
     if yearly and plan.year:
         rows["year"] = plan.years(table, plan.year)
     keys = list(rows.columns)
-    attributes = read_attributes(
-        table, plan.label_columns, contents.crop if contents else "wheat", plan.options.as_saved
-    )
+    parent = plan.places.parent if yearly else table.find(PARENT) or plan.places.parent
+    crop = contents.crop if contents else "wheat"
+    attributes = read_attributes(table, {*plan.label_columns, parent}, crop, plan.options.as_saved)
     if contents is not None and not plan.options.as_saved:
         amounts = contents.yields.filter([*KEYS, YIELD, "area_ha"])
         beside = rows.join(attributes.values).drop_duplicates(keys).drop(columns="area_ha", errors="ignore")
@@ -52,13 +52,16 @@ def read_features(plan: Plan, contents: Contents | None = None, *, yearly: bool 
     rows = rows.join(attributes.values)
     if plan.places.name and not yearly:
         rows.insert(1, "name", labels["name"].mask(labels["name"] == ""))
+    if parent and not yearly:
+        parents = table.text(parent)
+        rows[PARENT] = parents.mask(parents == "")
     repeated = rows.duplicated()
     table, rows = table.without(repeated, "repeats an earlier row"), rows[~repeated]
     _check_once(table, rows, keys)
     labelled = {
         plan.places.region: "region",
         plan.places.name: "name",
-        plan.places.parent: "the wider place",
+        parent: "the wider place",
         plan.year: "year",
     }
     fates = dict.fromkeys(plan.label_columns, NOT_USED + LABEL.reason) | attributes.fates

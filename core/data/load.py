@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from ..runs.fingerprint import fingerprint
-from ..runs.folders import home
+from ..runs.folders import ASSETS, home
 from ..text import capitalised
 from .about import ABOUT, About
 from .contents import Contents
@@ -30,8 +30,20 @@ def load_dataset(
 
 def _id_at(place: Path) -> str:
     """Tiller's own folder may be moved as a whole, so a place inside it counts from there."""
+    if is_example(place):
+        return example_id(place.name)
     own = home().resolve()
     return fingerprint((place.relative_to(own) if place.is_relative_to(own) else place).as_posix())
+
+
+def is_example(path: Path) -> bool:
+    """Whether a folder is that of an example, shipped or downloaded."""
+    return path.resolve().parent in (ASSETS.resolve(), (home() / "examples").resolve())
+
+
+def example_id(name: str) -> str:
+    """The same on every computer, wherever the example lies."""
+    return f"example-{name}"
 
 
 def name_from(file_name: str) -> str:

@@ -10,6 +10,8 @@ from ..errors import DataError
 from ..runs.fingerprint import chunks, digest_of, fingerprint
 from ..runs.saved import Record, open_run
 from ..runs.workspace import Workspace
+from .areas import AREA_NOTE, without_derived_areas
+from .contents import PARENT
 from .dataset import Dataset
 
 DIGEST = re.compile(r"\b[0-9a-f]{20}\b")
@@ -37,16 +39,19 @@ def earlier_choices(
 def _format_1_fingerprints(dataset: Dataset) -> Iterator[str]:
     """That fingerprint covered the readers' notes, so it is tried without any one or two that may be new.
 
-    Format 1 had no series, and said so of each such file.
+    Format 1 had no series, and said so of each such file. It derived no areas, and kept no provinces.
     """
-    tables = [dataset.yields, dataset.regions, dataset.weather, dataset.monthly_weather, dataset.filled_days]
+    yields = without_derived_areas(dataset.yields, dataset.notes)
+    regions = dataset.regions.drop(columns=PARENT, errors="ignore")
+    told = [note for note in dataset.notes if note != AREA_NOTE]
+    tables = [yields, regions, dataset.weather, dataset.monthly_weather, dataset.filled_days]
     facts = [dataset.name, *tables, dataset.shapes, dataset.apsim, dataset.simulated, dataset.credit]
     start = [b"[12", *(chunk for fact in facts for chunk in chunks(fact))]  # a list of twelve fields
     series = dataset.ledger["file"][dataset.ledger["fate"].str.startswith("used as the series")].unique()
     unread = [f"{file} is not used: it has no wheat yields, weather or features of regions." for file in series]
     for count in range(MOST_NEW_NOTES + 1):
-        for new in combinations(dataset.notes[-10:], count):
-            notes = [note for note in dataset.notes if note not in new]
+        for new in combinations(told[-10:], count):
+            notes = [note for note in told if note not in new]
             yield digest_of([*start, *chunks(notes + unread), *chunks(dataset.left_out)])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from ..data.contents import PARENT
 from ..data.dataset import KEYS, YIELD, Dataset
 from ..data.leaks import LABEL, TIME, objection_to_name, objections
 from ..data.variables import describe, group_of
@@ -26,7 +27,7 @@ def user_features(dataset: Dataset, taken: Collection[str]) -> Columns:
     years = dataset.yields["year"].to_numpy()
     yearly = dataset.yields.drop(columns=NOT_FEATURES, errors="ignore").reset_index(drop=True)
     fixed = dataset.regions.set_index("region").reindex(dataset.yields["region"]).reset_index(drop=True)
-    fixed = fixed.drop(columns=NOT_FEATURES, errors="ignore")
+    fixed = fixed.drop(columns=[*NOT_FEATURES, PARENT], errors="ignore")
     dates = {*yearly.select_dtypes("datetime"), *fixed.select_dtypes("datetime")}
     table = _joined(_dates_as_days(yearly, years), _dates_as_days(fixed, None))
     numbers = {name: _finite(table[name]) for name in table.select_dtypes(["number", "bool"])}

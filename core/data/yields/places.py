@@ -167,3 +167,9 @@ def unique_names(rows: pd.DataFrame) -> pd.Series:
     if names.duplicated().any():
         names = (names + ", " + latest["parent"]).fillna(names)
     return names.mask(names.duplicated(keep=False), names + " (" + codes + ")")
+
+
+def parents_of(rows: pd.DataFrame) -> pd.Series:
+    """The province that each region was last listed in, in its usual spelling, or NaN."""
+    parents = usual_spelling(rows["parent"].astype("str"))
+    return parents.mask(parents == "").groupby(rows["region"]).last()

@@ -17,7 +17,7 @@ from ..ledger import NOT_USED, Fates, account, joined, used_as
 from ..units import likely_yield_units, yield_unit
 from ..variables import group_of
 from .figures import Figures, read_figures
-from .places import region_keys, unique_names
+from .places import parents_of, region_keys, unique_names
 from .plan import Plan
 from .seasons import SEASON, one_of_each, with_units, with_yields
 from .totals import totals
@@ -32,6 +32,8 @@ class Yields:
     rows: pd.DataFrame
     """`region`, `year`, `yield_t_ha` and whatever else the tables say of each season, sorted."""
     names: pd.Series
+    parents: pd.Series
+    """The province or state of each region, NaN where the tables give none."""
     notes: tuple[str, ...]
     left_out: pd.DataFrame
     ledger: pd.DataFrame
@@ -78,6 +80,7 @@ def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False) -> Yields
     return Yields(
         rows=rows[reasons == ""].drop(columns=empty).reset_index(drop=True),
         names=unique_names(kept),
+        parents=parents_of(kept),
         notes=tuple(notes),
         left_out=left_out.drop_duplicates().sort_values(["file", "row"], ignore_index=True),
         ledger=joined(_ledger(source, used, empty, fates[source.plan.table.name], every_row) for source in sources),
@@ -103,7 +106,7 @@ def _ledger(
     labels = {
         plan.places.region: "region",
         plan.places.name: "the region's name",
-        plan.places.parent: "the wider place, which tells namesakes apart",
+        plan.places.parent: "the wider place, for subtotals and to tell namesakes apart",
         plan.year: "harvest year",
         plan.crop_column: "crop",
         plan.measure_column: "measure",

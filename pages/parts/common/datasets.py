@@ -12,7 +12,7 @@ import streamlit as st
 
 from tiller.core.data.about import ABOUT, About
 from tiller.core.data.dataset import Dataset
-from tiller.core.data.examples import EXAMPLES, example_folder, example_id, is_ready
+from tiller.core.data.examples import EXAMPLES, example_folder, is_ready
 from tiller.core.data.files import File
 from tiller.core.data.load import load_dataset
 from tiller.core.data.store import delete_dataset
@@ -74,15 +74,14 @@ def _datasets_in(folder: Path) -> list[Path]:
 
 
 @st.cache_resource(max_entries=12, show_spinner="Loading the dataset")
-def _load(path: Path, changed_ns: int, id: str) -> Dataset:
-    return load_dataset(path, id=id)
+def _load(path: Path, changed_ns: int) -> Dataset:
+    return load_dataset(path)
 
 
 def load(key: str) -> Dataset:
     path = sources()[key].path
-    kind, _, name = key.partition(":")
     changed_ns = max(part.stat().st_mtime_ns for part in [path, *path.glob("*")])
-    dataset = _load(path, changed_ns, example_id(name) if kind == "example" else "")
+    dataset = _load(path, changed_ns)
     earlier.scope_of(dataset)
     return dataset
 
