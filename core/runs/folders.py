@@ -37,16 +37,18 @@ def home() -> Path:
     return Path(os.environ.get("TILLER_HOME") or platformdirs.user_data_dir("tiller", appauthor=False))
 
 
-def write_together(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_together(folder: Path, files: Mapping[str, bytes | None]) -> None:
     """Write all the files into a folder or, if one fails, none. Other files there stay as they are.
 
-    A name may lead into a subfolder, as "figures/map.svg" does.
+    A name may lead into a subfolder, as "figures/map.svg" does. A file whose content is None is deleted.
     """
     for name in files:
         if (folder / name).is_dir():
             raise IsADirectoryError(errno.EISDIR, "a folder has that name", str(folder / name))
     with _draft_in(folder) as draft:
         for name, content in files.items():
+            if content is None:
+                continue
             with _blamed_on(folder / name):
                 (draft / NEW / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / NEW / name).write_bytes(content)
@@ -80,14 +82,15 @@ def delete_folder(folder: Path) -> None:
         _move(folder, draft / OLD / folder.name)
 
 
-def sweep_drafts(folder: Path) -> None:
+def sweep_drafts(folder: Path, *, is_locked: bool = False) -> None:
     """Remove what killed processes left half-written in a folder, and put back what they had moved aside.
 
-    Every write does this for the folder that it writes in.
+    Every write does this for the folder that it writes in. A caller for whom the folder `is_locked` against other
+    writers knows that every draft in it is abandoned.
     """
     for draft in folder.glob(f"{DRAFT}*"):
         with suppress(OSError, ValueError):  # another process is sweeping too, or the draft is another user's
-            if _is_abandoned(draft):
+            if (is_locked and DRAFT_NAME.fullmatch(draft.name)) or _is_abandoned(draft):
                 _fill_empty_places(draft)
                 _discard(draft)
 
@@ -131,7 +134,7 @@ def _swap_in(draft: Path, names: Sequence[str]) -> None:
             _copy_permissions(folder / name, draft / NEW / name)
             moves.append((folder / name, draft / OLD / name, folder / name))
     moves.append((draft / NEW, draft / READY, folder))
-    moves += [(draft / READY / name, folder / name, folder / name) for name in names]
+    moves += [(draft / READY / name, folder / name, folder / name) for name in names if (draft / NEW / name).exists()]
     with _blamed_on(folder):
         (draft / PLAN).write_text(json.dumps(names), encoding="utf-8")
     with ExitStack() as undo:

@@ -16,7 +16,18 @@ from .room import MB, storage_limit_bytes, total_limit_bytes
 from .saved import SavedRun, write_record
 
 RECENT_RUNS_LISTED = 100
-SAVED_WORK = ("datasets", "runs", "field", "trial", "seasons", "cultivars", "pending", "lessons", "classes")
+SAVED_WORK = (
+    "datasets",
+    "runs",
+    "field",
+    "trial",
+    "seasons",
+    "cultivars",
+    "pending",
+    "lessons",
+    "classes",
+    "belongings",
+)
 PENDING_SECONDS = DAY_SECONDS
 # On Windows a file cannot be replaced while another thread reads it.
 _NOTES_LOCK = threading.RLock()
