@@ -19,6 +19,7 @@ from tiller.core.data.store import delete_dataset
 from tiller.core.data.tables import TABLE_SUFFIXES
 from tiller.core.data.terms import Terms
 from tiller.core.errors import DataError
+from tiller.core.runs.workspace import Workspace
 from tiller.core.text import capitalised
 
 from . import choices, confirm, earlier, show, visitor
@@ -35,9 +36,13 @@ class DatasetOnOffer:
     path: Path
 
 
-def sources() -> dict[str, DatasetOnOffer]:
-    """By key: `saved:NAME` (the user's own), `offered:NAME` (under `--data`) and `example:NAME` (once downloaded)."""
-    paths = {f"saved:{path.name}": path for path in _datasets_in(visitor.workspace().datasets)}
+def sources(owner: Workspace | None = None) -> dict[str, DatasetOnOffer]:
+    """By key: `saved:NAME` (the user's own), `offered:NAME` (under `--data`) and `example:NAME` (once downloaded).
+
+    A student is given the `owner` of a lesson, whose saved datasets then stand in place of their own.
+    """
+    workspace = owner or visitor.workspace()
+    paths = {f"saved:{path.name}": path for path in _datasets_in(workspace.datasets)}
     if offered := os.environ.get("TILLER_DATA"):
         paths |= {f"offered:{path.name}": path for path in _datasets_in(Path(offered))}
     names = {key: _name_of(path) for key, path in paths.items()}
@@ -78,11 +83,12 @@ def _load(path: Path, changed_ns: int) -> Dataset:
     return load_dataset(path)
 
 
-def load(key: str) -> Dataset:
-    path = sources()[key].path
+def load(key: str, owner: Workspace | None = None) -> Dataset:
+    path = sources(owner)[key].path
     changed_ns = max(part.stat().st_mtime_ns for part in [path, *path.glob("*")])
     dataset = _load(path, changed_ns)
-    earlier.scope_of(dataset)
+    if owner is None:
+        earlier.scope_of(dataset)
     return dataset
 
 
