@@ -6,7 +6,7 @@ from tiller.pages.parts.counties import views
 
 purpose = "Where the model is right, where it errs, and whether neighbours err together."
 show.heading(show.worded("{Regions}", datasets.current_terms()), purpose, kept.caveat(evaluate))
-kept.stand_in_with_places(evaluate, lambda opened: views.draw(opened.dataset, opened.result, is_current=False))
+kept.stand_in_with_places(evaluate, lambda opened: views.draw(opened.dataset, opened.result))
 
 dataset = datasets.current()
 views.draw(dataset, evaluation.require(dataset))

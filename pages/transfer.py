@@ -30,7 +30,7 @@ with st.container():
         controls.settings(dataset, chosen),
         "Tune and compare the networks" if chosen.settings.tune else "Compare the networks",
         start=False,
-        preview=lambda trials: show.chart(swarm_progress(trials), "swarm-so-far"),
+        preview=lambda trials: show.chart(swarm_progress(trials), "swarm-so-far", downloads=False),
         follows=lambda: controls.settings(dataset, chosen),
     )
 if result is None:

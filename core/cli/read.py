@@ -25,4 +25,4 @@ def read(
     understood = reading.understand(files, given(), save)
     for line in understood.report():
         shared.note(line)
-    sys.stdout.buffer.write(to_csv(understood.rows))
+    sys.stdout.buffer.write(to_csv(understood.rows, for_excel=False))

@@ -73,4 +73,4 @@ def write(out: Path, files: Mapping[str, pd.DataFrame | bytes]) -> None:
 def _content(name: str, given: pd.DataFrame | bytes) -> bytes:
     if isinstance(given, bytes):
         return given
-    return given.to_parquet(index=False) if name.endswith(".parquet") else to_csv(given)
+    return given.to_parquet(index=False) if name.endswith(".parquet") else to_csv(given, for_excel=False)

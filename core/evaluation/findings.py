@@ -10,8 +10,10 @@ from ..models.registry import label_of
 from ..scoring.difference import Difference
 from ..scoring.no_skill import BASELINE_NAMES, no_skill
 from ..scoring.splits import PROTOCOLS
-from ..text import capitalised
-from .result import Evaluation
+from ..text import capitalised, counted, number
+from .result import Evaluation, rows_of
+
+FEW_YEARS = 10
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,25 @@ def coverage_finding(evaluation: Evaluation, key: Key | None = None) -> str:
         f"The {level} intervals held {score['coverage']:.0%} of the held-out yields, and were "
         f"{score['interval_width']:.2f} t/ha wide on average."
     )
+
+
+def regional_finding(evaluation: Evaluation, key: Key, region: str) -> str:
+    """One region's scores, with the number of years behind them."""
+    row = rows_of(evaluation.regions, key).set_index("region").loc[region]
+    return (
+        f"Over {counted(row['n'], 'test year')}: RMSE {number(row['rmse'], unit='t/ha')}, R² {number(row['r2'])}, "
+        f"Willmott's d {number(row['willmott_d'])}, KGE {number(row['kge'])}."
+    )
+
+
+def regional_caveats(scores: pd.DataFrame) -> list[str]:
+    """How far to trust one model's rows of `Evaluation.regions`, and what a gap in them means."""
+    caveats = []
+    if (scores["n"] <= FEW_YEARS).any():
+        caveats.append(f"Over {FEW_YEARS} years or fewer, R², d and KGE are rough: one odd harvest moves them far.")
+    if scores[["r2", "willmott_d", "kge"]].isna().any(axis=None):
+        caveats.append("R², d and KGE need two years with different yields, and KGE needs different predictions too.")
+    return caveats
 
 
 def hybrid_gain(evaluation: Evaluation) -> pd.DataFrame:

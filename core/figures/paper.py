@@ -14,3 +14,4 @@ PX_PER_MM = 5
 
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 INK, RULE, GRID = "#1a1a1a", "#777777", "#e4e4e4"
+SIMULATED_NOTE = "Simulated data"

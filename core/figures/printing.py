@@ -5,7 +5,6 @@ import json
 import struct
 import zlib
 from collections.abc import Collection, Mapping
-from importlib.resources import files
 from xml.etree import ElementTree
 
 import plotly.graph_objects as go
@@ -15,12 +14,12 @@ from plotly.offline import get_plotlyjs
 from ..errors import DataError
 from ..text import listed
 from .browser import Page, with_page
+from .embedded import layout_script
 from .maps import DataMap
 from .paper import DPI, FORMATS, MM_PER_INCH, TWO_COLUMNS_MM, Format
-from .printed_charts import for_paper
+from .printed_charts import Figure, for_paper
 from .printed_maps import map_svg
 
-Figure = go.Figure | DataMap
 Printed = dict[Format, bytes]
 """The content of one figure's file in each format."""
 
@@ -32,6 +31,7 @@ def print_figures(
     figures: Mapping[str, Figure],
     formats: Collection[Format] = FORMATS,
     width_mm: float | Mapping[str, float] = TWO_COLUMNS_MM,
+    note: str = "",
 ) -> dict[str, Printed]:
     """Charts and maps as files for print: on white, with nothing clipped, and PNG at 300 dpi.
 
@@ -42,6 +42,7 @@ def print_figures(
         figures: Plotly figures and Tiller's maps, by name.
         formats: any of "svg", "pdf" and "png".
         width_mm: of all figures, or of each by its name. A journal's column is 90 mm, and two are 190 mm.
+        note: a few words to print under each figure, such as "Simulated data".
 
     Returns:
         For each name, the content of its file in each format.
@@ -56,23 +57,26 @@ def print_figures(
         if any(isinstance(figure, go.Figure) for figure in figures.values()):
             await page.evaluate(f"{get_plotlyjs()}; null")
         await page.evaluate(layout_script())
-        return {name: await _print(page, name, figure, formats, widths_mm[name]) for name, figure in figures.items()}
+        printed = {}
+        for name, figure in figures.items():
+            svg = await _svg(page, figure, widths_mm[name])
+            if note:
+                svg = await page.evaluate(f"withNote({json.dumps(svg)}, {json.dumps(note)})")
+            printed[name] = await _files(page, name, svg, formats)
+        return printed
 
     return with_page(print_all)
 
 
-def layout_script() -> str:
-    """The JavaScript that lays charts out for paper."""
-    return files(__package__).joinpath("printing.js").read_text(encoding="utf-8")
-
-
-async def _print(page: Page, name: str, figure: Figure, formats: Collection[Format], width_mm: float) -> Printed:
+async def _svg(page: Page, figure: Figure, width_mm: float) -> str:
     if isinstance(figure, DataMap):
-        svg = map_svg(figure, width_mm)
-    else:
-        svg = await page.evaluate(f"chartSvg({to_json_plotly(for_paper(figure, width_mm))}, {width_mm})")
-    height_mm = float(ElementTree.fromstring(svg).attrib["height"].removesuffix("mm"))
-    width_in, height_in = width_mm / MM_PER_INCH, height_mm / MM_PER_INCH
+        return map_svg(figure, width_mm)
+    return await page.evaluate(f"chartSvg({to_json_plotly(for_paper(figure, width_mm))}, {width_mm})")
+
+
+async def _files(page: Page, name: str, svg: str, formats: Collection[Format]) -> Printed:
+    size = ElementTree.fromstring(svg).attrib
+    width_in, height_in = (float(size[side].removesuffix("mm")) / MM_PER_INCH for side in ("width", "height"))
     printed: Printed = {}
     if "svg" in formats:
         printed["svg"] = svg.encode()

@@ -22,9 +22,16 @@ def score_map(dataset: Dataset, evaluation: Evaluation, key: Key, metric: str, t
     """One of the `SCORES` of one model, in each region."""
     rows = rows_of(evaluation.regions, key).set_index("region")
     values = rows[metric]
-    details = rows["n"].map(lambda count: f"{counted(count, 'harvest')} tested")
-    missing = "Too few test harvests" if values.isna().any() else NOT_TESTED
-    return region_map(dataset, values, score_scale(metric, values), details=details, missing=missing, tiles=tiles)
+    details = rows["n"].map(lambda count: counted(count, "test year"))
+    missing = "Not defined, or not tested" if values.isna().any() else NOT_TESTED
+    scale = score_scale(metric, values)
+    scale = replace(scale, title=f"{scale.title}, over {_years_tested(rows['n'])}")
+    return region_map(dataset, values, scale, details=details, missing=missing, tiles=tiles)
+
+
+def _years_tested(counts: pd.Series) -> str:
+    most = counted(counts.max(), "test year")
+    return most if counts.min() == counts.max() else f"{counts.min()} to {most}"
 
 
 def score_scale(metric: str, values: pd.Series) -> Gradient:
@@ -32,6 +39,8 @@ def score_scale(metric: str, values: pd.Series) -> Gradient:
         return Gradient("Skill against the baseline", -1, 1, DIVERGING)
     if metric in ("r2", "kge"):
         return Gradient(SCORES[metric], -1, 1, DIVERGING)
+    if metric == "willmott_d":
+        return Gradient(SCORES[metric], 0, 1)
     if metric == "bias":  # a residual with its sign turned, so the colours turn too
         return replace(Gradient.around_zero(values, "Bias: predicted − observed (t/ha)"), stops=DIVERGING[::-1])
     return Gradient.over(values, SCORES[metric])

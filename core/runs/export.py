@@ -8,13 +8,16 @@ import pandas as pd
 FORMULA_START = r"^(?=[=+\-@\t\r])(?![+-]?\d+(\.\d+)?$)"
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
-    """UTF-8 CSV. Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+def to_csv(table: pd.DataFrame, *, for_excel: bool = True) -> bytes:
+    """UTF-8 CSV. Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text.
+
+    Excel reads UTF-8 only after a byte-order mark. Output for other programs, not `for_excel`, has none.
+    """
     safe = table.copy()
     for column in table.select_dtypes(include=["str", "object", "category"]):
         safe[column] = _as_text(table[column])
     safe.columns = pd.Index(_as_text(table.columns.to_series()))
-    return safe.to_csv(index=False, lineterminator="\n").encode()
+    return safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig" if for_excel else "utf-8")
 
 
 def _as_text(values: pd.Series) -> pd.Series:

@@ -12,6 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+NEGLIGIBLE_SQUARE = 1e-24
+"""What rounding leaves of the variance of a constant."""
+
 
 def _paired(observed: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     o, p = np.asarray(observed, dtype=float), np.asarray(predicted, dtype=float)
@@ -20,7 +23,7 @@ def _paired(observed: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.n
 
 
 def _ratio(top: ArrayLike, bottom: ArrayLike) -> Any:
-    return np.divide(top, np.where(np.abs(bottom) > 1e-24, bottom, np.nan))
+    return np.divide(top, np.where(np.abs(bottom) > NEGLIGIBLE_SQUARE, bottom, np.nan))
 
 
 def _mean(values: np.ndarray) -> Any:
@@ -29,6 +32,12 @@ def _mean(values: np.ndarray) -> Any:
 
 def _centred(values: np.ndarray) -> np.ndarray:
     return values - np.expand_dims(_mean(values), -1)
+
+
+def _variance(values: np.ndarray) -> Any:
+    """NaN for a constant or a single value, as no score that compares variation is defined there."""
+    variance = _mean(_centred(values) ** 2)
+    return np.where(variance > NEGLIGIBLE_SQUARE, variance, np.nan)
 
 
 def mse(observed: ArrayLike, predicted: ArrayLike) -> Any:
@@ -58,20 +67,21 @@ def bias(observed: ArrayLike, predicted: ArrayLike) -> Any:
 def r2(observed: ArrayLike, predicted: ArrayLike) -> Any:
     """R² about the 1:1 line, also called modelling efficiency."""
     o, p = _paired(observed, predicted)
-    return 1 - _ratio(mse(o, p), _mean(_centred(o) ** 2))
+    return 1 - mse(o, p) / _variance(o)
 
 
 def willmott_d(observed: ArrayLike, predicted: ArrayLike) -> Any:
-    """Index of agreement, 0 to 1 (Willmott 1981)."""
+    """Index of agreement, 0 to 1 (Willmott 1981). Against constant observations it would be 0 whatever is predicted."""
     o, p = _paired(observed, predicted)
     potential = np.abs(p - np.expand_dims(_mean(o), -1)) + np.abs(_centred(o))
-    return 1 - _ratio(mse(o, p), _mean(potential**2))
+    agreement = 1 - _ratio(mse(o, p), _mean(potential**2))
+    return np.where(np.isnan(_variance(o)), np.nan, agreement)
 
 
 def kge(observed: ArrayLike, predicted: ArrayLike) -> Any:
     """Kling-Gupta efficiency (Gupta et al. 2009): 1 when correlation, spread and mean all agree."""
     o, p = _paired(observed, predicted)
-    spread_o, spread_p = np.sqrt(_mean(_centred(o) ** 2)), np.sqrt(_mean(_centred(p) ** 2))
+    spread_o, spread_p = np.sqrt(_variance(o)), np.sqrt(_variance(p))
     correlation = _ratio(_mean(_centred(o) * _centred(p)), spread_o * spread_p)
     parts = (correlation, _ratio(spread_p, spread_o), _ratio(_mean(p), _mean(o)))
     return 1 - np.sqrt(sum((part - 1) ** 2 for part in parts))
@@ -87,7 +97,6 @@ def skill(observed: ArrayLike, predicted: ArrayLike, baseline: ArrayLike) -> Any
 class Metric:
     label: str
     score: Callable[[ArrayLike, ArrayLike], Any]
-    fewest_rows: int = 1
 
 
 METRICS = {
@@ -95,9 +104,9 @@ METRICS = {
     "rrmse": Metric("RMSE (% of mean yield)", rrmse),
     "mae": Metric("MAE (t/ha)", mae),
     "bias": Metric("Bias (t/ha)", bias),
-    "r2": Metric("R²", r2, fewest_rows=11),
-    "willmott_d": Metric("Willmott's d", willmott_d, fewest_rows=11),
-    "kge": Metric("KGE", kge, fewest_rows=11),
+    "r2": Metric("R²", r2),
+    "willmott_d": Metric("Willmott's d", willmott_d),
+    "kge": Metric("KGE", kge),
 }
 
 
@@ -117,5 +126,5 @@ def score_table(rows: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     if "baseline" in rows:
         table["skill"] = skill(observed, predicted, padded("baseline"))
     for name, metric in METRICS.items():
-        table[name] = np.where(table["n"] >= metric.fewest_rows, metric.score(observed, predicted), np.nan)
+        table[name] = metric.score(observed, predicted)
     return table

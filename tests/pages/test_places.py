@@ -41,8 +41,8 @@ def test_an_error_has_one_colour_as_a_residual_and_as_a_bias():
 def test_tables_have_names_no_blank_column_and_all_predictions_in_one_file(dashboard):
     tiller = dashboard().open("counties")
     scores = tiller.screen.dataframe[0]
-    assert scores.value["r2"].isna().all()
-    assert list(scores.proto.column_order[:3]) == ["name", "n", "skill"] and "r2" not in scores.proto.column_order
+    assert scores.value[["n", "r2", "willmott_d", "kge"]].notna().all(axis=None)
+    assert list(scores.proto.column_order[:3]) == ["name", "n", "skill"]
     assert "Download all models' predictions" in [button.label for button in tiller.go("models").screen.download_button]
     assert list(tiller.go("data").set("View", "Tables").screen.dataframe[0].value.columns[:2]) == ["region", "name"]
 

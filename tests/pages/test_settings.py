@@ -96,17 +96,11 @@ def test_a_flattering_test_is_called_so_wherever_its_scores_are(dashboard):
     assert "honest" not in str(tiller.widget("View").options)
 
 
-def test_a_longer_test_is_offered_only_where_it_can_be_run(dashboard):
+def test_the_years_that_chose_the_features_are_not_offered_for_the_test(dashboard):
     dataset = panel(years=20)
     tiller, name = dashboard(dataset), f"EvaluationSettings-{dataset.id}"
     tiller.store(**{name: {"models": ["ridge"], "features": {"only": ["spring_rain_mm"], "searched_to": 2013}}})
-    tiller.open("counties").click(RUN)
-    assert "need at least 11 test years" in tiller.text()
-    assert not tiller.buttons("Test from")
-    assert min(map(int, tiller.go("models").widget("First test year").options)) == 2014
-    tiller.go("counties").click("Adopted subset").click(RUN).click("Test from 2009")
-    assert tiller.errors() == []
-    assert tiller.screen.dataframe[0].value["r2"].notna().all()
+    assert min(map(int, tiller.open("models").widget("First test year").options)) == 2014
 
 
 def test_settings_that_cannot_be_run_are_shown_and_undone_but_not_tried_again(dashboard):

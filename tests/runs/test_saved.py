@@ -111,6 +111,12 @@ def test_the_size_limit_clears_old_runs_but_never_kept_ones(monkeypatch):
 
 def test_downloads_keep_text_as_text():
     table = pd.DataFrame({"=name": ["=1+1", "@x", "-2", None], "value": [-1.5, 2, 3, 4]})
-    assert to_csv(table).decode().splitlines() == ["'=name,value", "'=1+1,-1.5", "'@x,2.0", "-2,3.0", ",4.0"]
+    assert to_csv(table).decode("utf-8-sig").splitlines() == ["'=name,value", "'=1+1,-1.5", "'@x,2.0", "-2,3.0", ",4.0"]
     sheet = pd.read_excel(io.BytesIO(to_xlsx({"Table": table})), engine="calamine")
     assert sheet["=name"][0] == "=1+1"
+
+
+def test_a_csv_for_excel_starts_with_a_byte_order_mark():
+    table = pd.DataFrame({"name": ["Győr"]})
+    assert to_csv(table) == b"\xef\xbb\xbfname\nGy\xc5\x91r\n"
+    assert to_csv(table, for_excel=False) == b"name\nGy\xc5\x91r\n"

@@ -30,9 +30,17 @@ def test_scores_worked_by_hand():
     assert metrics.skill(observed, [2, 3, 4], [3, 4, 5]) == 0.75
 
 
-def test_r2_needs_more_than_ten_rows():
-    rows = pd.DataFrame({"region": ["a"] * 10 + ["b"] * 11, "observed": range(21), "predicted": range(1, 22)})
-    assert metrics.score_table(rows, ["region"])["r2"].isna().tolist() == [True, False]
+def test_a_region_has_each_score_wherever_it_is_defined():
+    regions = {
+        "two years": ([1, 3], [1, 2]),
+        "one year": ([4], [5]),
+        "steady yields": ([0.1, 0.1, 0.1], [1, 2, 3]),
+        "steady predictions": ([1, 2, 4], [0.1, 0.1, 0.1]),
+    }
+    rows = pd.concat(pd.DataFrame({"region": name, "observed": o, "predicted": p}) for name, (o, p) in regions.items())
+    scores = metrics.score_table(rows, ["region"]).set_index("region")[["n", "r2", "willmott_d", "kge"]]
+    assert scores.loc["two years"].tolist() == approx([2, 0.5, 0.8, 1 - (0.5**2 + 0.25**2) ** 0.5])
+    assert scores.isna().sum(axis=1).tolist() == [0, 3, 3, 1]
 
 
 @pytest.mark.parametrize(("level", "freedom"), [(0.9, 4), (0.9, 14), (0.95, 1), (0.5, 100)])

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 
-import folium
 import streamlit as st
 from streamlit_folium import st_folium
 
-from tiller.core.figures.maps import region_of
+from tiller.core.figures.maps import DataMap, region_of
 
-from . import choices, show
+from . import choices, figure_files
 
 
-def draw(make: Callable[[bool], folium.Map], name: str, height: int = 440, *, tiles_fit: bool = True) -> None:
+def draw(make: Callable[[bool], DataMap], name: str, height: int = 440, *, tiles_fit: bool = True) -> None:
     """Draw `make(tiles)` with its download. A click on a region makes it the user's chosen one.
 
     Never put a map inside a tab or an expander: one that starts hidden comes up blank. `tiles_fit` is false for a
@@ -34,7 +33,8 @@ def draw(make: Callable[[bool], folium.Map], name: str, height: int = 440, *, ti
         on_change=clicked,
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.download("Download map", lambda: make(tiles).get_root().render(), f"{name}.html")
+        # A download has no street tiles, which OpenStreetMap refuses to a local file.
+        figure_files.offer(lambda: make(False), name, "Download map", lambda: make(False).get_root().render())
         if tiles_fit:
             hint = "Fetches map tiles from OpenStreetMap, so it needs the internet."
             choices.ask(st.toggle, "Street map", f"tiles-{name}", False, help=hint)

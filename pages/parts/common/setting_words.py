@@ -27,6 +27,7 @@ LABELS = {
     "selected_features": "Features to keep",
     "folds": "Groups held out",
     "importance": "Measure feature importance",
+    "borrow": "Borrow from other countries",
     "parameters": "Set parameters",
     "features.groups": "Groups of features",
     "features.include": "Features added",

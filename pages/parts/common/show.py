@@ -16,7 +16,7 @@ from tiller.core.figures.theme import OBSERVED
 from tiller.core.runs.export import to_csv
 from tiller.core.text import capitalised, without_flags
 
-from . import columns
+from . import columns, figure_files
 
 T = TypeVar("T")
 
@@ -46,6 +46,7 @@ def words(name: str) -> str:
 
 def heading(title: str, purpose: str, caveat: str = "") -> None:
     """A page's title and purpose, as Markdown. `caveat` is the dataset's, if it is simulated."""
+    st.session_state[figure_files.IS_SIMULATED] = False
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title(title, anchor=False, width="content")
         simulated(caveat)
@@ -66,6 +67,7 @@ def finding(*sentences: str) -> None:
 def simulated(caveat: str) -> None:
     """The badge that goes with every result on simulated data. Real data has no caveat, and nothing is drawn."""
     if caveat:
+        st.session_state[figure_files.IS_SIMULATED] = True
         st.badge("Simulated data", icon=":material/science:", color="orange", help=plain(caveat))
 
 
@@ -122,20 +124,25 @@ def problems() -> Iterator[None]:
         problem(error)
 
 
-def chart(figure: go.Figure, name: str, **options: Any) -> Any:
-    """A Plotly figure, whose toolbar saves it as `name`.png. `name` must be unique on the page."""
+def chart(figure: go.Figure, name: str, *, downloads: bool = True, **options: Any) -> Any:
+    """A Plotly figure, over a menu that downloads it for print as `name`. `name` must be unique on the page."""
+    config = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]]}
+    has_named_rows = figure.layout.yaxis.type == "category" or figure.layout.yaxis.ticktext is not None
+    # style.css fits a chart with named rows to a phone.
+    with st.container(key=f"named-rows-{name}" if has_named_rows else None, gap=None):
+        _recolour(figure, OBSERVED, TEXT_COLOUR)
+        selection = st.plotly_chart(figure, key=f"chart-{name}", config=config, **options)
+        _recolour(figure, TEXT_COLOUR, OBSERVED)
+        if downloads:
+            figure_files.offer(lambda: figure, name, "Download figure")
+    return selection
+
+
+def _recolour(figure: go.Figure, old: str, new: str) -> None:
     for trace in figure.data:
         for part in ("line.color", "marker.color"):
-            if part in trace and isinstance(trace[part], str) and trace[part] == OBSERVED:
-                trace[part] = TEXT_COLOUR
-    config = {
-        "displaylogo": False,
-        "modeBarButtons": [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
-        "toImageButtonOptions": {"filename": name, "scale": 3},
-    }
-    has_named_rows = figure.layout.yaxis.type == "category" or figure.layout.yaxis.ticktext is not None
-    place = st.container(key=f"named-rows-{name}" if has_named_rows else None)  # style.css fits these to a phone
-    return place.plotly_chart(figure, key=f"chart-{name}", config=config, **options)
+            if part in trace and isinstance(trace[part], str) and trace[part] == old:
+                trace[part] = new
 
 
 def download(label: str, content: Any, file_name: str, **options: Any) -> None:

@@ -3,14 +3,12 @@
 import streamlit as st
 
 from tiller.core.data.dataset import Dataset
+from tiller.core.evaluation.findings import regional_caveats, regional_finding
 from tiller.core.evaluation.moran import ALL_YEARS, Moran, MoranSettings, moran, moran_finding
 from tiller.core.evaluation.result import Evaluation, rows_of
 from tiller.core.figures import errors, scores
 from tiller.core.figures.score_maps import SCORES
-from tiller.core.forecast.settings import last_year_seen
 from tiller.core.hindcast.family import Key
-from tiller.core.scoring.metrics import METRICS
-from tiller.core.scoring.years import FEWEST_TRAINING_YEARS
 from tiller.core.text import capitalised, some
 from tiller.pages.parts.common import choices, evaluation, running, scorecards, show
 from tiller.pages.parts.common.choices import ChosenSettings
@@ -18,11 +16,9 @@ from tiller.pages.parts.common.choices import ChosenSettings
 from . import score_maps
 
 LAYERS = {"residual": "Residuals", "cluster": "Local clusters"} | SCORES
-YEARS_FOR_R2 = METRICS["r2"].fewest_rows
 
 
-def draw(dataset: Dataset, result: Evaluation, *, is_current: bool = True) -> None:
-    """Only the result that `is_current` can be tested again on more years."""
+def draw(dataset: Dataset, result: Evaluation) -> None:
     chosen = ChosenSettings(MoranSettings, dataset.id)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = evaluation.pick_model(result)
@@ -37,7 +33,7 @@ def draw(dataset: Dataset, result: Evaluation, *, is_current: bool = True) -> No
         _map(dataset, result, key, pattern, year)
     with right:
         _history(dataset, result, key)
-    _table(dataset, result, key, is_current)
+    _table(result, key)
     if pattern is not None and not pattern.period(year)["note"]:
         _neighbours(pattern, year)
     show.how_to_read(
@@ -60,7 +56,7 @@ def _map(dataset: Dataset, result: Evaluation, key: Key, pattern: Moran | None, 
     layer = choices.pick("Map", "counties-layer", LAYERS, "residual")
     if layer in SCORES:
         score_maps.score(dataset, result, key, layer, "score-map")
-        st.caption("Scores cover all test years. R², d and KGE need more than ten of them.")
+        st.caption("Scores cover all test years.")
     elif pattern is not None:
         score_maps.residuals(dataset, pattern.of(year), layer == "cluster")
 
@@ -71,29 +67,16 @@ def _history(dataset: Dataset, result: Evaluation, key: Key) -> None:
     if county not in tested:
         show.info(f"{dataset.names[county]} has no test harvest, so it has no prediction and no score.")
     show.chart(scores.county_history(dataset, result, key, county), "county-history")
+    if county in tested:
+        show.notes(regional_finding(result, key, county))
 
 
-def _table(dataset: Dataset, result: Evaluation, key: Key, is_current: bool) -> None:
+def _table(result: Evaluation, key: Key) -> None:
     show.section(f"Held-out scores of each {result.terms.region}")
     rows = rows_of(result.regions, key).drop(columns=["family", "model"]).sort_values("skill", ascending=False)
-    order = ["name", "n", *SCORES]
-    show.table(rows, "scores-by-place", scorecards.LABELS, terms=result.terms, column_order=order)
-    if rows["r2"].isna().all():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f"R², d and KGE need at least {YEARS_FOR_R2} test years.", width="content")
-            if is_current and len(result.test_years) < YEARS_FOR_R2:
-                _offer_longer_test(dataset)
-
-
-def _offer_longer_test(dataset: Dataset) -> None:
-    """Not where those years chose the features or calibrated the cultivar, nor where the test has no first year."""
-    chosen, years = evaluation.settings_for(dataset), sorted(dataset.observed["year"].unique().tolist())
-    if len(years) < YEARS_FOR_R2 + FEWEST_TRAINING_YEARS:
-        return
-    first, settings = years[-YEARS_FOR_R2], chosen.settings
-    if first <= last_year_seen(settings.features) or settings.protocol not in ("hindcast", "rolling_blocks"):
-        return
-    st.button(f"Test from {first}", on_click=evaluation.rerun_with, args=(dataset, "first_test_year", first))
+    labels = scorecards.LABELS | {"n": "Test years"}
+    show.table(rows, "scores-by-place", labels, terms=result.terms, column_order=["name", "n", *SCORES])
+    show.notes(*regional_caveats(rows))
 
 
 def _neighbours(pattern: Moran, year: str) -> None:

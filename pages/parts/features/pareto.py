@@ -53,7 +53,7 @@ def searched(dataset: Dataset, chosen: Chosen, offer: Offer) -> Selection | None
 
 
 def _so_far(sizes: pd.DataFrame) -> None:
-    show.chart(figures.pareto_front(sizes), "front-so-far")
+    show.chart(figures.pareto_front(sizes), "front-so-far", downloads=False)
 
 
 def _ask(search: ChosenSettings[SelectionSettings], in_use: pd.Series) -> None:

@@ -74,6 +74,8 @@ def _expert(chosen: ChosenSettings[EvaluationSettings], terms: Terms) -> None:
         chosen.ask(st.number_input, "Features to keep", "selected_features", min_value=1)
         chosen.ask(st.number_input, "Groups, for grouped tests", "folds", min_value=2, max_value=50)
         chosen.ask(st.toggle, "Measure feature importance", "importance")
+        hint = "Auto starts from what earlier years in other countries say of a season, as far as it suits these data."
+        chosen.ask(st.toggle, "Borrow from other countries", "borrow", help=hint)
     with tuning:
         chosen.ask(st.selectbox, "Tuning", "tuning", options=TUNINGS)
         chosen.ask(st.number_input, "Trials", "tuning_trials", min_value=2, max_value=500)

@@ -10,7 +10,6 @@ from tiller.core.figures import transfer as figures
 from tiller.core.figures.maps import region_map
 from tiller.core.figures.scales import Gradient
 from tiller.core.models.sequence.design import NETWORKS
-from tiller.core.scoring.metrics import METRICS
 from tiller.core.text import capitalised, signed
 from tiller.core.transfer.scores import LABELS
 from tiller.core.transfer.sources import TRAITS
@@ -84,10 +83,6 @@ def accuracy(result: Transfer) -> None:
         show.chart(figures.yield_history(result, model), "transfer-history")
     shown = [column for column in findings.SUMMARY if result.metrics[column].notna().any()]
     show.table(result.metrics, "transfer-scores", findings.SUMMARY, column_order=shown, height="content")
-    if "r2" not in shown:
-        st.caption(
-            f"R² needs at least {METRICS['r2'].fewest_rows} test years. Choose an earlier first test year for it."
-        )
 
 
 def errors(result: Transfer) -> None:
