@@ -13,8 +13,11 @@ import pandas as pd
 
 from tiller.core.data.dataset import YIELD
 from tiller.core.data.load import load_dataset
+from tiller.core.features.catalogue import feature_names
+from tiller.core.features.rows import Rows
 from tiller.core.features.table import FeatureSettings, build_features
 from tiller.core.models.auto import Auto
+from tiller.core.models.blocks import Block, ColumnBlocks
 from tiller.core.models.prior import FILE
 from tiller.core.models.ridges import BroadRidge, YearFolds
 from tiller.core.models.season import expected_sizes, swings
@@ -50,11 +53,12 @@ def coefficients(rows: pd.DataFrame) -> pd.DataFrame:
     model = Auto().fit(inputs, observed)
     assert model.season_ is not None
     curves = model.season_.curves
-    departures = observed - model.level_.predict(inputs)
-    target = departures / swings(departures, rows["region"].to_numpy())[rows["region"]].to_numpy()
-    shapes, sizes = curves.shapes(inputs), expected_sizes(curves.names)
-    folds = YearFolds(np.unique(rows["year"], return_inverse=True)[1])
-    ridge = BroadRidge(np.hstack([sizes * shapes.around, sizes * shapes.bend]), folds, PENALTY_YEARS)
+    training = Rows.of(inputs, feature_names(inputs))
+    departures = observed - model.level_.fitted_t_ha_
+    target = departures / swings(departures, training.region)[training.region]
+    shapes, sizes = curves.shapes(training), expected_sizes(curves.names)
+    folds = YearFolds(np.unique(training.year, return_inverse=True)[1])
+    ridge = BroadRidge(ColumnBlocks([Block(shapes.around, sizes), Block(shapes.bend, sizes)]), folds, PENALTY_YEARS)
     slopes, bends = np.split(ridge.estimate(target).coefficients, 2)
     return pd.DataFrame({"feature": curves.names, "slope": sizes * slopes, "bend": sizes * bends})
 

@@ -14,10 +14,12 @@ from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, Ran
 from sklearn.tree import DecisionTreeRegressor
 
 from ..data.dataset import KEYS
-from ..features.catalogue import REGION_ENCODING, TREND
-from ..models.parts import Part, feature_names
+from ..features.catalogue import REGION_ENCODING, TREND, feature_names
+from ..models.forests import ExtraTrees, RandomForest
+from ..models.parts import Part
 
 SKLEARN_TREES = (DecisionTreeRegressor, RandomForestRegressor, ExtraTreesRegressor, GradientBoostingRegressor)
+OUR_TREES = (RandomForest, ExtraTrees)
 MOST_DONORS, FEWEST_DONORS = 24, 2
 SINGLE_PRECISION_T_HA = 1e-4
 MOST_PREDICTIONS = 60_000
@@ -75,7 +77,7 @@ def _tree_values(estimator: Any, inputs: np.ndarray) -> np.ndarray | None:
         from xgboost import DMatrix
 
         return estimator.get_booster().predict(DMatrix(inputs), pred_contribs=True).astype(float)
-    if type(estimator) in SKLEARN_TREES and getattr(estimator, "init", None) is None:
+    if type(estimator) in (*SKLEARN_TREES, *OUR_TREES) and getattr(estimator, "init", None) is None:
         from shap import TreeExplainer
 
         explainer = TreeExplainer(estimator)

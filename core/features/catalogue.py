@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
+
+from ..data.dataset import KEYS
 
 Group = Literal["weather", "series", "soil", "management", "place", "trend", "product", "crop", "other"]
 
@@ -47,6 +50,8 @@ Columns = dict[Feature, np.ndarray]
 TREND = Feature("trend", "Yield trend", "t/ha", "trend")
 REGION_ENCODING = Feature("region_encoding", "Usual local yield", "t/ha", "place")
 LEARNT = (TREND.name, REGION_ENCODING.name)
+SERIES_PREFIX = "series_"
+"""How the name of every feature of a series begins."""
 """The features that are made from yields, and so only ever inside a training fold."""
 
 SIMULATED_YIELD = Feature("crop_yield_t_ha", "Modelled yield", "t/ha", "crop")
@@ -55,3 +60,8 @@ SIMULATED_YIELD = Feature("crop_yield_t_ha", "Modelled yield", "t/ha", "crop")
 def titled(label: str, unit: str) -> str:
     """A label with its unit, for an axis or a column heading."""
     return f"{label} ({unit})" if unit else label
+
+
+def feature_names(rows: pd.DataFrame) -> list[str]:
+    """The columns of a model's input rows beside their keys."""
+    return [name for name in rows.columns.tolist() if name not in KEYS]

@@ -1,63 +1,57 @@
 """The two features that are made from yields, and so are learnt inside each training fold."""
 
 from collections.abc import Sequence
-from typing import Self
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from ..data.trends import shared_slope
 from ..scoring.years import year_folds
 from .catalogue import LEARNT, REGION_ENCODING, TREND
+from .rows import Rows
 
 ENCODING_FOLDS = 5
 
 
-class LearntFeatures(TransformerMixin, BaseEstimator):
-    """Adds the yield trend and the region encoding, or those of them in `names`, to rows with `region` and `year`.
+class TrendLine:
+    """The yield trend and the region encoding, or those of them in `names`, as some training rows show them.
 
     The trend is a straight line that all regions share, fitted to each region's departures from its own mean, so
     that regions which join or leave the record do not tilt it. The encoding is a region's mean yield with that
-    trend taken out; a region never seen gets the overall mean. `fit_transform` encodes each training row from
-    other years than its own.
+    trend taken out; a region never seen gets the overall mean. Both are in t/ha.
     """
 
-    def __init__(self, names: Sequence[str] = LEARNT) -> None:
-        self.names = names
+    def __init__(self, rows: Rows, yields_t_ha: np.ndarray, names: Sequence[str] = LEARNT) -> None:
+        self.names = list(names)
+        self.mean_t_ha = float(yields_t_ha.mean())
+        self.slope_t_ha = shared_slope(rows.region, rows.year, yields_t_ha)
+        self._mean_year = rows.year.mean()
+        self._training = rows.keys()
+        self._level_t_ha = yields_t_ha - self._rise(rows) if TREND.name in names else yields_t_ha
+        self._encoding_t_ha = _means(rows.region, self._level_t_ha, len(rows.regions), self.mean_t_ha)
 
-    def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        codes, self.regions_ = pd.factorize(rows["region"])
-        years, observed = rows["year"].to_numpy(dtype=float), np.asarray(yields_t_ha, dtype=float)
-        self.mean_year_, self.mean_t_ha_ = years.mean(), observed.mean()
-        self.slope_t_ha_ = shared_slope(codes, years, observed)
-        self.encoding_t_ha_ = _means(codes, self._level(rows, observed), len(self.regions_), self.mean_t_ha_)
-        return self
+    def features(self, rows: Rows) -> np.ndarray:
+        """Rows by `names`."""
+        return self._with_trend(rows, rows.look_up(self._training.regions, self._encoding_t_ha, self.mean_t_ha))
 
-    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        codes = self.regions_.get_indexer(rows["region"])
-        is_new = codes < 0
-        return self._with(rows, np.where(is_new, self.mean_t_ha_, self.encoding_t_ha_[codes]))
-
-    def fit_transform(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> pd.DataFrame:
-        self.fit(rows, yields_t_ha)
-        codes, level = self.regions_.get_indexer(rows["region"]), self._level(rows, np.asarray(yields_t_ha))
+    def training_features(self) -> np.ndarray:
+        """`features` of the training rows, each encoded from other years than its own."""
+        rows, level = self._training, self._level_t_ha
         encoding = np.empty(len(rows))
-        for others, own in year_folds(rows["year"], ENCODING_FOLDS):
-            overall = level[others].mean() if len(others) else self.mean_t_ha_
-            encoding[own] = _means(codes[others], level[others], len(self.regions_), overall)[codes[own]]
-        return self._with(rows, encoding)
+        for others, own in year_folds(rows.year, ENCODING_FOLDS):
+            overall = level[others].mean() if len(others) else self.mean_t_ha
+            encoding[own] = _means(rows.region[others], level[others], len(rows.regions), overall)[rows.region[own]]
+        return self._with_trend(rows, encoding)
 
-    def _rise(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.slope_t_ha_ * (rows["year"].to_numpy() - self.mean_year_)
+    def predict(self, rows: Rows) -> np.ndarray:
+        """The yield that the features imply."""
+        return self.mean_t_ha + (self.features(rows) - self.mean_t_ha).sum(axis=1)
 
-    def _level(self, rows: pd.DataFrame, observed: np.ndarray) -> np.ndarray:
-        return observed - self._rise(rows) if TREND.name in self.names else observed
+    def _rise(self, rows: Rows) -> np.ndarray:
+        return self.slope_t_ha * (rows.year - self._mean_year)
 
-    def _with(self, rows: pd.DataFrame, encoding: np.ndarray) -> pd.DataFrame:
-        values = {TREND.name: self.mean_t_ha_ + self._rise(rows), REGION_ENCODING.name: encoding}
-        return rows.assign(**{name: values[name] for name in self.names})
+    def _with_trend(self, rows: Rows, encoding: np.ndarray) -> np.ndarray:
+        values = {TREND.name: self.mean_t_ha + self._rise(rows), REGION_ENCODING.name: encoding}
+        return np.array([values[name] for name in self.names]).reshape(len(self.names), len(rows)).T
 
 
 def _means(codes: np.ndarray, values: np.ndarray, groups: int, otherwise: float) -> np.ndarray:

@@ -10,8 +10,9 @@ import pandas as pd
 from ..data.dataset import YIELD
 from ..data.trends import varies_yearly
 from ..scoring.metrics import r2
-from .catalogue import LEARNT, REGION_ENCODING, TREND
-from .learnt import LearntFeatures
+from .catalogue import LEARNT, REGION_ENCODING
+from .learnt import TrendLine
+from .rows import Rows, group_means
 
 # The scorer of the feature-selection paper.
 TREES = 100
@@ -82,30 +83,26 @@ def panel_fold(rows: pd.DataFrame, features: Sequence[str], split: RowNumbers, *
     With `departures`, the trend and the encoding are taken out of the yields instead of being given to the trees,
     and a feature that varies from year to year counts from its region's mean.
     """
-    train, test = (rows.iloc[part] for part in split)
-    target, observed = train[YIELD].to_numpy(), test[YIELD].to_numpy()
-    learnt = LearntFeatures([name for name in features if name in LEARNT])
-    if not departures:
-        columns = list(features)
-        train, test = learnt.fit_transform(train, target)[columns], learnt.transform(test)[columns]
-        return ScoringFold(tuple(columns), train.to_numpy(dtype=float), target, test.to_numpy(dtype=float), observed)
-    learnt.fit(train, target)
+    train_table, test_table = (rows.iloc[part] for part in split)
+    target, observed = train_table[YIELD].to_numpy(), test_table[YIELD].to_numpy()
     columns = [name for name in features if name not in LEARNT]
-    centred = [_departures(part, train, columns, REGION_ENCODING.name in features) for part in (train, test)]
-    return ScoringFold(
-        tuple(columns), centred[0], target - _level(learnt, train), centred[1], observed, _level(learnt, test)
-    )
+    train, test = Rows.of(train_table, columns), Rows.of(test_table, columns)
+    line = TrendLine(train, target, [name for name in features if name in LEARNT])
+    if not departures:
+        order = [[*columns, *line.names].index(name) for name in features]
+        train_values = np.hstack([train.values, line.training_features()])[:, order]
+        test_values = np.hstack([test.values, line.features(test)])[:, order]
+        return ScoringFold(tuple(features), train_values, target, test_values, observed)
+    train_values, test_values = train.values, test.values
+    if REGION_ENCODING.name in features and columns:
+        yearly = varies_yearly(train_table, columns)
+        train_values, test_values = _departures(train, train, yearly), _departures(test, train, yearly)
+    departures_t_ha = target - line.predict(train)
+    return ScoringFold(tuple(columns), train_values, departures_t_ha, test_values, observed, line.predict(test))
 
 
-def _level(learnt: LearntFeatures, rows: pd.DataFrame) -> np.ndarray:
-    added = learnt.transform(rows[["region", "year"]]).filter([TREND.name, REGION_ENCODING.name])
-    return learnt.mean_t_ha_ + (added - learnt.mean_t_ha_).sum(axis=1).to_numpy()
-
-
-def _departures(rows: pd.DataFrame, train: pd.DataFrame, columns: list[str], by_region: bool) -> np.ndarray:
-    values = rows[columns].to_numpy(dtype=float)
-    if not (by_region and columns):
-        return values
-    regions = train.groupby("region")[columns]
-    usual = regions.mean().reindex(rows["region"]).fillna(train[columns].mean()).to_numpy(dtype=float)
-    return np.where(varies_yearly(train, columns), values - usual, values)
+def _departures(rows: Rows, train: Rows, yearly: np.ndarray) -> np.ndarray:
+    """The `yearly` features less their training mean in the row's region, or failing that in all regions."""
+    usual = rows.look_up(train.regions, group_means(train.values, train.region, len(train.regions)), np.nan)
+    overall = group_means(train.values, np.zeros(len(train), dtype=int), 1)
+    return np.where(yearly, rows.values - np.where(np.isnan(usual), overall, usual), rows.values)

@@ -12,7 +12,7 @@ import pandas as pd
 from ..crop.phases import phase_edges, phase_labels
 from ..data.dataset import KEYS, Dataset
 from ..data.variables import describe
-from .catalogue import Columns, Feature
+from .catalogue import SERIES_PREFIX, Columns, Feature
 
 FIRST_PHASE = 3
 """Of `phase_labels`: stem growth. A younger crop hardly covers the soil, and its values cost more than they told."""
@@ -79,7 +79,7 @@ def _at_latest_value(cut: SeasonCut, dates: pd.Series) -> SeasonCut:
 def _feature(name: str, phase: str, words: str) -> Feature:
     variable = describe(name)
     label = name.upper() if name in ACRONYMS else variable.label
-    return Feature(f"series_{phase}_{name}", f"{label}, {words}", variable.unit, "series")
+    return Feature(f"{SERIES_PREFIX}{phase}_{name}", f"{label}, {words}", variable.unit, "series")
 
 
 def _days(dates: pd.Series) -> np.ndarray:

@@ -1,7 +1,7 @@
 """From a dataset to one row of features for each region and year.
 
 No feature here is made from a yield. The two that are, trend and region encoding, are only listed in the catalogue:
-`learnt.LearntFeatures` adds them inside each training fold.
+`learnt.TrendLine` makes them inside each training fold.
 """
 
 from dataclasses import dataclass

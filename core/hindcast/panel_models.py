@@ -10,8 +10,8 @@ import pandas as pd
 from ..data.dataset import KEYS
 from ..data.trends import varies_yearly
 from ..errors import DataError, user_message
-from ..features.catalogue import SIMULATED_YIELD
-from ..models.parts import Made, feature_names
+from ..features.catalogue import SIMULATED_YIELD, feature_names
+from ..models.parts import Made
 from ..runs.analysis import Progress, quiet
 from ..scoring.permutation import swapped_predictions
 from ..scoring.splits import Split

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from ..errors import DataError
-from ..features.catalogue import LEARNT, REGION_ENCODING, TREND
+from ..features.catalogue import LEARNT, REGION_ENCODING, TREND, feature_names
+from ..features.rows import Rows
 from .anomalies import Anomalies
 from .curves import Curves
 from .level import Level
@@ -44,26 +45,29 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
         self.lenders = lenders
         self.learns_season = learns_season
 
-    def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        remembered = (rows["year"] >= np.unique(rows["year"])[-MEMORY_YEARS:][0]).to_numpy()
-        rows, observed = rows[remembered], np.asarray(yields_t_ha, dtype=float)[remembered]
+    def fit(self, table: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
+        rows = Rows.of(table, feature_names(table))
+        remembered = rows.year >= np.unique(rows.year)[-MEMORY_YEARS:][0]
+        rows = rows.where(remembered)
+        observed = np.asarray(yields_t_ha, dtype=float)[remembered]
         self.anomalies_ = Anomalies(rows)
         self.level_ = Level(self.anomalies_, self.learnt).fit(rows, observed)
-        self.season_ = self._season(rows, observed)
-        left = observed - self.level_.predict(rows)
+        self.season_ = self._season(rows, observed, table if self.surroundings is None else self.surroundings)
+        left = observed - self.level_.fitted_t_ha_
         if self.season_ is not None:
             # A run of good seasons is no rise in level, so both are fitted again with the other taken out.
             self.level_.fit(rows, observed - self.season_.fit(left).held_out_t_ha_)
-            left = observed - self.level_.predict(rows)
+            left = observed - self.level_.fitted_t_ha_
             left = left - self.season_.fit(left).fitted_t_ha_
-        by_year = pd.Series(left).groupby(rows["year"].to_numpy())
-        self.luck_t_ha_ = by_year.sum() / (by_year.size() + LUCK_ROWS)
+            self.season_.forget_training_rows()
+        years, year = np.unique(rows.year, return_inverse=True)
+        self.luck_t_ha_ = pd.Series(np.bincount(year, left) / (np.bincount(year) + LUCK_ROWS), years)
         """What is left of each training year. It counts only where other regions' harvests of a year are known."""
         return self
 
-    def _season(self, rows: pd.DataFrame, observed: np.ndarray) -> SeasonEffects | BorrowedEffects | None:
-        has_seasons = self.anomalies_.yearly.any() and rows["year"].nunique() >= FEWEST_YEARS_FOR_SEASON
-        prior = LentCoefficients(self.lenders, int(rows["year"].max()), self.anomalies_.yearly_names)
+    def _season(self, rows: Rows, observed: np.ndarray, surroundings: pd.DataFrame) -> BorrowedEffects | None:
+        has_seasons = self.anomalies_.yearly.any() and len(np.unique(rows.year)) >= FEWEST_YEARS_FOR_SEASON
+        prior = LentCoefficients(self.lenders, int(rows.year.max()), self.anomalies_.yearly_names)
         if not self.learns_season and not (has_seasons and prior.has_a_say):
             raise DataError(
                 "No other country has anything to lend. That takes a small grain with weather and places, a test that "
@@ -71,19 +75,21 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
             )
         if not has_seasons:
             return None
-        surroundings = rows if self.surroundings is None else self.surroundings
-        curves = Curves(self.anomalies_, surroundings).fit(rows, observed)
-        return (SeasonEffects if self.learns_season else BorrowedEffects)(curves, prior, rows)
+        curves = Curves(self.anomalies_, surroundings)
+        shapes = curves.fit_shapes(rows, observed)
+        return (SeasonEffects if self.learns_season else BorrowedEffects)(curves, prior, rows, shapes)
 
     def parts(self) -> list[Part]:
         return [total(self._effects, 2 + len(self.anomalies_.names))]
 
-    def _effects(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def _effects(self, table: pd.DataFrame) -> pd.DataFrame:
+        rows = Rows.of(table, self.anomalies_.names)
         effects = self.level_.effects(rows)
-        effects[:, 0] += self.luck_t_ha_.reindex(rows["year"], fill_value=0.0).to_numpy()
+        effects[:, 0] += self.luck_t_ha_.reindex(rows.year, fill_value=0.0).to_numpy()
         if self.season_ is not None:
             effects[:, 2:][:, self.anomalies_.yearly] += self.season_.effects(rows)
-        return pd.DataFrame(effects, rows.index, [TREND.name, REGION_ENCODING.name, *self.anomalies_.names])
+        names = [TREND.name, REGION_ENCODING.name, *self.anomalies_.names]
+        return pd.DataFrame(effects, table.index, names, copy=False)
 
 
 def auto(seed: int) -> Auto:

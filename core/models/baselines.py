@@ -8,12 +8,32 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from ..errors import DataError
-from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
-from ..features.learnt import LearntFeatures
+from ..features.catalogue import LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND
+from ..features.learnt import TrendLine
+from ..features.rows import Rows
 from .parts import Linear, Part, SumOfParts, total
 
 RECENT_YEARS = 5
 BACKFITTING_ROUNDS = 8
+
+
+class RecentMeans:
+    """The mean of each region's `latest` known values, or of all of them. A region with none gets the overall mean."""
+
+    def __init__(self, rows: Rows, values: np.ndarray, latest: int | None = None) -> None:
+        known = ~np.isnan(values)
+        rows, values = rows.where(known), values[known]
+        newest_first = np.lexsort((-rows.year, rows.region))
+        region, values = rows.region[newest_first], values[newest_first]
+        if latest:
+            age = np.arange(len(region)) - np.searchsorted(region, region)
+            region, values = region[age < latest], values[age < latest]
+        self._regions = rows.regions
+        self._means = np.bincount(region, values) / np.bincount(region)
+        self._overall = values.mean()
+
+    def predict(self, rows: Rows) -> np.ndarray:
+        return rows.look_up(self._regions, self._means, self._overall)
 
 
 class RegionMean(SumOfParts, RegressorMixin, BaseEstimator):
@@ -23,15 +43,11 @@ class RegionMean(SumOfParts, RegressorMixin, BaseEstimator):
         self.latest = latest
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        history = rows[["region", "year"]].assign(observed=np.asarray(yields_t_ha)).dropna()
-        if self.latest:
-            history = history.sort_values("year").groupby("region").tail(self.latest)
-        self.means_, self.overall_ = history.groupby("region")["observed"].mean(), history["observed"].mean()
+        self.means_ = RecentMeans(Rows.of(rows), np.asarray(yields_t_ha, dtype=float), self.latest)
         return self
 
     def _inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
-        means = self.means_.reindex(rows["region"], fill_value=self.overall_)
-        return pd.DataFrame({REGION_ENCODING.name: means.to_numpy()}, rows.index)
+        return pd.DataFrame(self.means_.predict(Rows.of(rows)), rows.index, [REGION_ENCODING.name])
 
     def parts(self) -> list[Part]:
         return [Part(1.0, self._inputs, Linear(np.ones(1)))]
@@ -40,19 +56,20 @@ class RegionMean(SumOfParts, RegressorMixin, BaseEstimator):
 class RegionTrend(SumOfParts, RegressorMixin, BaseEstimator):
     """Each region's mean plus one straight line that all regions share; `learnt` can switch either off."""
 
-    def __init__(self, learnt: tuple[str, ...] = (TREND.name, REGION_ENCODING.name)) -> None:
+    def __init__(self, learnt: tuple[str, ...] = LEARNT) -> None:
         self.learnt = learnt
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        self.features_ = LearntFeatures(self.learnt).fit(rows, yields_t_ha)
+        self.line_ = TrendLine(Rows.of(rows), np.asarray(yields_t_ha, dtype=float), self.learnt)
         return self
 
     def _inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
-        values = self.features_.transform(rows[["region", "year"]])
-        return values.reindex(columns=[TREND.name, REGION_ENCODING.name], fill_value=self.features_.mean_t_ha_)
+        values = np.full((len(rows), len(LEARNT)), self.line_.mean_t_ha)
+        values[:, np.array([LEARNT.index(name) for name in self.learnt], int)] = self.line_.features(Rows.of(rows))
+        return pd.DataFrame(values, rows.index, list(LEARNT))
 
     def parts(self) -> list[Part]:
-        return [Part(1.0, self._inputs, Linear(np.ones(2), -self.features_.mean_t_ha_))]
+        return [Part(1.0, self._inputs, Linear(np.ones(2), -self.line_.mean_t_ha))]
 
 
 class YearMean(SumOfParts, RegressorMixin, BaseEstimator):

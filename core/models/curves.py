@@ -1,11 +1,11 @@
 """The shapes in which a feature's departure from normal may move the yield."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from ..features.rows import Rows, group_sums
 from .anomalies import Anomalies
 from .nearby import Nearby
 
@@ -37,59 +37,83 @@ class Curves:
     def __init__(self, anomalies: Anomalies, surroundings: pd.DataFrame) -> None:
         self.anomalies = anomalies
         self.names = anomalies.yearly_names
-        self.nearby = Nearby(surroundings, anomalies) if Nearby.possible(surroundings) else None
+        self.nearby = Nearby(surroundings, anomalies)
 
-    def fit(self, rows: pd.DataFrame, yields_t_ha: np.ndarray) -> Self:
-        known = self._known(rows)
-        counts = known.sum(axis=0)
-        years = pd.DataFrame(known).groupby(rows["region"].to_numpy()).transform("sum").to_numpy()
-        typical = np.maximum((years * known).sum(axis=0) / counts, 2)
+    def fit_shapes(self, rows: Rows, yields_t_ha: np.ndarray) -> CurveShapes:
+        """Learn what is usual from the rows that `anomalies` learnt from, and return their shapes."""
+        missing = self._missing(rows)
+        years = group_sums(~missing, rows.region, len(rows.regions))
+        counts = years.sum(axis=0)
+        typical = np.maximum((years**2).sum(axis=0) / counts, 2)
         self.widening_ = np.sqrt((typical + 1) / (typical - 1))
         """A training year is part of its own normal, and so departs less from it than a new year will."""
-        self.years_ = np.unique(rows["year"])
-        around = self._departures(rows)[1]
-        self.spread_ = np.maximum(np.sqrt((around**2).sum(axis=0) / counts), LEAST_SPREAD)
-        self.usual_bend_ = (_bend(around / self.spread_) * known).sum(axis=0) / counts
-        self.usual_t_ha_ = pd.Series(yields_t_ha).groupby(rows["region"].to_numpy()).mean()[self.anomalies.regions]
+        self.years_ = np.unique(rows.year)
+        self.usual_t_ha_ = np.bincount(rows.region, yields_t_ha) / np.bincount(rows.region)
         self.contrasts_ = self._contrasts()
-        return self
+        own, around = self._departures(rows, missing)
+        self.spread_ = np.maximum(np.sqrt(np.einsum("ij,ij->j", around, around) / counts), LEAST_SPREAD)
+        bend = _bend(around / self.spread_)
+        self.usual_bend_ = bend.sum(axis=0, where=~missing) / counts
+        return self._shapes(rows, missing, own, around, bend)
 
-    def shapes(self, rows: pd.DataFrame) -> CurveShapes:
-        own, around = self._departures(rows)
-        scaled = around / self.spread_
+    def shapes(self, rows: Rows) -> CurveShapes:
+        missing = self._missing(rows)
+        own, around = self._departures(rows, missing)
+        return self._shapes(rows, missing, own, around, _bend(around / self.spread_))
+
+    def _shapes(
+        self, rows: Rows, missing: np.ndarray, own: np.ndarray, around: np.ndarray, bend: np.ndarray
+    ) -> CurveShapes:
+        """It overwrites `around` and `bend`, as they are large."""
+        local = own - around
+        around /= self.spread_
+        bend -= self.usual_bend_
+        bend[missing] = 0
+        regions = self.anomalies.regions
         return CurveShapes(
             own=own,
-            around=scaled,
-            local=own - around,
-            bend=(_bend(scaled) - self.usual_bend_) * self._known(rows),
-            contrasts=self.contrasts_.reindex(rows["region"], fill_value=0.0).to_numpy(),
-            usual_t_ha=self.usual_t_ha_.reindex(rows["region"], fill_value=self.usual_t_ha_.mean()).to_numpy(),
+            around=around,
+            local=local,
+            bend=bend,
+            contrasts=rows.look_up(regions, self.contrasts_, 0.0),
+            usual_t_ha=rows.look_up(regions, self.usual_t_ha_, self.usual_t_ha_.mean()),
         )
 
-    def _known(self, rows: pd.DataFrame) -> np.ndarray:
-        return ~np.isnan(rows[self.names].to_numpy(dtype=float))
+    def _missing(self, rows: Rows) -> np.ndarray:
+        return np.isnan(rows.columns(self.names))
 
-    def _departures(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        own = self.anomalies.split(rows)[1]
-        nearby = self.nearby.average(rows, own) if self.nearby else own
-        is_training = np.isin(rows["year"], self.years_)[:, None]
-        scale = np.where(is_training, self.widening_, 1.0) * self._known(rows)
-        yearly = self.anomalies.yearly
-        return scale * own[:, yearly], scale * (own + nearby)[:, yearly] / 2
+    def _departures(self, rows: Rows, missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's own departures, and their mean with its neighbourhood's."""
+        own = self.anomalies.departures(rows)
+        around = self.nearby.average(rows, own) if self.nearby.is_possible else own.copy()
+        around += own
+        around /= 2
+        around[missing] = 0
+        is_training = np.isin(rows.year, self.years_)[:, None]
+        for departures in (own, around):
+            np.multiply(departures, self.widening_, out=departures, where=is_training)
+        return own, around
 
-    def _contrasts(self) -> pd.DataFrame:
+    def _contrasts(self) -> np.ndarray:
         """Each region's mean yield, and its place on the main axis of the regions' climates, standardised."""
-        regions = self.anomalies.regions
-        if len(regions) < FEWEST_REGIONS_TO_DIFFER:
-            return pd.DataFrame(index=regions)
+        count = len(self.anomalies.regions)
+        if count < FEWEST_REGIONS_TO_DIFFER:
+            return np.empty((count, 0))
         normals = _standardised(self.anomalies.normals[:, self.anomalies.yearly])
         climate = np.linalg.svd(normals, full_matrices=False)[0][:, 0]
-        return pd.DataFrame(_standardised(np.column_stack([self.usual_t_ha_, climate])), regions)
+        return _standardised(np.column_stack([self.usual_t_ha_, climate]))
 
 
 def _bend(deviations: np.ndarray) -> np.ndarray:
-    """A parabola that straightens in its tails, where data are few. For normal values its spread is about 1."""
-    return np.sqrt(1 + deviations**2) / 0.4
+    """√(1 + x²) ÷ 0.4, in place: a parabola that straightens in its tails, where data are few.
+
+    For normal values its spread is about 1.
+    """
+    deviations **= 2
+    deviations += 1
+    np.sqrt(deviations, out=deviations)
+    deviations /= 0.4
+    return deviations
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

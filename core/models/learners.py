@@ -4,10 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 from lightgbm import LGBMRegressor
-from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import Lasso, LinearRegression, Ridge
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
+
+from .forests import ExtraTrees, RandomForest
 
 MOST_ROWS_A_TREE = 4000
 MOST_SUPPORT_ROWS = 3000
@@ -54,12 +56,12 @@ def tree(seed: int) -> DecisionTreeRegressor:
     return DecisionTreeRegressor(max_depth=4, min_samples_leaf=15, random_state=seed)
 
 
-def forest(seed: int) -> RandomForestRegressor:
-    return RandomForestRegressor(100, min_samples_leaf=4, max_features=0.2, random_state=seed)
+def forest(seed: int) -> RandomForest:
+    return RandomForest(100, min_samples_leaf=4, max_features=0.2, random_state=seed)
 
 
-def extra_trees(seed: int) -> ExtraTreesRegressor:
-    return ExtraTreesRegressor(50, min_samples_leaf=4, max_features=0.3, random_state=seed)
+def extra_trees(seed: int) -> ExtraTrees:
+    return ExtraTrees(50, min_samples_leaf=4, max_features=0.3, random_state=seed)
 
 
 def boosting(seed: int) -> GradientBoostingRegressor:

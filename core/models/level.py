@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
+from ..features.learnt import TrendLine
+from ..features.rows import Rows
 from .anomalies import Anomalies
-from .baselines import RECENT_YEARS, RegionMean, RegionTrend
+from .baselines import RECENT_YEARS, RecentMeans
 from .variance_components import FLAT, MixedModel, Term
 
 ROUNDS = 8
@@ -48,54 +49,55 @@ class Level:
         self.paths = _paths_in_use(learnt, len(anomalies.regions))
         self.members = _members(anomalies)
 
-    def fit(self, rows: pd.DataFrame, yields_t_ha: np.ndarray) -> Self:
-        self.years_, year = np.unique(rows["year"], return_inverse=True)
+    def fit(self, rows: Rows, yields_t_ha: np.ndarray) -> Self:
+        """From the rows that `anomalies` learnt from."""
+        self.years_, year = np.unique(rows.year, return_inverse=True)
         self.mean_t_ha_ = yields_t_ha.mean()
-        region = self.anomalies.regions.get_indexer(rows["region"])
-        model = self._model(region, year, yields_t_ha, self._feature_blocks(rows))
+        features = self._feature_blocks(self.anomalies.of_regions())
+        model = self._model(rows.region, year, yields_t_ha, features)
         self.fit_ = model.solve(model.variances(ROUNDS))
-        self.plain_rules_: list[RegionTrend | RegionMean] = []
+        shared, own = self._paths(rows.region, rows.year)
+        self.fitted_t_ha_ = shared + own
+        for name, block in features.items():
+            self.fitted_t_ha_ += (block @ self.fit_.coefficients[name])[rows.region]
+        self.plain_rules_: list[TrendLine | RecentMeans] = []
         if {*SHARED_PATH, *OWN_PATH} == self.paths:
-            is_recent = (rows["year"] >= self.years_[-PLAIN_TREND_YEARS:][0]).to_numpy()
-            self.recent_regions_ = pd.Index(rows["region"][is_recent].unique())
-            keys, observed = rows.loc[is_recent, ["region", "year"]], yields_t_ha[is_recent]
-            self.plain_rules_ = [RegionTrend().fit(keys, observed), RegionMean(RECENT_YEARS).fit(keys, observed)]
+            is_recent = rows.year >= self.years_[-PLAIN_TREND_YEARS:][0]
+            recent, observed = rows.keys().where(is_recent), yields_t_ha[is_recent]
+            self.recent_regions_ = recent.regions
+            self.plain_rules_ = [TrendLine(recent, observed), RecentMeans(recent, observed, RECENT_YEARS)]
         return self
 
-    def effects(self, rows: pd.DataFrame) -> np.ndarray:
+    def effects(self, rows: Rows) -> np.ndarray:
         """In t/ha: a column for the trend, one for the region's own level, and one for each of `anomalies.names`."""
         effects = np.zeros((len(rows), 2 + len(self.anomalies.names)))
-        region = self.anomalies.regions.get_indexer(rows["region"])
-        years = rows["year"].to_numpy()
-        effects[:, 0], effects[:, 1] = self._paths(region, years)
-        for name, block in self._feature_blocks(rows).items():
+        effects[:, 0], effects[:, 1] = self._paths(rows.positions_in(self.anomalies.regions), rows.year)
+        for name, block in self._feature_blocks(self.anomalies.normal(rows)).items():
             effects[:, 2:][:, self.members[name]] += block * self.fit_.coefficients[name]
-        is_later = years > self.years_[-1]
+        is_later = rows.year > self.years_[-1]
         if self.plain_rules_ and is_later.any():
-            plain = np.mean([rule.predict(rows[["region", "year"]]) for rule in self.plain_rules_], axis=0)
-            share = PLAIN_SHARE * (is_later & rows["region"].isin(self.recent_regions_).to_numpy())
+            plain = np.mean([rule.predict(rows) for rule in self.plain_rules_], axis=0)
+            share = PLAIN_SHARE * (is_later & (rows.positions_in(self.recent_regions_) >= 0))
             effects[:, 1] += share * (plain - effects.sum(axis=1))
         return effects
-
-    def predict(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.effects(rows).sum(axis=1)
 
     def _model(
         self, region: np.ndarray, year: np.ndarray, yields_t_ha: np.ndarray, features: dict[str, np.ndarray]
     ) -> MixedModel:
+        """`features` have a row for each region."""
         variance = _yearly_variance(region, year, yields_t_ha)
 
-        def term(name: str, matrix: np.ndarray) -> Term:
+        def term(name: str, matrix: np.ndarray, row: np.ndarray | None = None) -> Term:
             share, belief = GUESSES[name]
             columns = matrix.shape[1] if name in features else 1
-            return Term(matrix, share * variance / columns, belief)
+            return Term(matrix, share * variance / columns, belief, row)
 
         each_year = np.eye(len(self.years_))
         shared = self._shared_blocks(self.years_)
         if region.any():
             shared["year"] = each_year
-        blocks = {name: term(name, block[year]) for name, block in shared.items()}
-        blocks |= {name: term(name, block) for name, block in features.items()}
+        blocks = {name: term(name, block, year) for name, block in shared.items()}
+        blocks |= {name: term(name, block, region) for name, block in features.items()}
         kernels = {name: term(name, kernel) for name, kernel in self._kernels(self.years_).items()}
         kernels["noise"] = term("noise", each_year)
         return MixedModel(region, year, yields_t_ha - self.mean_t_ha_, blocks, kernels)
@@ -110,8 +112,7 @@ class Level:
         own = np.where(region >= 0, (self.fit_.loadings @ covariance.T)[region, year], 0)
         return self.mean_t_ha_ + np.sum(shared, axis=0)[year], own
 
-    def _feature_blocks(self, rows: pd.DataFrame) -> dict[str, np.ndarray]:
-        normal = self.anomalies.split(rows)[0]
+    def _feature_blocks(self, normal: np.ndarray) -> dict[str, np.ndarray]:
         return {name: normal[:, chosen] for name, chosen in self.members.items()}
 
     def _shared_blocks(self, years: np.ndarray) -> dict[str, np.ndarray]:

@@ -1,12 +1,15 @@
 """The season around a region. One weather station is a noisy sample of it, and its neighbours cancel the noise."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial import KDTree
 
 from ..data.contents import PLACE
-from ..geo import EARTH_RADIUS_KM
+from ..features.rows import Rows, group_means
+from ..geo import distance_km
 from .anomalies import Anomalies
 
 REACH_KM = 165
@@ -23,30 +26,79 @@ class Nearby:
     """
 
     def __init__(self, surroundings: pd.DataFrame, anomalies: Anomalies) -> None:
-        places = surroundings.groupby("region")[PLACE].first().dropna()
-        self.regions = places.index
-        count = min(MOST_NEIGHBOURS, len(places) - 1)
-        search = NearestNeighbors(n_neighbors=count, metric="haversine", algorithm="ball_tree")
-        radians, neighbours = search.fit(np.radians(places.to_numpy())).kneighbors()
-        weights = np.exp(-radians * EARTH_RADIUS_KM / REACH_KM)
-        starts = np.arange(len(places) + 1) * count
-        self.weights = csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(len(places), len(places)))
-        known = surroundings[surroundings["region"].isin(self.regions)]
-        self.place, self.years = self.regions.get_indexer(known["region"]), known["year"].to_numpy()
-        self.departures = anomalies.split(known)[1]
+        self._surroundings = surroundings
+        self._anomalies = anomalies
+        has_places = all(name in surroundings.columns for name in PLACE)
+        keys = Rows.of(surroundings, PLACE if has_places else ())
+        places = group_means(keys.values, keys.region, len(keys.regions))
+        is_placed = np.isfinite(places).all(axis=1) & has_places
+        self.regions = keys.regions[is_placed]
+        self._places = places[is_placed]
+        self._place = keys.positions_in(self.regions)
+        self._year = keys.year
 
-    @staticmethod
-    def possible(surroundings: pd.DataFrame) -> bool:
-        return set(PLACE) <= set(surroundings) and surroundings.dropna(subset=PLACE)["region"].nunique() > 1
+    @property
+    def is_possible(self) -> bool:
+        return len(self.regions) > 1
 
-    def average(self, rows: pd.DataFrame, departures: np.ndarray) -> np.ndarray:
-        place, years = self.regions.get_indexer(rows["region"]), rows["year"].to_numpy()
-        turn = pd.Series(place).groupby(years * (len(self.regions) + 1) + place).cumcount().to_numpy()
+    def average(self, rows: Rows, departures: np.ndarray) -> np.ndarray:
+        """From the rows' own `Anomalies.departures`, those of each row's neighbourhood."""
+        weights = _weights(self._places.round(6).tobytes())
+        place = rows.positions_in(self.regions)
+        groups = _together(place, rows.year)
+        beside, beside_departures = self._left_out(groups, place, rows.year)
         averaged = departures.copy()
-        for year, number in np.unique(np.column_stack([years, turn]), axis=0):
-            given, known = (years == year) & (turn == number) & (place >= 0), self.years == year
-            values, present = np.zeros((len(self.regions), departures.shape[1])), np.zeros(len(self.regions))
-            values[self.place[known]], present[self.place[known]] = self.departures[known], 1
-            values[place[given]], present[place[given]] = departures[given], 1
-            averaged[given] = ((values + self.weights @ values) / (1 + self.weights @ present)[:, None])[place[given]]
+        for given in groups:
+            values = np.zeros((len(self.regions), departures.shape[1]))
+            present = np.zeros(len(self.regions))
+            same_year = self._year[beside] == rows.year[given[0]]
+            values[self._place[beside[same_year]]] = beside_departures[same_year]
+            present[self._place[beside[same_year]]] = 1
+            values[place[given]] = departures[given]
+            present[place[given]] = 1
+            means = (values + weights @ values) / (1 + weights @ present)[:, None]
+            averaged[given] = means[place[given]]
         return averaged
+
+    def _left_out(self, groups: list[np.ndarray], place: np.ndarray, year: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers of the surrounding rows that some group lacks, and their departures."""
+        wanted = np.zeros(len(self._year), dtype=bool)
+        for given in groups:
+            same_year = np.flatnonzero((self._year == year[given[0]]) & (self._place >= 0))
+            is_given = np.zeros(len(self.regions), dtype=bool)
+            is_given[place[given]] = True
+            wanted[same_year] |= ~is_given[self._place[same_year]]
+        numbers = np.flatnonzero(wanted)
+        names = self._anomalies.yearly_names
+        if not len(numbers):
+            return numbers, np.empty((0, len(names)))
+        return numbers, self._anomalies.departures(Rows.of(self._surroundings.take(numbers), names))
+
+
+def _together(place: np.ndarray, year: np.ndarray) -> list[np.ndarray]:
+    """The numbers of the rows that have a place, in groups of one year that hold no place twice."""
+    placed = np.flatnonzero(place >= 0)
+    order = placed[np.lexsort((place[placed], year[placed]))]
+    if not len(order):
+        return []
+    position = np.arange(len(order))
+    repeats = np.r_[False, (np.diff(place[order]) == 0) & (np.diff(year[order]) == 0)]
+    turn = position - np.maximum.accumulate(np.where(repeats, 0, position))
+    group = year[order] * len(order) + turn
+    by_group = np.argsort(group, kind="stable")
+    return np.split(order[by_group], np.flatnonzero(np.diff(group[by_group])) + 1)
+
+
+@lru_cache(maxsize=4)
+def _weights(places: bytes) -> csr_array:
+    """Each place's weight on its nearest others. The places are latitudes and longitudes, as bytes for the cache."""
+    lat, lon = np.frombuffer(places).reshape(-1, 2).T
+    north, east = np.radians(lat), np.radians(lon)
+    on_sphere = np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
+    count = min(MOST_NEIGHBOURS, len(lat) - 1)
+    nearest = KDTree(on_sphere).query(on_sphere, count + 1)[1]
+    itself_last = np.argsort(nearest == np.arange(len(lat))[:, None], axis=1, kind="stable")
+    neighbours = np.take_along_axis(nearest, itself_last, axis=1)[:, :count]
+    weights = np.exp(-distance_km(lat[:, None], lon[:, None], lat[neighbours], lon[neighbours]) / REACH_KM)
+    starts = np.arange(len(lat) + 1) * count
+    return csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(len(lat), len(lat)))

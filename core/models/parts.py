@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import KEYS
-
 Made = dict[Callable[[pd.DataFrame], pd.DataFrame], np.ndarray]
 """The inputs already made from one table of rows, so that parts and models which share them make them once."""
 
@@ -65,7 +63,3 @@ class Blend(SumOfParts):
 
     def parts(self) -> list[Part]:
         return [replace(part, weight=share * part.weight) for share, model in self.members for part in model.parts()]
-
-
-def feature_names(rows: pd.DataFrame) -> list[str]:
-    return [name for name in rows.columns.tolist() if name not in KEYS]

@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils.validation import has_fit_parameter
 
 from ..data.dataset import KEYS
+from ..data.trends import ROUNDING
 from ..errors import DataError
-from ..features.catalogue import REGION_ENCODING
-from ..features.learnt import LearntFeatures
+from ..features.catalogue import REGION_ENCODING, feature_names
+from ..features.rows import Rows, group_means
 from .anomalies import Anomalies
 from .baselines import RegionTrend
 from .learners import sized
@@ -21,7 +22,6 @@ from .options import Preparation
 from .parts import Part, SumOfParts, total
 
 FAR_OUT = 3.0
-SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler}
 
 
 def without_outliers(rows: pd.DataFrame, yields_t_ha: np.ndarray, how: str) -> tuple[pd.DataFrame, np.ndarray]:
@@ -46,21 +46,31 @@ class Prepared:
         self, rows: pd.DataFrame, yields_t_ha: np.ndarray, learnt: Sequence[str], options: Preparation
     ) -> None:
         self.keys = rows[KEYS]
-        rows = rows.dropna(axis=1, how="all")
-        values = rows.drop(columns=KEYS)
-        self.features = list(values.columns)
+        given = Rows.of(rows, feature_names(rows))
+        self.features = list(compress(given.names, ~np.isnan(given.values).all(axis=0)))
         if not self.features and not learnt:
             raise DataError("It has no features to learn from. Switch on at least one on the Features page.")
-        self.fill = _statistic(values, options.imputation)
-        self.usual = values.groupby(rows["region"].to_numpy()).mean() if options.imputation == "region" else None
-        filled = self._filled(rows)
-        self.learnt = LearntFeatures(learnt).fit(rows, yields_t_ha)
-        self.anomalies = Anomalies(filled) if options.departures else None
-        self.line = RegionTrend(tuple(learnt)).fit(rows, yields_t_ha) if options.departures else None
-        self.target = yields_t_ha - self.line.predict(rows) if self.line else yields_t_ha
-        unscaled = self._unscaled(filled) if options.departures else self._out_of_fold(filled, yields_t_ha)
-        self.scaler = SCALERS[options.scaling]().fit(unscaled.to_numpy())
-        self.inputs = self._scaled(unscaled)
+        given = replace(given, names=self.features, values=given.columns(self.features))
+        self._regions = given.regions
+        self._fill = _statistic(given.values, options.imputation)
+        self._usual = None
+        if options.imputation == "region":
+            self._usual = group_means(given.values, given.region, len(given.regions))
+        filled = self._filled(given)
+        trend = RegionTrend(tuple(learnt)).fit(rows, yields_t_ha)
+        self._trend = trend.line_
+        self.line = trend if options.departures else None
+        """What was taken out of the yields to give the `target`."""
+        self._anomalies = Anomalies(filled) if options.departures else None
+        if self._anomalies:
+            self.target = yields_t_ha - self._trend.predict(filled)
+            unscaled = self._unscaled(filled)
+        else:
+            self.target = yields_t_ha
+            unscaled = np.hstack([filled.values, self._trend.training_features()])
+        self._columns = pd.Index([*(self._anomalies.names if self._anomalies else self.features), *learnt])
+        self._origin, self._unit = _scale(unscaled, options.scaling)
+        self.inputs = self._scaled(unscaled, rows.index)
 
     def keeping(self, names: Sequence[str]) -> Self:
         narrowed = copy(self)
@@ -68,7 +78,8 @@ class Prepared:
         return narrowed
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return self._scaled(self._unscaled(self._filled(rows)))[self.inputs.columns]
+        inputs = self._scaled(self._unscaled(self._filled(Rows.of(rows, self.features))), rows.index)
+        return inputs if inputs.shape[1] == self.inputs.shape[1] else inputs[self.inputs.columns]
 
     def train(self, estimator: Any, parameters: Mapping[str, float] | None = None, *, resize: bool = True) -> "Learner":
         """With `resize`, the estimator's defaults are first suited to the number of rows."""
@@ -78,30 +89,41 @@ class Prepared:
         keys = {f"{key}s": self.keys[key].to_numpy() for key in KEYS if has_fit_parameter(estimator, f"{key}s")}
         return Learner(self, estimator.fit(self.inputs.to_numpy(), self.target, **keys))
 
-    def _filled(self, rows: pd.DataFrame) -> pd.DataFrame:
-        values = rows[self.features].to_numpy(dtype=float)
+    def _filled(self, rows: Rows) -> Rows:
+        values = rows.values
         if not np.isnan(values).any():
             return rows
-        if self.usual is not None:
-            values = np.where(np.isnan(values), self.usual.reindex(rows["region"]).to_numpy(), values)
-        filled = pd.DataFrame(np.where(np.isnan(values), self.fill, values), rows.index, self.features)
-        return pd.concat([rows[KEYS], filled], axis=1)
+        if self._usual is not None:
+            values = np.where(np.isnan(values), rows.look_up(self._regions, self._usual, np.nan), values)
+        return replace(rows, values=np.where(np.isnan(values), self._fill, values))
 
-    def _unscaled(self, filled: pd.DataFrame) -> pd.DataFrame:
-        features = self.anomalies.table(filled) if self.anomalies else filled[self.features]
-        return pd.concat([features, self.learnt.transform(filled[KEYS]).drop(columns=KEYS)], axis=1)
+    def _unscaled(self, filled: Rows) -> np.ndarray:
+        features = self._anomalies.one_each(filled) if self._anomalies else filled.values
+        return np.hstack([features, self._trend.features(filled)])
 
-    def _out_of_fold(self, filled: pd.DataFrame, yields_t_ha: np.ndarray) -> pd.DataFrame:
-        return self.learnt.fit_transform(filled, yields_t_ha).drop(columns=KEYS)
+    def _scaled(self, unscaled: np.ndarray, index: pd.Index) -> pd.DataFrame:
+        """It overwrites `unscaled`."""
+        unscaled -= self._origin
+        unscaled /= self._unit
+        return pd.DataFrame(unscaled, index, self._columns, copy=False)
 
-    def _scaled(self, unscaled: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame(self.scaler.transform(unscaled.to_numpy()), unscaled.index, unscaled.columns)
+
+def _statistic(values: np.ndarray, imputation: str) -> np.ndarray:
+    """What stands in for each column's missing values."""
+    if imputation == "mode" and values.size:
+        return pd.DataFrame(values).mode().iloc[0].to_numpy()
+    if imputation == "median":
+        return pd.DataFrame(values, copy=False).median().to_numpy(dtype=float)
+    return group_means(values, np.zeros(len(values), dtype=int), 1)[0]
 
 
-def _statistic(values: pd.DataFrame, imputation: str) -> np.ndarray:
-    if imputation == "mode" and not values.empty:
-        return values.mode().iloc[0].to_numpy()
-    return (values.median() if imputation == "median" else values.mean()).to_numpy(dtype=float)
+def _scale(values: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's origin and unit. One that varies by no more than rounding keeps the unit 1."""
+    if scaling == "minmax":
+        origin, unit = values.min(axis=0), np.ptp(values, axis=0)
+    else:
+        origin, unit = values.mean(axis=0), values.std(axis=0)
+    return origin, np.where(unit > ROUNDING * np.abs(origin), unit, 1.0)
 
 
 @dataclass(frozen=True, eq=False)

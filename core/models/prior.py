@@ -4,6 +4,7 @@
 coefficients to `assets/prior.parquet`. A panel lends only to datasets outside its country, and only its earlier years.
 """
 
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -44,19 +45,44 @@ def lenders_to(crop: str, places: pd.DataFrame) -> tuple[str, ...]:
     return tuple(lenders)
 
 
+@dataclass(frozen=True, eq=False)
+class _Lender:
+    """One panel as it stood in one year."""
+
+    years: int
+    yield_t_ha: float
+    coefficients: dict[str, tuple[float, float]]
+    """Each feature's slope and bend."""
+
+
+@cache
+def _lender(panel: str, last_year: int) -> _Lender | None:
+    """None if the panel's record had not begun, or was still too short."""
+    table = _by_panel()[panel]
+    known = table["last_year"] <= last_year
+    if not known.any():
+        return None
+    latest = table["last_year"] == table["last_year"][known].max()
+    pairs = zip(table["slope"][latest].tolist(), table["bend"][latest].tolist(), strict=True)
+    coefficients = dict(zip(table["feature"][latest], pairs, strict=True))
+    return _Lender(table["years"][latest][0], table["yield_t_ha"][latest][0], coefficients)
+
+
+@cache
+def _by_panel() -> dict[str, dict[str, np.ndarray]]:
+    return {panel: {name: rows[name].to_numpy() for name in rows} for panel, rows in _coefficients().groupby("panel")}
+
+
 class LentCoefficients:
     """The lenders' coefficients for some features, from their harvests up to `last_year`."""
 
     def __init__(self, lenders: tuple[str, ...], last_year: int, names: list[str]) -> None:
-        table = _coefficients()
-        known = table[table["panel"].isin(lenders) & (table["last_year"] <= last_year)]
-        latest = known[known["last_year"] == known.groupby("panel")["last_year"].transform("max")]
-        self.panels = latest.groupby("panel")[["years", "yield_t_ha"]].first()
-        by_feature = latest.set_index(["panel", "feature"])[["slope", "bend"]]
-        wanted = by_feature.reindex(pd.MultiIndex.from_product([self.panels.index, names]), fill_value=0.0)
-        shape = (len(self.panels), len(names))
-        self.slopes = wanted["slope"].to_numpy(dtype=float).reshape(shape)
-        self.bends = wanted["bend"].to_numpy(dtype=float).reshape(shape)
+        known = [lender for panel in lenders if (lender := _lender(panel, last_year))]
+        self.years = np.array([lender.years for lender in known])
+        self.yield_t_ha = np.array([lender.yield_t_ha for lender in known])
+        pairs = [[lender.coefficients.get(name, (0.0, 0.0)) for name in names] for lender in known]
+        self.slopes, self.bends = np.reshape(pairs, (len(known), len(names), 2)).transpose(2, 0, 1)
+        """Lenders by features."""
 
     @property
     def has_a_say(self) -> bool:
@@ -64,7 +90,10 @@ class LentCoefficients:
 
     def effects(self, shapes: "CurveShapes") -> np.ndarray:
         """Rows by features, in standard deviations of the yield about its level."""
-        gaps = np.log(np.maximum(shapes.usual_t_ha, 0.1)[:, None] / self.panels["yield_t_ha"].to_numpy())
-        weights = self.panels["years"].to_numpy() * np.exp(-((gaps / LEVEL_REACH) ** 2) / 2)
+        gaps = np.log(np.maximum(shapes.usual_t_ha, 0.1)[:, None] / self.yield_t_ha)
+        weights = self.years * np.exp(-((gaps / LEVEL_REACH) ** 2) / 2)
         weights = weights / (weights.sum(axis=1, keepdims=True) + DOUBT_YEARS)
-        return shapes.around * (weights @ self.slopes) + shapes.bend * (weights @ self.bends)
+        effects = weights @ self.slopes
+        effects *= shapes.around
+        effects += shapes.bend * (weights @ self.bends)
+        return effects

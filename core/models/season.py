@@ -3,11 +3,12 @@
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import nnls
 from scipy.special import expit
 
-from ..features.catalogue import SIMULATED_YIELD
+from ..features.catalogue import SERIES_PREFIX, SIMULATED_YIELD
+from ..features.rows import Rows
+from .blocks import Block, ColumnBlocks
 from .curves import Curves, CurveShapes
 from .prior import LentCoefficients
 from .ridges import BroadRidge, FocusedRidge, YearFolds
@@ -16,7 +17,6 @@ from .ridges import BroadRidge, FocusedRidge, YearFolds
 BEND = 1.2
 CONTRAST = 0.3
 FOCUSED_BEND = 0.5
-SERIES_PREFIX = "series_"
 PENALTY_YEARS = 0.5
 PRIOR_TRUST = 0.5
 """The ridges are shrunk towards this share of what other countries suggest, and not towards zero."""
@@ -31,29 +31,32 @@ SWING_ROWS = 8
 class BorrowedEffects:
     """The effects of the season that other countries suggest, at the size of each region's own swings."""
 
-    def __init__(self, curves: Curves, prior: LentCoefficients, rows: pd.DataFrame) -> None:
+    def __init__(self, curves: Curves, prior: LentCoefficients, rows: Rows, shapes: CurveShapes) -> None:
+        """`shapes` are those of the training `rows`."""
         self.curves = curves
         self.prior = prior
-        self._regions = rows["region"].to_numpy()
-        self._shapes = curves.shapes(rows)
-        self._borrowed = prior.effects(self._shapes).sum(axis=1)
+        self._regions = rows.regions
+        self._region = rows.region
+        self._borrowed = prior.effects(shapes).sum(axis=1)
 
     def fit(self, departures_t_ha: np.ndarray) -> Self:
         """From the training yields' departures from their level. It can be called again with others."""
-        self.swings_t_ha_ = swings(departures_t_ha, self._regions)
-        swing_t_ha = self.swings_t_ha_[self._regions].to_numpy()
-        self.held_out_t_ha_ = self._learn(departures_t_ha, swing_t_ha)
-        """Each training row's effect, as predicted without its year."""
-        self.fitted_t_ha_ = swing_t_ha * self._in_swings(self._shapes).sum(axis=1)
+        self.swings_t_ha_ = swings(departures_t_ha, self._region)
+        self._learn(departures_t_ha, self.swings_t_ha_[self._region])
         return self
 
-    def effects(self, rows: pd.DataFrame) -> np.ndarray:
+    def effects(self, rows: Rows) -> np.ndarray:
         """Rows by `curves.names`, in t/ha."""
-        swing_t_ha = self.swings_t_ha_.reindex(rows["region"], fill_value=self.swings_t_ha_.mean())
-        return swing_t_ha.to_numpy()[:, None] * self._in_swings(self.curves.shapes(rows))
+        swing_t_ha = rows.look_up(self._regions, self.swings_t_ha_, self.swings_t_ha_.mean())
+        return swing_t_ha[:, None] * self._in_swings(self.curves.shapes(rows))
 
-    def _learn(self, departures_t_ha: np.ndarray, swing_t_ha: np.ndarray) -> np.ndarray:
-        return swing_t_ha * self._borrowed
+    def forget_training_rows(self) -> None:
+        """Free the memory that only `fit` needs."""
+
+    def _learn(self, departures_t_ha: np.ndarray, swing_t_ha: np.ndarray) -> None:
+        self.fitted_t_ha_ = swing_t_ha * self._borrowed
+        self.held_out_t_ha_ = self.fitted_t_ha_
+        """Each training row's effect, as predicted without its year."""
 
     def _in_swings(self, shapes: CurveShapes) -> np.ndarray:
         return self.prior.effects(shapes)
@@ -65,34 +68,40 @@ class SeasonEffects(BorrowedEffects):
     Their weights follow how well they predict training years that they left out. With no signal the weights go to 0.
     """
 
-    def __init__(self, curves: Curves, prior: LentCoefficients, rows: pd.DataFrame) -> None:
-        super().__init__(curves, prior, rows)
+    def __init__(self, curves: Curves, prior: LentCoefficients, rows: Rows, shapes: CurveShapes) -> None:
+        super().__init__(curves, prior, rows, shapes)
         self._sizes = expected_sizes(curves.names)
-        self._folds = YearFolds(np.unique(rows["year"], return_inverse=True)[1])
-        broad, focused = (np.hstack(blocks) for blocks in self._columns(self._shapes))
+        self._folds = YearFolds(np.unique(rows.year, return_inverse=True)[1])
+        broad, focused = self._columns(shapes)
         self._ridges = (BroadRidge(broad, self._folds, PENALTY_YEARS), FocusedRidge(focused, self._folds))
 
-    def _learn(self, departures_t_ha: np.ndarray, swing_t_ha: np.ndarray) -> np.ndarray:
+    def _learn(self, departures_t_ha: np.ndarray, swing_t_ha: np.ndarray) -> None:
         start = PRIOR_TRUST * self._borrowed
         self.estimates_ = [ridge.estimate(departures_t_ha / swing_t_ha - start) for ridge in self._ridges]
         held_out_t_ha = np.column_stack([swing_t_ha * (start + estimate.held_out) for estimate in self.estimates_])
+        fitted_t_ha = np.column_stack([swing_t_ha * (start + estimate.fitted) for estimate in self.estimates_])
         self.weights_ = _weights(held_out_t_ha, departures_t_ha, self._folds.year)
-        return held_out_t_ha @ self.weights_
+        self.held_out_t_ha_ = held_out_t_ha @ self.weights_
+        self.fitted_t_ha_ = fitted_t_ha @ self.weights_
+
+    def forget_training_rows(self) -> None:
+        del self._ridges
 
     def _in_swings(self, shapes: CurveShapes) -> np.ndarray:
         effects = self.weights_.sum() * PRIOR_TRUST * self.prior.effects(shapes)
-        for blocks, estimate, weight in zip(self._columns(shapes), self.estimates_, self.weights_, strict=True):
-            for block, coefficients in zip(blocks, np.split(estimate.coefficients, len(blocks)), strict=True):
-                effects += weight * block * coefficients
+        for columns, estimate, weight in zip(self._columns(shapes), self.estimates_, self.weights_, strict=True):
+            effects += columns.by_feature(weight * estimate.coefficients)
         return effects
 
-    def _columns(self, shapes: CurveShapes) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """The blocks of the broad ridge and of the focused one. Each block has a column for each feature."""
-        broad = [shapes.around, BEND * shapes.bend]
-        if self.curves.nearby:
-            broad.append(shapes.local)
-        broad += [CONTRAST * contrast[:, None] * shapes.around for contrast in shapes.contrasts.T]
-        return [self._sizes * block for block in broad], [shapes.own, FOCUSED_BEND * shapes.bend]
+    def _columns(self, shapes: CurveShapes) -> tuple[ColumnBlocks, ColumnBlocks]:
+        """Those of the broad ridge and of the focused one."""
+        sizes = self._sizes
+        broad = [Block(shapes.around, sizes), Block(shapes.bend, BEND * sizes)]
+        if self.curves.nearby.is_possible:
+            broad.append(Block(shapes.local, sizes))
+        broad += [Block(shapes.around, CONTRAST * sizes, contrast) for contrast in shapes.contrasts.T]
+        ones = np.ones(len(sizes))
+        return ColumnBlocks(broad), ColumnBlocks([Block(shapes.own, ones), Block(shapes.bend, FOCUSED_BEND * ones)])
 
 
 def expected_sizes(names: list[str]) -> np.ndarray:
@@ -105,11 +114,11 @@ def expected_sizes(names: list[str]) -> np.ndarray:
     return sizes
 
 
-def swings(departures_t_ha: np.ndarray, regions: np.ndarray) -> pd.Series:
-    """Each region's standard deviation about its level, in t/ha, shrunk towards that of all regions."""
-    squares = pd.Series(departures_t_ha**2).groupby(regions)
-    typical = max(np.mean(departures_t_ha**2), 1e-12)
-    return np.sqrt((squares.sum() + SWING_ROWS * typical) / (squares.size() + SWING_ROWS))
+def swings(departures_t_ha: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """Each numbered region's standard deviation about its level, in t/ha, shrunk towards that of all regions."""
+    squares = departures_t_ha**2
+    typical = max(squares.mean(), 1e-12)
+    return np.sqrt((np.bincount(region, squares) + SWING_ROWS * typical) / (np.bincount(region) + SWING_ROWS))
 
 
 def _weights(held_out: np.ndarray, observed: np.ndarray, year: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from scipy.spatial.distance import squareform
 
 from ..data.dataset import YIELD
 from ..features.front import Subset
-from ..features.learnt import LearntFeatures
+from ..features.learnt import TrendLine
+from ..features.rows import Rows
 from ..features.table import FeatureTable
 
 
@@ -29,7 +30,8 @@ def frequency(scores: dict[Subset, float], sizes: pd.DataFrame, features: list[s
 def correlations(earlier: pd.DataFrame, sizes: pd.DataFrame, table: FeatureTable) -> pd.DataFrame:
     """Pearson's r between the features of each subset, with alike features next to each other."""
     names = list(dict.fromkeys(sizes["features"].explode()))
-    values = LearntFeatures(table.learnt).fit_transform(earlier, earlier[YIELD])[names]
+    line = TrendLine(Rows.of(earlier), earlier[YIELD].to_numpy(), table.learnt)
+    values = earlier.join(pd.DataFrame(line.training_features(), earlier.index, line.names))[names]
     r = values.corr()
     known = values.notna().astype(float)
     freedom = (known.T @ known - 2).clip(lower=1)

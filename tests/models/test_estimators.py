@@ -31,17 +31,17 @@ def test_mixed_model_matches_statsmodels():
     assert_allclose(ours.region_effects_.sort_index(), [v.iloc[0] for v in theirs.random_effects.values()], atol=1e-3)
 
 
-def test_panel_solver_equals_the_dense_gaussian_process():
+def test_panel_solver_equals_the_dense_gaussian_process(monkeypatch):
+    monkeypatch.setattr("tiller.core.models.variance_components.REGIONS_AT_ONCE", 4)
     random = np.random.default_rng(0)
     region, year = np.divmod(np.sort(random.choice(48, 40, replace=False)), 8)
     wide, y, walk = random.normal(size=(40, 120)), random.normal(size=40), np.minimum.outer(range(8), range(8))
     model = MixedModel(region, year, y, {"wide": Term(wide, 1)}, {"walk": Term(walk, 1), "noise": Term(np.eye(8), 1)})
-    fit = model.solve({"wide": 0.02, "walk": 0.3, "noise": 0.5}, without_years=[3])
+    fit = model.solve({"wide": 0.02, "walk": 0.3, "noise": 0.5})
     covariance = 0.02 * wide @ wide.T + 0.3 * walk[year][:, year] * (region[:, None] == region) + 0.5 * np.eye(40)
-    kept = year != 3
-    loadings = np.linalg.solve(covariance[kept][:, kept], y[kept])
-    assert_allclose(fit.coefficients["wide"], 0.02 * wide[kept].T @ loadings, atol=1e-9)
-    assert_allclose(fit.loadings[region[kept], year[kept]], loadings, atol=1e-9)
+    loadings = np.linalg.solve(covariance, y)
+    assert_allclose(fit.coefficients["wide"], 0.02 * wide.T @ loadings, atol=1e-9)
+    assert_allclose(fit.loadings[region, year], loadings, atol=1e-9)
 
 
 @given(st.integers(0, 1000), st.sampled_from([(least_squares_weights, 2), (least_absolute_weights, 1)]))

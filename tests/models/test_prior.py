@@ -63,6 +63,8 @@ def test_a_test_year_abroad_is_never_lent(short, monkeypatch):
     before, table = predicted(short), prior._coefficients()
     spoilt = table.assign(slope=table["slope"].where(table["last_year"] < 2010, 1.0))
     monkeypatch.setattr(prior, "_coefficients", lambda: spoilt)
+    for remembering in ("_by_panel", "_lender"):
+        monkeypatch.setattr(prior, remembering, getattr(prior, remembering).__wrapped__)
     after = predicted(short)
     assert_allclose(after.loc[2010], before.loc[2010])
     assert ((after.loc[2011] - before.loc[2011]).abs().max() > 0.01).all()
