@@ -33,7 +33,8 @@ def climate(lat, first, last):
 
 def power_csv(query):
     """A reply in the service's format. As there, the last three days are not known yet."""
-    days = climate(float(query["latitude"]), query["start"], query["end"])
+    cell_lat = round(float(query["latitude"]) * 2) / 2
+    days = climate(cell_lat, query["start"], query["end"])
     rows = days[["tmax_c", "tmin_c", "rain_mm", "radiation_mj_m2"]].set_axis(query["parameters"].split(","), axis=1)
     rows[days["date"] > pd.Timestamp.today() - pd.Timedelta(days=3)] = -999.0
     rows.insert(0, "DOY", days["date"].dt.day_of_year)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pandas as pd
 import pooch
@@ -14,6 +15,7 @@ from ..runs.export import to_csv
 from ..runs.folders import ASSETS, home
 from .about import ABOUT, About
 from .files import File
+from .network import download, failure, new_session
 from .store import write_folder
 from .tables import Table, read_table
 from .weather.read import weather_from_table
@@ -64,16 +66,18 @@ def _fetch(example: str, file: str, url: str, sha256: str) -> File:
     offline = "The Loess Plateau example works without a network."
     pooch.get_logger().setLevel("WARNING")
     try:
-        return File.at(pooch.retrieve(url, f"sha256:{sha256}", file, home() / "downloads" / example))
-    except requests.HTTPError as error:
-        status = error.response.status_code if error.response is not None else ""
-        raise DataError(f"The server refused {url} (error {status}). Try again later. {offline}") from error
+        return File.at(pooch.retrieve(url, f"sha256:{sha256}", file, home() / "downloads" / example, downloader=_save))
     except requests.RequestException as error:
-        problem = f"{file} could not be downloaded: there is no network connection, or it broke off."
-        raise DataError(f"{problem} Check the connection and try again. {offline}") from error
+        problem = failure(urlsplit(url).netloc, error)
+        raise DataError(f"{file} could not be downloaded. {problem} {offline}") from error
     except ValueError as error:
         problem = f"{file} arrived with other content than expected (its checksum differs), so it was not used."
         raise DataError(f"{problem} If this network has a sign-in page, sign in and try again. {offline}") from error
+
+
+def _save(url: str, path: str, _pooch: object) -> None:
+    with new_session() as session:
+        Path(path).write_bytes(download(session, url))
 
 
 def _numbers(table: Table, names: Mapping[str, str]) -> pd.DataFrame:

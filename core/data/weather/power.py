@@ -1,13 +1,15 @@
 """Daily weather from NASA POWER (https://power.larc.nasa.gov/docs/services/api/).
 
 The service asks for at most five requests at once, and not to be asked again and again for one place. So requests go
-one at a time, one for each cell of its grid, and every reply is kept.
+one at a time, one for each cell, and every reply is kept. It has two grids, one for temperature and rain and
+one for radiation, so a cell here is where a cell of each overlap.
 """
 
+import math
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -19,6 +21,7 @@ from ...errors import DataError
 from ...runs.analysis import Progress, quiet
 from ...runs.folders import home, write_atomically
 from ..files import File
+from ..network import failure, never_connected, new_session
 from .checks import repair_notes
 from .header import POWER
 from .read import read_weather
@@ -26,7 +29,7 @@ from .record import Weather
 
 ADDRESS = "https://power.larc.nasa.gov/api/temporal/daily/point"
 PARAMETERS = "T2M_MAX,T2M_MIN,PRECTOTCORR,ALLSKY_SFC_SW_DWN"
-CELL_DEG = (0.5, 0.625)
+WEATHER_CELL_DEG = (0.5, 0.625)  # north and east; the centres are at multiples of these
 REVISED_FOR_DAYS = 150  # provisional values are replaced within about four months
 PAUSE_SECONDS = 0.5
 RETRY_SECONDS = (2, 10, 30, 60)
@@ -43,23 +46,28 @@ class _TryAgain(Exception):
         self.seconds = seconds
 
 
-def fetch_power(regions: pd.DataFrame, first: date, last: date, progress: Progress = quiet) -> Weather:
-    """The weather at each region's `lat` and `lon`, from `first` to `last` or as far as the service has it."""
-    cells: dict[Cell, list[str]] = {}
+def fetch_power(
+    regions: pd.DataFrame, first: date | Mapping[str, date], last: date, progress: Progress = quiet
+) -> Weather:
+    """The weather at each region's `lat` and `lon`, from `first` to `last` or as far as the service has it.
+
+    `first` is one day for all regions, or a day for each.
+    """
+    cells: dict[tuple[Cell, date], list[str]] = {}
     for region, lat, lon in regions[["region", "lat", "lon"]].itertuples(index=False):
-        cells.setdefault(_cell(lat, lon), []).append(region)
+        start = first if isinstance(first, date) else first[region]
+        cells.setdefault((_cell(lat, lon), start), []).append(region)
     tables, repairs = [], []
-    with requests.Session() as session:
-        for number, (cell, members) in enumerate(cells.items()):
+    with new_session() as session:
+        for number, ((cell, start), members) in enumerate(cells.items()):
 
             def say(message: str, done: int = number) -> None:
                 progress(done / len(cells), f"Place {done + 1} of {len(cells)}: {message}")
 
             say("asking NASA POWER")
-            weather = read_weather(
-                _joined([_reply(session, cell, span, say) for span in _spans(first, last)])
-            ).complete()
-            days = weather.table[weather.table["date"].between(pd.Timestamp(first), pd.Timestamp(last))]
+            replies = [_reply(session, cell, span, say) for span in _spans(start, last)]
+            weather = read_weather(_joined(replies)).complete()
+            days = weather.table[weather.table["date"].between(pd.Timestamp(start), pd.Timestamp(last))]
             faults = weather.repairs[weather.repairs["first"].between(days["date"].min(), days["date"].max())]
             tables += [days.assign(region=region)[["region", *days]] for region in members]
             repairs += [faults.assign(region=region) for region in members]
@@ -69,9 +77,17 @@ def fetch_power(regions: pd.DataFrame, first: date, last: date, progress: Progre
 
 
 def _cell(lat: float, lon: float) -> Cell:
-    """The centre of the cell that holds a point."""
-    north, east = CELL_DEG
-    return round(lat / north) * north, round(((lon + 180) % 360 - 180) / east) * east
+    """The one point that stands for all those with the same weather cell and the same radiation cell."""
+    north, east = WEATHER_CELL_DEG
+    return _middle(min(lat, 89.9), north), _middle((lon + 180) % 360 - 180, east)
+
+
+def _middle(degrees: float, weather_step: float) -> float:
+    """The middle of the stretch that a weather cell shares with a radiation cell, whose edges are whole degrees."""
+    centre = math.floor(degrees / weather_step + 0.5) * weather_step
+    low = max(centre - weather_step / 2, math.floor(degrees))
+    high = min(centre + weather_step / 2, math.floor(degrees) + 1)
+    return round((low + high) / 2, 4)
 
 
 def _first_unsettled_day() -> date:
@@ -82,7 +98,7 @@ def _spans(first: date, last: date) -> list[tuple[date, date]]:
     """Whole years that will not change, which are kept for good, and the time since, which is kept for a day."""
     recent = _first_unsettled_day()
     settled = [(date(first.year, 1, 1), date(min(last.year, recent.year - 1), 12, 31))] if first < recent else []
-    return settled + ([(recent, date.today())] if last >= recent else [])
+    return settled + ([(max(first, recent), date.today())] if last >= recent else [])
 
 
 def _joined(replies: list[bytes]) -> File:
@@ -93,7 +109,7 @@ def _joined(replies: list[bytes]) -> File:
 
 def _reply(session: requests.Session, cell: Cell, span: tuple[date, date], say: Callable[[str], None]) -> bytes:
     start, end = (f"{day:%Y%m%d}" for day in span)
-    folder = home() / "weather" / f"power_{cell[0]:.1f}_{cell[1]:.3f}"
+    folder = home() / "weather" / f"power_{cell[0]:.4f}_{cell[1]:.4f}"
     recent = span[0] >= _first_unsettled_day()
     kind = "recent" if recent else "settled"
     for path in folder.glob(f"{kind}-*.csv"):
@@ -136,8 +152,8 @@ def _ask(session: requests.Session, query: dict[str, str]) -> bytes:
     try:
         reply = session.get(os.environ.get("TILLER_POWER_URL") or ADDRESS, params=query, timeout=TIMEOUT_SECONDS)
     except requests.RequestException as error:
-        if isinstance(getattr(error.args[0], "reason", None), Exception):  # no connection was ever made
-            raise DataError(f"NASA POWER cannot be reached. Check the network connection. {KEPT}") from error
+        if never_connected(error):
+            raise DataError(f"{failure(POWER, error)} {KEPT}") from error
         raise _TryAgain("broke off its reply") from error
     if reply.status_code == 429 or reply.status_code >= 500:
         wait = reply.headers.get("Retry-After", "")
