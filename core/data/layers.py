@@ -19,6 +19,7 @@ import shapely
 
 from ..errors import DataError
 from ..text import some
+from .antimeridian import without_jumps
 from .files import File, open_zip, unzip
 from .tables.cells import text_of
 from .web_maps import kml_features, topojson_layers
@@ -212,6 +213,7 @@ def in_lon_lat(
             f"{name}: its coordinates (such as {west:,.0f}, {north:,.0f}) are not longitude and latitude, and it does"
             " not say rightly what they are. Export it in WGS 84 (EPSG:4326), or zip a shapefile with its .prj file."
         )
+    geometry = without_jumps(geometry)
     broken = ~shapely.is_valid(geometry)
     geometry[broken] = shapely.make_valid(geometry[broken], method="structure")
     return Shapes(name, properties[drawn].reset_index(drop=True), geometry, notes)

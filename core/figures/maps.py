@@ -15,6 +15,7 @@ import pandas as pd
 import shapely
 from folium.template import Template
 
+from ..data.antimeridian import side_by_side
 from ..data.dataset import Dataset
 from ..errors import DataError
 from .scales import NO_VALUE, Gradient, Scale, escaped, swatch
@@ -127,7 +128,10 @@ def base_map(bounds: Sequence[float], scale: Scale, *, tiles: bool = False, grey
 
 
 def region_shapes(dataset: Dataset) -> pd.Series:
-    """Each region's polygon, or its point where it has none. Regions with neither are left out."""
+    """Each region's polygon, or its point where it has none, ready to draw: whole across the antimeridian.
+
+    Regions with neither are left out.
+    """
     located = dataset.regions.dropna(subset=["lat", "lon"])
     shapes = pd.Series(shapely.points(located["lon"], located["lat"]), index=located["region"], dtype=object)
     if dataset.shapes is not None:
@@ -135,7 +139,7 @@ def region_shapes(dataset: Dataset) -> pd.Series:
         shapes = pd.concat([polygons, shapes[~shapes.index.isin(polygons.index)]])
     if shapes.empty:
         raise DataError("A map needs boundaries, or a latitude and longitude for each region. Add them under Data.")
-    return shapes
+    return pd.Series(side_by_side(shapes.to_numpy()), shapes.index, dtype=object)
 
 
 def region_map(
