@@ -149,12 +149,16 @@ def _merged(shapes: Shapes, owner: pd.Series) -> pd.Series:
     return pd.Series(list(merged.values()), pd.Index(list(merged), dtype="str", name="region"), dtype=object)
 
 
-def _places(shapes: Shapes, owner: pd.Series, geometry: pd.Series) -> pd.DataFrame:
-    """The centre of each region's largest part, or another point inside where the centre falls outside."""
+def points_inside(geometry: pd.Series) -> pd.DataFrame:
+    """`lat` and `lon` of the centre of each shape's largest part, or of another point inside where that is outside."""
     largest = np.array([max(shapely.get_parts(shape), key=lambda part: part.area) for shape in geometry], dtype=object)
     centres = shapely.centroid(largest)
     points = np.where(shapely.intersects(largest, centres), centres, shapely.point_on_surface(largest))
-    places = pd.DataFrame({"lat": shapely.get_y(points), "lon": shapely.get_x(points)}, geometry.index).round(4)
+    return pd.DataFrame({"lat": shapely.get_y(points), "lon": shapely.get_x(points)}, geometry.index).round(4)
+
+
+def _places(shapes: Shapes, owner: pd.Series, geometry: pd.Series) -> pd.DataFrame:
+    places = points_inside(geometry)
     column = _name_column(shapes)
     if column is None:
         return places.assign(name=np.nan)

@@ -73,6 +73,7 @@ class Dataset(Contents):
         [6.1, 5.8, 6.6, 6.3]
         """
         from .about import About
+        from .atlas.locate import with_places
         from .frames import read_frames
 
         about = About(
@@ -85,7 +86,7 @@ class Dataset(Contents):
             keep_doubtful=keep_doubtful,
         )
         frames = {"yields": yields, "regions": regions, "weather": weather, "series": series, "apsim": apsim}
-        return cls.of(read_frames(frames, about))
+        return with_places(cls.of(read_frames(frames, about)))
 
     def __repr__(self) -> str:
         years = self.yields["year"]

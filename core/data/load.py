@@ -8,6 +8,7 @@ from ..runs.fingerprint import fingerprint
 from ..runs.folders import ASSETS, home
 from ..text import capitalised
 from .about import ABOUT, About
+from .atlas.locate import with_places
 from .contents import Contents
 from .dataset import Dataset
 from .files import File, files_at
@@ -55,7 +56,9 @@ def build_dataset(sources: Sequence[Source], name: str, *, keep_doubtful: bool =
     """The dataset in the sources that `recognise` found. A `dataset.json` among them outranks `name` and `id`."""
     about = next(map(About.read, records(sources, ABOUT)), About())
     given = {"name": about.name or name, "id": about.id or id, "keep_doubtful": about.keep_doubtful or keep_doubtful}
-    return Dataset.of(gather(sources, about.model_copy(update=given)))
+    dataset = Dataset.of(gather(sources, about.model_copy(update=given)))
+    # What Tiller saved opens as it was saved.
+    return dataset if about.is_saved else with_places(dataset)
 
 
 def extend_dataset(dataset: Dataset, sources: Sequence[Source]) -> Dataset:

@@ -20,7 +20,12 @@ def label_key(label: str) -> str:
     """A code or name without case, accents, punctuation, spaces or leading zeros."""
     if number := re.fullmatch(r"\s*0*(\d+)(\.0)?\s*", label):
         return number[1]
-    return key(label).translate(_PLAIN_LETTERS).replace("_", "")
+    return "".join(plain_words(label))
+
+
+def plain_words(text: str) -> list[str]:
+    """The words of a text, without case, accents or punctuation."""
+    return key(text).translate(_PLAIN_LETTERS).replace("_", " ").split()
 
 
 def usual_spelling(labels: pd.Series, times: pd.DataFrame | None = None) -> pd.Series:

@@ -47,7 +47,7 @@ def test_the_contract_folders(shared, hungary):
     assert (len(hungary.yields), len(hungary.boundaries), hungary.names["HU221"]) == (494, 19, "Győr-Moson-Sopron")
     assert hungary.left_out.empty
     world = load_dataset(shared / "data" / "world")
-    assert (len(world.regions), world.has_places, world.weather) == (125, False, None)
+    assert (len(world.regions), world.has_places, world.weather) == (125, True, None)
     us = load_dataset(shared / "data" / "us")
     assert (len(us.yields), len(us.boundaries), us.names["01001"]) == (97_010, 2779, "AUTAUGA, AL")
 
