@@ -11,7 +11,7 @@ import pandas as pd
 import shapely
 
 from ...runs.folders import ASSETS
-from .names import Kind, code_key, core_key, full_key
+from .names import Kind, code_key, core_key, full_key, kind_of
 
 FOLDER = ASSETS / "atlas"
 COUNTRIES, US_COUNTIES = "countries", "USA/counties"
@@ -41,7 +41,8 @@ class Place(NamedTuple):
     @property
     def title(self) -> str:
         """Its name, with what tells it from its namesakes."""
-        name = f"{self.name} (city)" if self.kind == "city" else self.name
+        is_unmarked_city = self.kind == "city" and kind_of(self.name) != "city"
+        name = f"{self.name} (city)" if is_unmarked_city else self.name
         return f"{name}, {self.parent}" if self.parent else name
 
 
@@ -68,6 +69,11 @@ class Gazetteer:
             layers[place.layer].append(place)
         return dict(layers)
 
+    @property
+    def searched(self) -> list[str]:
+        """The layers to look for regions in: the downloaded ones, if there are any."""
+        return list(self.credits or self.layers)
+
     def look_up(self, keys: Collection[str]) -> dict[str, list[Entry]]:
         """The entries under each of the keys. One that has none gives an empty list."""
         entries = defaultdict(list)
@@ -93,9 +99,10 @@ class Gazetteer:
         """A layer in words, such as "France: divisions, such as Ain"."""
         if layer == COUNTRIES:
             return "Countries of the world"
-        country, _, level = layer.partition("/")
+        country, _, level = layer.rpartition("/")
         example = min(place.name for place in self.layers[layer])
-        return f"{self.places[country].name}: {level}, such as {example}"
+        kind = f"{self.places[country].name}: {level}" if country else f"{level} regions"
+        return f"{kind}, such as {example}"
 
 
 @cache

@@ -7,10 +7,12 @@ from typing import TypeVar
 
 import pandas as pd
 
+from ...errors import DataError
 from ...text import counted, some
 from ..boundaries import points_inside
 from ..contents import PARENT, PLACE, Contents, distinct_names
 from ..ledger import used_as
+from ..weather.header import POWER
 from .gazetteer import Gazetteer, Place
 from .match import Matches, match_regions
 
@@ -20,7 +22,7 @@ NOTE_START = "The atlas placed"
 CODE = re.compile(r"[A-Z]{2,3}|[A-Z]{2}[-_.][A-Z]{1,3}|[^a-z]*\d[^a-z ]*")
 
 
-def find_places(dataset: Contents, *, layers: Collection[str] = (), gazetteer: Gazetteer | None = None) -> Matches:
+def match_dataset(dataset: Contents, *, layers: Collection[str] = (), gazetteer: Gazetteer | None = None) -> Matches:
     """The sure and the doubtful places of a dataset's regions. `layers` settles the country and level."""
     headings = dataset.ledger["column"][dataset.ledger["fate"] == used_as("region")]
     heading = " ".join(headings.dropna())
@@ -35,10 +37,41 @@ def without_polygon(dataset: Contents) -> list[str]:
     return list(regions if dataset.shapes is None else regions[~regions.isin(dataset.shapes.index)])
 
 
-def with_places(dataset: D) -> D:
-    """The dataset with what the shipped atlas is sure of. Polygons, points and provinces that it has already stay."""
-    matches = find_places(dataset)
-    return placed(dataset, matches.sure, matches.gazetteer)
+def with_places(dataset: D, matches: Matches | None = None, answers: Mapping[str, str] | None = None) -> D:
+    """The dataset with the places that are sure. Polygons, points and provinces that it has already stay.
+
+    Parameters:
+        matches: from `find_places`. By default, those of the shipped atlas.
+        answers: by region, the id of its place, or "" for none. An answer also replaces what the region has.
+    """
+    matches = matches or match_dataset(dataset)
+    places = dict(matches.sure)
+    for region, answer in (answers or {}).items():
+        if region not in dataset.names.index:
+            raise DataError(f"The dataset has no region '{region}'. It has {some(dataset.names.index)}.")
+        if answer and answer not in matches.gazetteer.places:
+            raise DataError(f"No place has the id '{answer}'. Give one of those that are listed with the question.")
+        places.pop(region, None)
+        if answer:
+            places[region] = matches.gazetteer.places[answer]
+    return placed(_unplaced(dataset, list(answers or ())), places, matches.gazetteer)
+
+
+def _unplaced(dataset: D, regions: list[str]) -> D:
+    """The dataset with some regions off the map. Weather that was fetched for their old points goes with them."""
+    if dataset.shapes is None or not (drawn := dataset.shapes.index.intersection(regions)).size:
+        return dataset
+    table = dataset.regions.copy()
+    table.loc[table["region"].isin(drawn), table.columns.intersection([*PLACE, PARENT])] = None
+    shapes, weather = dataset.shapes.drop(drawn), dataset.weather
+    if weather is not None and dataset.weather_source == POWER:
+        weather = weather[~weather["region"].isin(drawn)]
+    return replace(
+        dataset,
+        regions=table,
+        shapes=shapes if len(shapes) else None,
+        weather=None if weather is None or weather.empty else weather,
+    )
 
 
 def placed(dataset: D, places: Mapping[str, Place], gazetteer: Gazetteer) -> D:

@@ -51,6 +51,20 @@ class Matches:
     rivals: tuple[str, ...] = ()
     """Where the layer itself is in doubt: those that it may be, the likeliest first."""
 
+    def table(self, names: pd.Series) -> pd.DataFrame:
+        """For each region of `names`: its `match` (sure, doubtful or none), its `place` or places, and their `id`."""
+        rows = []
+        for region, name in names.items():
+            places: tuple[Place, ...] = ()
+            match, why = "none", ""
+            if region in self.sure:
+                match, places = "sure", (self.sure[region],)
+            elif region in self.doubtful:
+                match, places, why = "doubtful", self.doubtful[region].options, self.doubtful[region].why
+            titles, ids = "; ".join(place.title for place in places), "; ".join(place.id for place in places)
+            rows.append((region, name, match, titles, ids, why))
+        return pd.DataFrame(rows, columns=["region", "name", "match", "place", "id", "why"])
+
 
 def match_regions(
     regions: pd.DataFrame,
@@ -101,7 +115,12 @@ def _candidates(
             found[layer] = _with_codes(labels, found[layer], best)
         elif not found[layer]:
             unproven[layer] = _with_codes(labels, {}, best)
-    return dict(found), unproven
+    searched = gazetteer.searched
+    return _only(found, searched), _only(unproven, searched)
+
+
+def _only(candidates: Mapping[str, Candidates], layers: Collection[str]) -> dict[str, Candidates]:
+    return {layer: candidates[layer] for layer in layers if layer in candidates}
 
 
 def _with_codes(labels: Sequence[Label], named: Candidates, coding: Coding) -> Candidates:
