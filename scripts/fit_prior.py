@@ -14,7 +14,7 @@ import pandas as pd
 from tiller.core.data.dataset import YIELD
 from tiller.core.data.load import load_dataset
 from tiller.core.features.catalogue import feature_names
-from tiller.core.features.rows import Rows
+from tiller.core.features.rows import FeatureRows
 from tiller.core.features.table import FeatureSettings, build_features
 from tiller.core.models.auto import Auto
 from tiller.core.models.blocks import Block, ColumnBlocks
@@ -53,7 +53,7 @@ def coefficients(rows: pd.DataFrame) -> pd.DataFrame:
     model = Auto().fit(inputs, observed)
     assert model.season_ is not None
     curves = model.season_.curves
-    training = Rows.of(inputs, feature_names(inputs))
+    training = FeatureRows.of(inputs, feature_names(inputs))
     departures = observed - model.level_.fitted_t_ha_
     target = departures / swings(departures, training.region)[training.region]
     shapes, sizes = curves.shapes(training), expected_sizes(curves.names)

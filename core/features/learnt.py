@@ -7,7 +7,7 @@ import numpy as np
 from ..data.trends import shared_slope
 from ..scoring.years import year_folds
 from .catalogue import LEARNT, REGION_ENCODING, TREND
-from .rows import Rows
+from .rows import FeatureRows
 
 ENCODING_FOLDS = 5
 
@@ -20,7 +20,7 @@ class TrendLine:
     trend taken out; a region never seen gets the overall mean. Both are in t/ha.
     """
 
-    def __init__(self, rows: Rows, yields_t_ha: np.ndarray, names: Sequence[str] = LEARNT) -> None:
+    def __init__(self, rows: FeatureRows, yields_t_ha: np.ndarray, names: Sequence[str] = LEARNT) -> None:
         self.names = list(names)
         self.mean_t_ha = float(yields_t_ha.mean())
         self.slope_t_ha = shared_slope(rows.region, rows.year, yields_t_ha)
@@ -29,7 +29,7 @@ class TrendLine:
         self._level_t_ha = yields_t_ha - self._rise(rows) if TREND.name in names else yields_t_ha
         self._encoding_t_ha = _means(rows.region, self._level_t_ha, len(rows.regions), self.mean_t_ha)
 
-    def features(self, rows: Rows) -> np.ndarray:
+    def features(self, rows: FeatureRows) -> np.ndarray:
         """Rows by `names`."""
         return self._with_trend(rows, rows.look_up(self._training.regions, self._encoding_t_ha, self.mean_t_ha))
 
@@ -42,14 +42,14 @@ class TrendLine:
             encoding[own] = _means(rows.region[others], level[others], len(rows.regions), overall)[rows.region[own]]
         return self._with_trend(rows, encoding)
 
-    def predict(self, rows: Rows) -> np.ndarray:
+    def predict(self, rows: FeatureRows) -> np.ndarray:
         """The yield that the features imply."""
         return self.mean_t_ha + (self.features(rows) - self.mean_t_ha).sum(axis=1)
 
-    def _rise(self, rows: Rows) -> np.ndarray:
+    def _rise(self, rows: FeatureRows) -> np.ndarray:
         return self.slope_t_ha * (rows.year - self._mean_year)
 
-    def _with_trend(self, rows: Rows, encoding: np.ndarray) -> np.ndarray:
+    def _with_trend(self, rows: FeatureRows, encoding: np.ndarray) -> np.ndarray:
         values = {TREND.name: self.mean_t_ha + self._rise(rows), REGION_ENCODING.name: encoding}
         return np.array([values[name] for name in self.names]).reshape(len(self.names), len(rows)).T
 

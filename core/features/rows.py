@@ -10,7 +10,7 @@ from scipy.sparse import csc_array
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class FeatureRows:
     regions: pd.Index
     """The distinct regions, sorted."""
     region: np.ndarray

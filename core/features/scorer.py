@@ -12,7 +12,7 @@ from ..data.trends import varies_yearly
 from ..scoring.metrics import r2
 from .catalogue import LEARNT, REGION_ENCODING
 from .learnt import TrendLine
-from .rows import Rows, group_means
+from .rows import FeatureRows, group_means
 
 # The scorer of the feature-selection paper.
 TREES = 100
@@ -86,7 +86,7 @@ def panel_fold(rows: pd.DataFrame, features: Sequence[str], split: RowNumbers, *
     train_table, test_table = (rows.iloc[part] for part in split)
     target, observed = train_table[YIELD].to_numpy(), test_table[YIELD].to_numpy()
     columns = [name for name in features if name not in LEARNT]
-    train, test = Rows.of(train_table, columns), Rows.of(test_table, columns)
+    train, test = FeatureRows.of(train_table, columns), FeatureRows.of(test_table, columns)
     line = TrendLine(train, target, [name for name in features if name in LEARNT])
     if not departures:
         order = [[*columns, *line.names].index(name) for name in features]
@@ -101,7 +101,7 @@ def panel_fold(rows: pd.DataFrame, features: Sequence[str], split: RowNumbers, *
     return ScoringFold(tuple(columns), train_values, departures_t_ha, test_values, observed, line.predict(test))
 
 
-def _departures(rows: Rows, train: Rows, yearly: np.ndarray) -> np.ndarray:
+def _departures(rows: FeatureRows, train: FeatureRows, yearly: np.ndarray) -> np.ndarray:
     """The `yearly` features less their training mean in the row's region, or failing that in all regions."""
     usual = rows.look_up(train.regions, group_means(train.values, train.region, len(train.regions)), np.nan)
     overall = group_means(train.values, np.zeros(len(train), dtype=int), 1)

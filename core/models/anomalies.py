@@ -4,7 +4,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..features.rows import Rows, group_means
+from ..features.rows import FeatureRows, group_means
 
 MOST_DEVIATIONS = 3.0
 
@@ -12,7 +12,7 @@ MOST_DEVIATIONS = 3.0
 class Anomalies:
     """Learnt from training rows. Both parts are in standard deviations, held within ±3; a missing value is 0."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: FeatureRows) -> None:
         varies = np.fmax.reduce(rows.values) > np.fmin.reduce(rows.values)
         self.names = list(compress(rows.names, varies))
         self.regions = rows.regions
@@ -33,17 +33,17 @@ class Anomalies:
         """The normals of the training regions: `regions` by `names`."""
         return _bounded(self.normals - self.centre, self.between)
 
-    def normal(self, rows: Rows) -> np.ndarray:
+    def normal(self, rows: FeatureRows) -> np.ndarray:
         """Rows by `names`."""
         return _bounded(self._normal_values(rows, rows.columns(self.names)) - self.centre, self.between)
 
-    def departures(self, rows: Rows) -> np.ndarray:
+    def departures(self, rows: FeatureRows) -> np.ndarray:
         """Rows by `yearly_names`."""
         values = rows.columns(self.yearly_names)
         normal = self._normal_values(rows, values, self.yearly)
         return _bounded(np.subtract(values, normal, out=normal), self.within[self.yearly])
 
-    def one_each(self, rows: Rows) -> np.ndarray:
+    def one_each(self, rows: FeatureRows) -> np.ndarray:
         """Rows by `names`: a feature's departure, or its normal where it never changes."""
         values = rows.columns(self.names)
         origin = self._normal_values(rows, values)
@@ -53,7 +53,9 @@ class Anomalies:
         deviations[:, fixed] = fixed_values
         return _bounded(deviations, np.where(self.yearly, self.within, self.between))
 
-    def _normal_values(self, rows: Rows, values: np.ndarray, chosen: np.ndarray | slice = slice(None)) -> np.ndarray:
+    def _normal_values(
+        self, rows: FeatureRows, values: np.ndarray, chosen: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
         """In a region never seen, the share of a value that counts as normal is the share that lasts in others."""
         known = np.where(self.yearly, self.normals, np.nan)[:, chosen]
         normal = rows.look_up(self.regions, np.ascontiguousarray(known), np.nan)

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from ..errors import DataError
 from ..features.catalogue import LEARNT, REGION_ENCODING, TREND, feature_names
-from ..features.rows import Rows
+from ..features.rows import FeatureRows
 from .anomalies import Anomalies
 from .curves import Curves
 from .level import Level
@@ -46,7 +46,7 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
         self.learns_season = learns_season
 
     def fit(self, table: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        rows = Rows.of(table, feature_names(table))
+        rows = FeatureRows.of(table, feature_names(table))
         remembered = rows.year >= np.unique(rows.year)[-MEMORY_YEARS:][0]
         rows = rows.where(remembered)
         observed = np.asarray(yields_t_ha, dtype=float)[remembered]
@@ -65,7 +65,7 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
         """What is left of each training year. It counts only where other regions' harvests of a year are known."""
         return self
 
-    def _season(self, rows: Rows, observed: np.ndarray, surroundings: pd.DataFrame) -> BorrowedEffects | None:
+    def _season(self, rows: FeatureRows, observed: np.ndarray, surroundings: pd.DataFrame) -> BorrowedEffects | None:
         has_seasons = self.anomalies_.yearly.any() and len(np.unique(rows.year)) >= FEWEST_YEARS_FOR_SEASON
         prior = LentCoefficients(self.lenders, int(rows.year.max()), self.anomalies_.yearly_names)
         if not self.learns_season and not (has_seasons and prior.has_a_say):
@@ -83,7 +83,7 @@ class Auto(SumOfParts, RegressorMixin, BaseEstimator):
         return [total(self._effects, 2 + len(self.anomalies_.names))]
 
     def _effects(self, table: pd.DataFrame) -> pd.DataFrame:
-        rows = Rows.of(table, self.anomalies_.names)
+        rows = FeatureRows.of(table, self.anomalies_.names)
         effects = self.level_.effects(rows)
         effects[:, 0] += self.luck_t_ha_.reindex(rows.year, fill_value=0.0).to_numpy()
         if self.season_ is not None:

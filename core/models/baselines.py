@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from ..errors import DataError
 from ..features.catalogue import LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND
 from ..features.learnt import TrendLine
-from ..features.rows import Rows
+from ..features.rows import FeatureRows
 from .parts import Linear, Part, SumOfParts, total
 
 RECENT_YEARS = 5
@@ -20,7 +20,7 @@ BACKFITTING_ROUNDS = 8
 class RecentMeans:
     """The mean of each region's `latest` known values, or of all of them. A region with none gets the overall mean."""
 
-    def __init__(self, rows: Rows, values: np.ndarray, latest: int | None = None) -> None:
+    def __init__(self, rows: FeatureRows, values: np.ndarray, latest: int | None = None) -> None:
         known = ~np.isnan(values)
         rows, values = rows.where(known), values[known]
         newest_first = np.lexsort((-rows.year, rows.region))
@@ -32,7 +32,7 @@ class RecentMeans:
         self._means = np.bincount(region, values) / np.bincount(region)
         self._overall = values.mean()
 
-    def predict(self, rows: Rows) -> np.ndarray:
+    def predict(self, rows: FeatureRows) -> np.ndarray:
         return rows.look_up(self._regions, self._means, self._overall)
 
 
@@ -43,11 +43,11 @@ class RegionMean(SumOfParts, RegressorMixin, BaseEstimator):
         self.latest = latest
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        self.means_ = RecentMeans(Rows.of(rows), np.asarray(yields_t_ha, dtype=float), self.latest)
+        self.means_ = RecentMeans(FeatureRows.of(rows), np.asarray(yields_t_ha, dtype=float), self.latest)
         return self
 
     def _inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame(self.means_.predict(Rows.of(rows)), rows.index, [REGION_ENCODING.name])
+        return pd.DataFrame(self.means_.predict(FeatureRows.of(rows)), rows.index, [REGION_ENCODING.name])
 
     def parts(self) -> list[Part]:
         return [Part(1.0, self._inputs, Linear(np.ones(1)))]
@@ -60,12 +60,14 @@ class RegionTrend(SumOfParts, RegressorMixin, BaseEstimator):
         self.learnt = learnt
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
-        self.line_ = TrendLine(Rows.of(rows), np.asarray(yields_t_ha, dtype=float), self.learnt)
+        self.line_ = TrendLine(FeatureRows.of(rows), np.asarray(yields_t_ha, dtype=float), self.learnt)
         return self
 
     def _inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
         values = np.full((len(rows), len(LEARNT)), self.line_.mean_t_ha)
-        values[:, np.array([LEARNT.index(name) for name in self.learnt], int)] = self.line_.features(Rows.of(rows))
+        values[:, np.array([LEARNT.index(name) for name in self.learnt], int)] = self.line_.features(
+            FeatureRows.of(rows)
+        )
         return pd.DataFrame(values, rows.index, list(LEARNT))
 
     def parts(self) -> list[Part]:

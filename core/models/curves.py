@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..features.rows import Rows, group_sums
+from ..features.rows import FeatureRows, group_sums
 from .anomalies import Anomalies
 from .nearby import Nearby
 
@@ -39,7 +39,7 @@ class Curves:
         self.names = anomalies.yearly_names
         self.nearby = Nearby(surroundings, anomalies)
 
-    def fit_shapes(self, rows: Rows, yields_t_ha: np.ndarray) -> CurveShapes:
+    def fit_shapes(self, rows: FeatureRows, yields_t_ha: np.ndarray) -> CurveShapes:
         """Learn what is usual from the rows that `anomalies` learnt from, and return their shapes."""
         missing = self._missing(rows)
         years = group_sums(~missing, rows.region, len(rows.regions))
@@ -56,13 +56,13 @@ class Curves:
         self.usual_bend_ = bend.sum(axis=0, where=~missing) / counts
         return self._shapes(rows, missing, own, around, bend)
 
-    def shapes(self, rows: Rows) -> CurveShapes:
+    def shapes(self, rows: FeatureRows) -> CurveShapes:
         missing = self._missing(rows)
         own, around = self._departures(rows, missing)
         return self._shapes(rows, missing, own, around, _bend(around / self.spread_))
 
     def _shapes(
-        self, rows: Rows, missing: np.ndarray, own: np.ndarray, around: np.ndarray, bend: np.ndarray
+        self, rows: FeatureRows, missing: np.ndarray, own: np.ndarray, around: np.ndarray, bend: np.ndarray
     ) -> CurveShapes:
         """It overwrites `around` and `bend`, as they are large."""
         local = own - around
@@ -79,10 +79,10 @@ class Curves:
             usual_t_ha=rows.look_up(regions, self.usual_t_ha_, self.usual_t_ha_.mean()),
         )
 
-    def _missing(self, rows: Rows) -> np.ndarray:
+    def _missing(self, rows: FeatureRows) -> np.ndarray:
         return np.isnan(rows.columns(self.names))
 
-    def _departures(self, rows: Rows, missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _departures(self, rows: FeatureRows, missing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's own departures, and their mean with its neighbourhood's."""
         own = self.anomalies.departures(rows)
         around = self.nearby.average(rows, own) if self.nearby.is_possible else own.copy()

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
 from ..features.learnt import TrendLine
-from ..features.rows import Rows
+from ..features.rows import FeatureRows
 from .anomalies import Anomalies
 from .baselines import RECENT_YEARS, RecentMeans
 from .variance_components import FLAT, MixedModel, Term
@@ -49,7 +49,7 @@ class Level:
         self.paths = _paths_in_use(learnt, len(anomalies.regions))
         self.members = _members(anomalies)
 
-    def fit(self, rows: Rows, yields_t_ha: np.ndarray) -> Self:
+    def fit(self, rows: FeatureRows, yields_t_ha: np.ndarray) -> Self:
         """From the rows that `anomalies` learnt from."""
         self.years_, year = np.unique(rows.year, return_inverse=True)
         self.mean_t_ha_ = yields_t_ha.mean()
@@ -68,7 +68,7 @@ class Level:
             self.plain_rules_ = [TrendLine(recent, observed), RecentMeans(recent, observed, RECENT_YEARS)]
         return self
 
-    def effects(self, rows: Rows) -> np.ndarray:
+    def effects(self, rows: FeatureRows) -> np.ndarray:
         """In t/ha: a column for the trend, one for the region's own level, and one for each of `anomalies.names`."""
         effects = np.zeros((len(rows), 2 + len(self.anomalies.names)))
         effects[:, 0], effects[:, 1] = self._paths(rows.positions_in(self.anomalies.regions), rows.year)

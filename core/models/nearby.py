@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from ..data.contents import PLACE
-from ..features.rows import Rows, group_means
+from ..features.rows import FeatureRows, group_means
 from ..geo import distance_km
 from .anomalies import Anomalies
 
@@ -29,7 +29,7 @@ class Nearby:
         self._surroundings = surroundings
         self._anomalies = anomalies
         has_places = all(name in surroundings.columns for name in PLACE)
-        keys = Rows.of(surroundings, PLACE if has_places else ())
+        keys = FeatureRows.of(surroundings, PLACE if has_places else ())
         places = group_means(keys.values, keys.region, len(keys.regions))
         is_placed = np.isfinite(places).all(axis=1) & has_places
         self.regions = keys.regions[is_placed]
@@ -41,7 +41,7 @@ class Nearby:
     def is_possible(self) -> bool:
         return len(self.regions) > 1
 
-    def average(self, rows: Rows, departures: np.ndarray) -> np.ndarray:
+    def average(self, rows: FeatureRows, departures: np.ndarray) -> np.ndarray:
         """From the rows' own `Anomalies.departures`, those of each row's neighbourhood."""
         weights = _weights(self._places.round(6).tobytes())
         place = rows.positions_in(self.regions)
@@ -72,7 +72,7 @@ class Nearby:
         names = self._anomalies.yearly_names
         if not len(numbers):
             return numbers, np.empty((0, len(names)))
-        return numbers, self._anomalies.departures(Rows.of(self._surroundings.take(numbers), names))
+        return numbers, self._anomalies.departures(FeatureRows.of(self._surroundings.take(numbers), names))
 
 
 def _together(place: np.ndarray, year: np.ndarray) -> list[np.ndarray]:

@@ -14,7 +14,7 @@ from ..data.dataset import KEYS
 from ..data.trends import ROUNDING
 from ..errors import DataError
 from ..features.catalogue import REGION_ENCODING, feature_names
-from ..features.rows import Rows, group_means
+from ..features.rows import FeatureRows, group_means
 from .anomalies import Anomalies
 from .baselines import RegionTrend
 from .learners import sized
@@ -46,7 +46,7 @@ class Prepared:
         self, rows: pd.DataFrame, yields_t_ha: np.ndarray, learnt: Sequence[str], options: Preparation
     ) -> None:
         self.keys = rows[KEYS]
-        given = Rows.of(rows, feature_names(rows))
+        given = FeatureRows.of(rows, feature_names(rows))
         self.features = list(compress(given.names, ~np.isnan(given.values).all(axis=0)))
         if not self.features and not learnt:
             raise DataError("It has no features to learn from. Switch on at least one on the Features page.")
@@ -78,7 +78,7 @@ class Prepared:
         return narrowed
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
-        inputs = self._scaled(self._unscaled(self._filled(Rows.of(rows, self.features))), rows.index)
+        inputs = self._scaled(self._unscaled(self._filled(FeatureRows.of(rows, self.features))), rows.index)
         return inputs if inputs.shape[1] == self.inputs.shape[1] else inputs[self.inputs.columns]
 
     def train(self, estimator: Any, parameters: Mapping[str, float] | None = None, *, resize: bool = True) -> "Learner":
@@ -89,7 +89,7 @@ class Prepared:
         keys = {f"{key}s": self.keys[key].to_numpy() for key in KEYS if has_fit_parameter(estimator, f"{key}s")}
         return Learner(self, estimator.fit(self.inputs.to_numpy(), self.target, **keys))
 
-    def _filled(self, rows: Rows) -> Rows:
+    def _filled(self, rows: FeatureRows) -> FeatureRows:
         values = rows.values
         if not np.isnan(values).any():
             return rows
@@ -97,7 +97,7 @@ class Prepared:
             values = np.where(np.isnan(values), rows.look_up(self._regions, self._usual, np.nan), values)
         return replace(rows, values=np.where(np.isnan(values), self._fill, values))
 
-    def _unscaled(self, filled: Rows) -> np.ndarray:
+    def _unscaled(self, filled: FeatureRows) -> np.ndarray:
         features = self._anomalies.one_each(filled) if self._anomalies else filled.values
         return np.hstack([features, self._trend.features(filled)])
 

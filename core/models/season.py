@@ -7,7 +7,7 @@ from scipy.optimize import nnls
 from scipy.special import expit
 
 from ..features.catalogue import SERIES_PREFIX, SIMULATED_YIELD
-from ..features.rows import Rows
+from ..features.rows import FeatureRows
 from .blocks import Block, ColumnBlocks
 from .curves import Curves, CurveShapes
 from .prior import LentCoefficients
@@ -31,7 +31,7 @@ SWING_ROWS = 8
 class BorrowedEffects:
     """The effects of the season that other countries suggest, at the size of each region's own swings."""
 
-    def __init__(self, curves: Curves, prior: LentCoefficients, rows: Rows, shapes: CurveShapes) -> None:
+    def __init__(self, curves: Curves, prior: LentCoefficients, rows: FeatureRows, shapes: CurveShapes) -> None:
         """`shapes` are those of the training `rows`."""
         self.curves = curves
         self.prior = prior
@@ -45,7 +45,7 @@ class BorrowedEffects:
         self._learn(departures_t_ha, self.swings_t_ha_[self._region])
         return self
 
-    def effects(self, rows: Rows) -> np.ndarray:
+    def effects(self, rows: FeatureRows) -> np.ndarray:
         """Rows by `curves.names`, in t/ha."""
         swing_t_ha = rows.look_up(self._regions, self.swings_t_ha_, self.swings_t_ha_.mean())
         return swing_t_ha[:, None] * self._in_swings(self.curves.shapes(rows))
@@ -68,7 +68,7 @@ class SeasonEffects(BorrowedEffects):
     Their weights follow how well they predict training years that they left out. With no signal the weights go to 0.
     """
 
-    def __init__(self, curves: Curves, prior: LentCoefficients, rows: Rows, shapes: CurveShapes) -> None:
+    def __init__(self, curves: Curves, prior: LentCoefficients, rows: FeatureRows, shapes: CurveShapes) -> None:
         super().__init__(curves, prior, rows, shapes)
         self._sizes = expected_sizes(curves.names)
         self._folds = YearFolds(np.unique(rows.year, return_inverse=True)[1])

@@ -11,7 +11,7 @@ from scipy.spatial.distance import squareform
 from ..data.dataset import YIELD
 from ..features.front import Subset
 from ..features.learnt import TrendLine
-from ..features.rows import Rows
+from ..features.rows import FeatureRows
 from ..features.table import FeatureTable
 
 
@@ -30,7 +30,7 @@ def frequency(scores: dict[Subset, float], sizes: pd.DataFrame, features: list[s
 def correlations(earlier: pd.DataFrame, sizes: pd.DataFrame, table: FeatureTable) -> pd.DataFrame:
     """Pearson's r between the features of each subset, with alike features next to each other."""
     names = list(dict.fromkeys(sizes["features"].explode()))
-    line = TrendLine(Rows.of(earlier), earlier[YIELD].to_numpy(), table.learnt)
+    line = TrendLine(FeatureRows.of(earlier), earlier[YIELD].to_numpy(), table.learnt)
     values = earlier.join(pd.DataFrame(line.training_features(), earlier.index, line.names))[names]
     r = values.corr()
     known = values.notna().astype(float)

@@ -11,7 +11,7 @@ from tiller.core.data.leaks import answer_by_name
 from tiller.core.data.load import load_dataset
 from tiller.core.errors import DataError
 from tiller.core.features.learnt import TrendLine
-from tiller.core.features.rows import Rows
+from tiller.core.features.rows import FeatureRows
 from tiller.core.features.table import FeatureSettings, build_features
 
 
@@ -180,7 +180,7 @@ def test_the_trend_is_not_tilted_by_a_region_that_joins_late():
     rows = pd.DataFrame({"region": ["a"] * 10 + ["b"] * 3, "year": [*range(2000, 2010), 2007, 2008, 2009]})
     observed = np.where(rows["region"] == "a", 3, 8) + 0.1 * (rows["year"] - 2000)
     new = pd.DataFrame({"region": ["a", "b", "never seen"], "year": [2010, 2020, 2010]})
-    trend, encoding = TrendLine(Rows.of(rows), observed.to_numpy()).features(Rows.of(new)).T
+    trend, encoding = TrendLine(FeatureRows.of(rows), observed.to_numpy()).features(FeatureRows.of(new)).T
     assert trend[1] - trend[0] == approx(1)
     assert encoding[1] - encoding[0] == approx(5)
     assert encoding[2] == approx(observed.mean())
@@ -188,7 +188,7 @@ def test_the_trend_is_not_tilted_by_a_region_that_joins_late():
 
 def test_a_training_rows_encoding_never_holds_its_own_year(panel):
     def encoded(dataset):
-        line = TrendLine(Rows.of(dataset.yields), dataset.yields["yield_t_ha"].to_numpy(), ["region_encoding"])
+        line = TrendLine(FeatureRows.of(dataset.yields), dataset.yields["yield_t_ha"].to_numpy(), ["region_encoding"])
         return dataset.yields.assign(region_encoding=line.training_features()[:, 0])
 
     before, after = encoded(panel()), encoded(panel().with_yields(2005, 15.0))

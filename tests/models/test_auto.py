@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 from tests.panels import RAIN_T_HA_PER_MM, SALT_T_HA_PER_MS_M, TREND_T_HA_YEAR, panel
-from tiller.core.features.rows import Rows
+from tiller.core.features.rows import FeatureRows
 from tiller.core.features.table import build_features
 from tiller.core.models.auto import Auto
 from tiller.core.scoring.metrics import rmse
@@ -65,7 +65,7 @@ def test_features_with_no_signal_get_next_to_no_say():
     for seed in range(5):
         rows, yields = table(10, 12, signal=0, noise=0.5, decoys=20, seed=seed)
         model = Auto().fit(rows, yields)
-        swings.append(np.std(model.season_.effects(Rows.of(rows, model.anomalies_.names)).sum(axis=1)))
+        swings.append(np.std(model.season_.effects(FeatureRows.of(rows, model.anomalies_.names)).sum(axis=1)))
     assert np.median(swings) < 0.02
 
 
