@@ -4,7 +4,7 @@ import streamlit as st
 
 from tiller.core.evaluation.explain import ExplainSettings, explain
 from tiller.core.explain.explanation import Explanation
-from tiller.pages.parts.common import datasets, evaluation, kept, running, show
+from tiller.pages.parts.common import datasets, evaluation, kept, running, show, study
 from tiller.pages.parts.explain import views
 
 show.heading("Explain", "What pushed each held-out prediction up or down, in tonnes a hectare.", kept.caveat(explain))
@@ -30,3 +30,4 @@ def one_harvest(region: str, year: int) -> Explanation | None:
 
 if (explanation := explained(settings, "Explain this model")) is not None:
     views.draw(dataset, explanation, views.ExplainOne(tested.of(family, model), one_harvest))
+study.offer(dataset, tested)

@@ -3,7 +3,7 @@
 from tiller.core.evaluation.ablation import ablation
 from tiller.core.evaluation.daily import daily_mode
 from tiller.core.evaluation.evaluate import evaluate
-from tiller.pages.parts.common import datasets, evaluation, kept, show
+from tiller.pages.parts.common import datasets, evaluation, kept, show, study
 from tiller.pages.parts.models import ablation_view, controls, daily_view, views
 
 show.heading(
@@ -17,4 +17,6 @@ kept.stand_in_with_places(daily_mode, lambda opened: daily_view.scores(opened.da
 
 dataset = datasets.current()
 controls.draw(dataset)
-views.draw(dataset, evaluation.require(dataset), {"Ablation": ablation_view.draw, "Daily mode": daily_view.draw})
+result = evaluation.require(dataset)
+views.draw(dataset, result, {"Ablation": ablation_view.draw, "Daily mode": daily_view.draw})
+study.offer(dataset, result)

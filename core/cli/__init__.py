@@ -14,6 +14,7 @@ from .field import field
 from .forecast import forecast
 from .import_apsim import import_apsim
 from .read import read
+from .report import report
 from .select import select
 from .sensitivity import sensitivity
 from .serve import serve
@@ -29,6 +30,7 @@ COMMANDS = (
     evaluate,
     select,
     explain,
+    report,
     forecast,
     simulate,
     sensitivity,

@@ -4,10 +4,23 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from ..models.registry import ALL_BUT_NETWORKS, choosable
 from ..text import counted
 from .engines import ApsimOption, CalibratedOption, ProgramOption, TemplateOption, load_apsim
-from .options import DatasetPath, Exclude, FirstTestYear, Include, Out, RegionalEngine, Scheduler, Seed, names
+from .options import (
+    Borrow,
+    ChangedEngine,
+    ChangedSeed,
+    DatasetPath,
+    Exclude,
+    FirstTestYear,
+    Include,
+    Models,
+    Out,
+    Scheduler,
+    SettingsFile,
+    model_names,
+    names,
+)
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -32,15 +45,14 @@ def _option(words: str, metavar: str | None = None) -> Any:
 def evaluate(
     dataset: DatasetPath,
     out: Out,
+    settings_file: SettingsFile = None,
     first_test_year: FirstTestYear = None,
-    engine: RegionalEngine = "auto",
+    engine: ChangedEngine = None,
     calibrated: CalibratedOption = None,
     template: TemplateOption = None,
     apsim_program: ProgramOption = None,
     apsim_settings: ApsimOption = None,
-    models: Annotated[
-        str | None, _option(f"With commas, or 'all' but the networks: {', '.join(choosable())}.", "NAMES")
-    ] = None,
+    models: Models = None,
     recipe: Annotated[Literal["hybrid", "selection"] | None, _option("Start from a paper's published recipe.")] = None,
     protocol: Annotated[Protocol | None, _option("How rows are held out; by default the hindcast.")] = None,
     selection: Annotated[Selection | None, _option("Choose features from the training rows.")] = None,
@@ -53,27 +65,33 @@ def evaluate(
     ] = None,
     include: Include = "",
     exclude: Exclude = "",
+    borrow: Borrow = None,
     importance: Annotated[bool, typer.Option("--importance", help="Also write importance.csv.")] = False,
     ablation: Annotated[
         str | None, _option("Also test without each of these groups or features, or 'groups' for all.", "NAMES")
     ] = None,
     daily: Annotated[bool, typer.Option("--daily", help="Also score the daily grain curve.")] = False,
-    seed: Seed = 0,
+    seed: ChangedSeed = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Test the baselines, the crop model, ML and their hybrid on years that they never saw."""
+    from ..data.files import File
     from ..evaluation import evaluate as analysis
-    from ..evaluation.moran import MoranSettings, moran, moran_finding
+    from ..evaluation.moran import moran, moran_finding
     from ..evaluation.recipes import RECIPES
+    from ..report.settings import ReportSettings, read_settings
     from . import apsim_regions, regional, shared
 
     runs_apsim = bool(template or apsim_program or apsim_settings)
-    features = regional.feature_settings(engine, None if runs_apsim else calibrated, include, exclude)
-    settings = analysis.EvaluationSettings()
+    study = read_settings(File.at(settings_file), model_names(models)) if settings_file else ReportSettings()
+    settings = study.evaluation
+    features = regional.changed_features(
+        settings.features, engine, None if runs_apsim else calibrated, include, exclude
+    )
     if recipe:
         settings = RECIPES[recipe].apply(settings)
     given = {
-        "models": ALL_BUT_NETWORKS if models == "all" else names(models or "") or None,
+        "models": model_names(models),
         "first_test_year": first_test_year,
         "protocol": protocol,
         "selection": selection,
@@ -83,8 +101,11 @@ def evaluate(
         "scored_rows": scored_rows,
         "preparation": outliers and settings.preparation.changed(outliers=outliers),
         "features": features,
+        "borrow": borrow,
+        "importance": importance or None,
+        "seed": seed,
     }
-    settings = settings.changed(seed=seed, importance=importance, **{k: v for k, v in given.items() if v is not None})
+    settings = settings.changed(**{name: value for name, value in given.items() if value is not None})
     data = regional.load(dataset)
     if runs_apsim:
         own_apsim = load_apsim(template, apsim_program, apsim_settings, engine)
@@ -92,7 +113,7 @@ def evaluate(
         settings = settings.changed(features=features)
     extras = _extras(data, settings, ablation, daily, scheduler)
     evaluation = shared.run(analysis.evaluate, data, settings, scheduler)
-    pattern = shared.run(moran, (data, evaluation), MoranSettings(seed=seed), scheduler)
+    pattern = shared.run(moran, (data, evaluation), study.moran.changed(seed=settings.seed, model=None), scheduler)
     _summarise(data, evaluation)
     for sentence in (moran_finding(pattern), *(sentence for sentence, _ in extras)):
         shared.say(sentence)

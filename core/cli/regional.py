@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from ..calibration.cultivars import load_cultivar
-from ..crop.regional import CropSettings
 from ..data.dataset import Dataset
 from ..data.ledger import NOT_UNDERSTOOD, NOT_USED, ledger_lines
 from ..data.load import load_dataset
@@ -24,10 +23,22 @@ def load(path: Path) -> Dataset:
 
 
 def feature_settings(engine: str, calibrated: str | None, include: str, exclude: str) -> FeatureSettings:
+    return changed_features(FeatureSettings(), engine, calibrated, include, exclude)
+
+
+def changed_features(
+    features: FeatureSettings, engine: str | None, calibrated: str | None, include: str, exclude: str
+) -> FeatureSettings:
+    """`features` with what the options say. An option that was not given changes nothing."""
     if calibrated and engine == "apsim":
         raise DataError("A calibrated cultivar needs the built-in model, not stored APSIM output. Drop --engine apsim.")
-    features = FeatureSettings(
-        include=names(include), exclude=names(exclude), crop=CropSettings().changed(engine=engine)
+    added, dropped = names(include), names(exclude)
+    if features.only and (added or dropped):
+        raise DataError("The settings fix a subset of features, which --include and --exclude cannot change.")
+    features = features.changed(
+        include=(*features.include, *added),
+        exclude=(*(name for name in features.exclude if name not in added), *dropped),
+        crop=features.crop.changed(engine=engine or features.crop.engine),
     )
     return with_cultivar(features, calibrated)
 

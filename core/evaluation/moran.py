@@ -132,6 +132,11 @@ def _refuse(chosen: np.ndarray) -> np.ndarray:
     raise DataError(f"Moran's I is limited to datasets of {MOST_REGIONS:,} regions. Load a part of this one.")
 
 
+def permutations_for(regions: int) -> int:
+    """How many shuffles give the p-values."""
+    return 9999 if regions <= 500 else 999
+
+
 def _period(residuals: pd.Series, placed: pd.Index, weigh: Weigh, settings: MoranSettings) -> tuple[dict, pd.DataFrame]:
     local = residuals.to_frame().reindex(columns=["residual", "standardised", "lag", "local_i", "p", "q"])
     tested = residuals[residuals.index.isin(placed)]
@@ -145,8 +150,9 @@ def _period(residuals: pd.Series, placed: pd.Index, weigh: Weigh, settings: Mora
         linked = neighbours.connected(weights)
         local.loc[tested.index[~linked], "cluster"] = "Island: no neighbour"
         tested = tested[linked]
-        permutations = 9999 if len(tested) <= 500 else 999
-        found = morans_i(tested.to_numpy(), weights[np.ix_(linked, linked)], permutations, settings.seed)
+        found = morans_i(
+            tested.to_numpy(), weights[np.ix_(linked, linked)], permutations_for(len(tested)), settings.seed
+        )
     except DataError as error:
         note = str(error)
     else:
@@ -170,6 +176,13 @@ def _local_columns(found: Autocorrelation, alpha: float) -> dict[str, np.ndarray
         "q": q,
         "cluster": np.where(q <= alpha, kinds, NO_CLUSTER),
     }
+
+
+def shared_error_finding(result: Moran) -> str:
+    return (
+        f"{result.shared_error:.0%} of the squared error is shared by all {result.terms.regions} in a year. "
+        "Moran's I cannot see that part."
+    )
 
 
 def moran_finding(result: Moran, year: str = ALL_YEARS) -> str:

@@ -50,6 +50,8 @@ class Evaluation(Result):
     """Which rows or families were left out because the crop model has no run for some seasons."""
     headline: Key | None = None
     """The model that a published recipe puts forward, if the models are a recipe's."""
+    lenders: tuple[str, ...] = ()
+    """The other countries' panels from which `auto` could borrow."""
 
     @property
     def test_years(self) -> list[int]:

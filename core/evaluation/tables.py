@@ -62,6 +62,7 @@ def evaluation_of(dataset: Dataset, hindcast: PanelHindcast, coverage_note: str)
         notes=tuple(filter(None, notes)),
         coverage_note=coverage_note,
         headline=(recipe.family, recipe.headline) if recipe else None,
+        lenders=panel.lenders,
     )
 
 

@@ -9,6 +9,8 @@ from ..data.dataset import YIELD, Dataset
 from ..data.summary import WEATHER, Summary
 from ..data.variables import CATALOGUE, describe
 from ..text import counted
+from .maps import DataMap, region_map
+from .scales import Gradient
 from .theme import (
     GREY,
     OBSERVED,
@@ -48,6 +50,11 @@ def yield_history(dataset: Dataset, summary: Summary, region: str | None) -> go.
         ring = {"symbol": "circle-open", "size": 16, "color": VERMILION, "line_width": 2}
         chart.add_scatter(x=odd["year"], y=odd[YIELD], name="Outlier", mode="markers", marker=ring)
     return whole_years(chart).update_layout(hovermode="x unified", yaxis_hoverformat=".2f")
+
+
+def mean_yield_map(dataset: Dataset, summary: Summary, tiles: bool = False) -> DataMap:
+    means = summary.regions.set_index("region")["mean_t_ha"]
+    return region_map(dataset, means, Gradient.over(means, "Mean yield (t/ha)"), missing="No yield", tiles=tiles)
 
 
 def series_history(dataset: Dataset, variable: str, region: str) -> go.Figure:

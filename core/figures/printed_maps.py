@@ -56,8 +56,8 @@ class _Plane:
         return float(self.centre[1] + self.size[1] / 2 + POINT_RADIUS)
 
 
-def map_svg(chart: DataMap, width_mm: float) -> str:
-    """The map on white, `width_mm` wide and as tall as it and its legend need."""
+def map_svg(chart: DataMap, width_mm: float, note: str = "") -> str:
+    """The map on white, `width_mm` wide and as tall as it and its legend need. A `note` goes at its foot."""
     width = width_mm * PX_PER_MM
     plane = _Plane.fitting(chart.box, width)
     parts = [_picture(chart.picture_url, plane)] if chart.picture_url else []
@@ -69,6 +69,9 @@ def map_svg(chart: DataMap, width_mm: float) -> str:
         parts.append(_scale_bar(plane, width, top))
         top += LINE
     legend, bottom = _legend(chart, width, top)
+    if note:
+        legend.append(_words(note, width - MARGIN, bottom, 'text-anchor="end" font-size="12" font-style="italic"'))
+        bottom += FONT_SIZE
     height = round(bottom + MARGIN)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '

@@ -138,39 +138,34 @@ function parsed(svg) {
   return new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
 }
 
-// An SVG element as text, which prints `widthMm` wide.
-function sized(drawing, width, height, widthMm) {
-  drawing.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  drawing.setAttribute("width", `${widthMm}mm`);
-  drawing.setAttribute("height", `${((widthMm * height) / width).toFixed(2)}mm`);
-  return new XMLSerializer().serializeToString(drawing);
+// A line of small print under a drawing, which makes it one line taller.
+function addNote(drawing, note, layout) {
+  const place = `x="${layout.width - GAP}" y="${layout.height + LINE_HEIGHT - GAP}" text-anchor="end"`;
+  const type = `font-family="${layout.font.family}" font-size="12" font-style="italic" fill="${layout.font.color}"`;
+  drawing.insertAdjacentHTML("afterbegin", '<rect width="100%" height="100%" fill="white"/>');
+  drawing.insertAdjacentHTML("beforeend", `<text ${place} ${type}/>`);
+  drawing.lastChild.textContent = note;
 }
 
 // The figure as SVG text, `widthMm` wide, with all of its words inside it.
-async function chartSvg(figure, widthMm) {
+async function chartSvg(figure, widthMm, note = "") {
   const plot = document.body.appendChild(document.createElement("div"));
   try {
     wrapLegendNames(figure);
     await Plotly.newPlot(plot, figure.data, figure.layout, { staticPlot: true });
     await fit(plot);
-    const { width, height } = plot._fullLayout;
-    return sized(parsed(Plotly.Snapshot.toSVG(plot, "svg")), width, height, widthMm);
+    const drawing = parsed(Plotly.Snapshot.toSVG(plot, "svg"));
+    if (note) addNote(drawing, note, plot._fullLayout);
+    const width = plot._fullLayout.width;
+    const height = plot._fullLayout.height + (note ? LINE_HEIGHT : 0);
+    drawing.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    drawing.setAttribute("width", `${widthMm}mm`);
+    drawing.setAttribute("height", `${((widthMm * height) / width).toFixed(2)}mm`);
+    return new XMLSerializer().serializeToString(drawing);
   } finally {
     Plotly.purge(plot);
     plot.remove();
   }
-}
-
-// The SVG with a line of small print at its foot.
-function withNote(svg, note) {
-  const drawing = parsed(svg);
-  const { width, height } = drawing.viewBox.baseVal;
-  drawing.insertAdjacentHTML("afterbegin", '<rect width="100%" height="100%" fill="white"/>');
-  const place = `x="${width - GAP}" y="${height + LINE_HEIGHT - GAP}" text-anchor="end"`;
-  const type = 'font-family="Arial, Helvetica, sans-serif" font-size="12" font-style="italic" fill="#555555"';
-  drawing.insertAdjacentHTML("beforeend", `<text ${place} ${type}/>`);
-  drawing.lastChild.textContent = note;
-  return sized(drawing, width, height + LINE_HEIGHT, parseFloat(drawing.getAttribute("width")));
 }
 
 function addressOf(svg) {

@@ -59,19 +59,18 @@ def print_figures(
         await page.evaluate(layout_script())
         printed = {}
         for name, figure in figures.items():
-            svg = await _svg(page, figure, widths_mm[name])
-            if note:
-                svg = await page.evaluate(f"withNote({json.dumps(svg)}, {json.dumps(note)})")
+            svg = await _svg(page, figure, widths_mm[name], note)
             printed[name] = await _files(page, name, svg, formats)
         return printed
 
     return with_page(print_all)
 
 
-async def _svg(page: Page, figure: Figure, width_mm: float) -> str:
+async def _svg(page: Page, figure: Figure, width_mm: float, note: str) -> str:
     if isinstance(figure, DataMap):
-        return map_svg(figure, width_mm)
-    return await page.evaluate(f"chartSvg({to_json_plotly(for_paper(figure, width_mm))}, {width_mm})")
+        return map_svg(figure, width_mm, note)
+    chart = to_json_plotly(for_paper(figure, width_mm))
+    return await page.evaluate(f"chartSvg({chart}, {width_mm}, {json.dumps(note)})")
 
 
 async def _files(page: Page, name: str, svg: str, formats: Collection[Format]) -> Printed:

@@ -76,3 +76,12 @@ def pick_model(evaluation: Evaluation, label: str = "Model", name: str = "model"
     first = "/".join(default or evaluation.recommended)
     family, model = choices.pick(label, name, labels, first).split("/")
     return family, model
+
+
+def picked_model(evaluation: Evaluation) -> Key:
+    """The model that `pick_model` stands at, with no widget."""
+    picked = choices.recall("model", "")
+    if picked not in model_labels(evaluation):
+        return evaluation.recommended
+    family, model = picked.split("/")
+    return family, model

@@ -4,7 +4,7 @@ import streamlit as st
 
 from tiller.core.data.dataset import Dataset
 from tiller.core.evaluation.findings import regional_caveats, regional_finding
-from tiller.core.evaluation.moran import ALL_YEARS, Moran, MoranSettings, moran, moran_finding
+from tiller.core.evaluation.moran import ALL_YEARS, Moran, MoranSettings, moran, moran_finding, shared_error_finding
 from tiller.core.evaluation.result import Evaluation, rows_of
 from tiller.core.figures import errors, scores
 from tiller.core.figures.score_maps import SCORES
@@ -91,10 +91,7 @@ def _neighbours(pattern: Moran, year: str) -> None:
     with right:
         show.chart(errors.moran_by_year(pattern), "moran-by-year")
     show.section(f"What all {terms.regions} share")
-    show.notes(
-        f"{pattern.shared_error:.0%} of the squared error is shared by all {terms.regions} in a year. "
-        "Moran's I cannot see that part."
-    )
+    show.notes(shared_error_finding(pattern))
     show.chart(errors.mean_error_by_year(pattern), "mean-error-by-year")
     with st.expander("Moran's I as tables"):
         labels = {

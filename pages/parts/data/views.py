@@ -61,11 +61,12 @@ def _map_and_trend(dataset: Dataset, summary: Summary) -> None:
 def _yield_map(dataset: Dataset, summary: Summary) -> None:
     layers = [MEAN, TREND, *map(str, summary.years["year"][::-1])]
     layer = choices.ask(st.selectbox, "Map", "data-layer", MEAN, options=layers)
+    if layer == MEAN:
+        maps.draw(lambda tiles: figures.mean_yield_map(dataset, summary, tiles), "yield-map")
+        return
     regions, rows = summary.regions.set_index("region"), dataset.observed
     if layer == TREND:
         values, scale = regions["trend_kg_ha"], Gradient.around_zero(regions["trend_kg_ha"], LABELS["trend_kg_ha"])
-    elif layer == MEAN:
-        values, scale = regions["mean_t_ha"], Gradient.over(regions["mean_t_ha"], LABELS["mean_t_ha"])
     else:
         values = rows[rows["year"] == int(layer)].set_index("region")[YIELD]
         scale = Gradient.over(rows[YIELD], f"Yield in {layer} (t/ha)")

@@ -1,0 +1,133 @@
+"""Writing a study into a folder, or replaying one."""
+
+import html
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..data.dataset import Dataset
+from ..data.files import File
+from ..data.load import load_dataset
+from ..errors import DataError
+from ..evaluation.findings import finding
+from ..runs.analysis import Progress, between, quiet
+from ..runs.folders import write_together
+from .contents import result_files, with_data
+from .record import DATA, FIGURES, METHODS, PAGE, RECORD, SETTINGS, StudyRecord
+from .replay import EarlierReport, Replay, earlier_report
+from .settings import ReportSettings
+from .study import Run, Study, conduct, run_afresh
+
+OWN_NAME = re.compile(rf"({DATA}|{FIGURES})?[\w-][\w.-]*")
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A report that has been written."""
+
+    folder: Path
+    study: Study
+    """Its `evaluation`, `selection`, `moran` and `explanation`."""
+    replay: Replay | None
+    """If it replayed another report, whether it `matches`."""
+    notes: tuple[str, ...]
+    """That there was no browser to draw the figures' files, if so."""
+
+    def finding(self) -> str:
+        """What the evaluation found, and whether a replay matches its original."""
+        found = finding(self.study.evaluation)
+        return found if self.replay is None else f"{found} {self.replay.finding()}"
+
+    def lines(self) -> list[str]:
+        """All that its author should be told."""
+        simulated = [f"Simulated: {self.study.dataset.simulated}"] if self.study.dataset.simulated else []
+        omitted = [f"The report has no {name}. {reason}" for name, reason in self.study.omitted.items()]
+        replay = [] if self.replay is None else [self.replay.finding()]
+        opening = [*simulated, finding(self.study.evaluation), *omitted, *self.notes]
+        return [*opening, f"Wrote {self.folder / PAGE}, with the methods, figures, tables, data and settings.", *replay]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{html.escape(line)}</p>" for line in self.lines())
+
+
+def report(
+    dataset: Dataset | str | Path,
+    out: str | Path,
+    settings: ReportSettings | None = None,
+    progress: Progress = quiet,
+    **keywords: Any,
+) -> Report:
+    """Run a whole study, and write it as one folder from which a paper can be written and the study replayed.
+
+    Args:
+        dataset: A dataset or its path; or an earlier report's folder or zip, which is replayed and compared.
+        out: The folder to write: `report.html`, `methods.md`, the tables, `figures/`, `data/` and `settings.json`.
+        settings, **keywords: Those of `evaluate`, `select_features` and `moran`; `model`, the family and model to map
+            and explain; and `pareto=None` for no search. A replay starts from the earlier report's settings, and needs
+            `models` again if any was a regressor of your own.
+
+    Returns:
+        The `folder`, the results as `study`, and for a replay `replay.matches`.
+
+    Example:
+        >>> tiller.report(data, "study", first_test_year=2015)
+        >>> tiller.report("study", "again").replay.matches
+    """
+    if not isinstance(dataset, Dataset | str | Path) or not isinstance(out, str | Path):
+        raise DataError("report takes a Dataset or a path, and then the folder to write: report(data, 'study').")
+    if not isinstance(settings, ReportSettings | None):
+        raise DataError(f"report takes ReportSettings, not {type(settings).__name__}. Or give settings as keywords.")
+    if isinstance(dataset, Dataset):
+        data, earlier = dataset, None
+    else:
+        earlier = to_replay(Path(dataset), Path(out))
+        data = load_dataset(dataset) if earlier is None else earlier.dataset()
+    if settings is None:
+        settings = ReportSettings() if earlier is None else earlier.settings(keywords.get("models"))
+    return write_report(data, settings.with_keywords(keywords), Path(out), earlier, run_afresh, progress)
+
+
+def to_replay(source: Path, out: Path) -> EarlierReport | None:
+    """The report at `source`, if that is one."""
+    earlier = earlier_report(source)
+    if earlier is not None and source.resolve() == out.resolve():
+        raise DataError(f"A replay would write over the report that it checks. Choose another folder than {out}.")
+    return earlier
+
+
+def write_report(
+    dataset: Dataset, settings: ReportSettings, out: Path, earlier: EarlierReport | None, run: Run, progress: Progress
+) -> Report:
+    """Conduct a study and write all of its files, or none. A replay reuses no saved result, as it is a check."""
+    replaced = _replaceable(out)
+    study = conduct(dataset, settings, run if earlier is None else run_afresh, between(progress, 0, 0.75))
+    results, notes = result_files(study, between(progress, 0.75, 1))
+    files = with_data(results, dataset)
+    changes: Mapping[str, bytes | None] = dict.fromkeys(replaced) | files
+    write_together(out, changes)
+    return Report(out, study, None if earlier is None else earlier.compared(files), notes)
+
+
+def _replaceable(out: Path) -> list[str]:
+    """The files that an earlier report left in a folder. It refuses a folder with data or text of the user's own."""
+    if out.is_file():
+        raise DataError(f"{out} is a file. Give a folder to write the report into.")
+    record = StudyRecord.read(File.at(out / RECORD)) if (out / RECORD).is_file() else None
+
+    def is_ours(name: str) -> bool:
+        return record is not None and record.has(name, (out / name).read_bytes())
+
+    data = [f"{DATA}{path.name}" for path in (out / DATA).glob("[!.]*")]
+    for name in (METHODS, SETTINGS, *data):
+        if (out / name).is_file() and not is_ours(name):
+            raise DataError(
+                f"{out / name} is your own, or you have changed it, and a report would take its place. "
+                "Choose another folder."
+            )
+    listed = record.digests if record else ()
+    return [name for name in listed if OWN_NAME.fullmatch(name) and (out / name).is_file() and is_ours(name)]
