@@ -24,7 +24,7 @@ OWN_NAME = re.compile(rf"({DATA}|{FIGURES})?[\w-][\w.-]*")
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class WrittenReport:
     """A report that has been written."""
 
     folder: Path
@@ -61,7 +61,7 @@ def report(
     settings: ReportSettings | None = None,
     progress: Progress = quiet,
     **keywords: Any,
-) -> Report:
+) -> WrittenReport:
     """Run a whole study, and write it as one folder from which a paper can be written and the study replayed.
 
     Args:
@@ -102,7 +102,7 @@ def to_replay(source: Path, out: Path) -> EarlierReport | None:
 
 def write_report(
     dataset: Dataset, settings: ReportSettings, out: Path, earlier: EarlierReport | None, run: Run, progress: Progress
-) -> Report:
+) -> WrittenReport:
     """Conduct a study and write all of its files, or none. A replay reuses no saved result, as it is a check."""
     replaced = _replaceable(out)
     study = conduct(dataset, settings, run if earlier is None else run_afresh, between(progress, 0, 0.75))
@@ -110,7 +110,7 @@ def write_report(
     files = with_data(results, dataset)
     changes: Mapping[str, bytes | None] = dict.fromkeys(replaced) | files
     write_together(out, changes)
-    return Report(out, study, None if earlier is None else earlier.compared(files), notes)
+    return WrittenReport(out, study, None if earlier is None else earlier.compared(files), notes)
 
 
 def _replaceable(out: Path) -> list[str]:
