@@ -1,20 +1,26 @@
 """The server's queue of background jobs, and the list of the user's own that stands on every page."""
 
 import atexit
+import math
 import os
 
 import streamlit as st
 
-from tiller.core.runs.jobs import BackgroundJob, JobQueue
+from tiller.core.runs.background import BackgroundJob
+from tiller.core.runs.jobs import JobQueue
+from tiller.core.runs.room import number_from
+from tiller.core.runs.shares import Shares
 
-from . import show, visitor
+from . import presence, show, visitor
 
 LIST_POLL_SECONDS = 2
 
 
 @st.cache_resource(show_spinner=False)
 def queue() -> JobQueue:
-    jobs = JobQueue(int(os.environ.get("TILLER_JOBS") or 2), os.environ.get("TILLER_SCHEDULER"))
+    workers = math.ceil(number_from("TILLER_JOBS", 2))
+    shares = Shares(job_seconds=60 * number_from("TILLER_JOB_MINUTES", Shares.job_seconds / 60))
+    jobs = JobQueue(workers, os.environ.get("TILLER_SCHEDULER"), shares, presence.is_present)
     atexit.register(jobs.close)
     return jobs
 
@@ -41,7 +47,11 @@ def supersede(purpose: str, key: str) -> None:
 def status(job: BackgroundJob) -> str:
     """What a job is doing, as Markdown."""
     place = queue().place(job)
-    return f"Waiting: number {place} in the queue" if place else show.plain(job.message)
+    if not place:
+        return show.plain(job.message)
+    if job.is_long:
+        return f"Waiting for another long job to end: number {place} in the queue"
+    return f"Waiting: number {place} in the queue"
 
 
 def is_listed(job: BackgroundJob) -> bool:
