@@ -1,7 +1,7 @@
 """What every command does: run an analysis with a progress bar, print a summary and write tables."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -58,9 +58,10 @@ def run(analysis: Analysis[R], data: Any, settings: Settings, scheduler: str | N
             result = None
         if result is None:
             with progress_bar() as progress:
-                result = request.compute(progress)
+                result = request.compute(progress, on_unsaved=note)
     if request.is_listed:
-        Workspace().note_run(request.key)
+        with suppress(OSError):  # a full disk should not hide a finished result
+            Workspace().note_run(request.key)
     return result
 
 

@@ -3,14 +3,17 @@
 One server's visitors share this store. Only someone who holds the same data can work out a run's key.
 """
 
+import logging
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic
 
+from ..errors import reported
 from .analysis import Analysis, Progress, R, Result, Settings, quiet, result_type
 from .fingerprint import code_fingerprint, fingerprint
 from .folders import folder_bytes, home
@@ -20,6 +23,14 @@ from .saved import DamagedRun, open_run, save_run
 
 def recent_folder() -> Path:
     return home() / "recent"
+
+
+@dataclass(frozen=True)
+class UnsavedRun:
+    """A finished result that a full or read-only disk refused, and the reason for the user."""
+
+    result: Result
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -60,23 +71,30 @@ class RunRequest(Generic[R]):
         """A closer look at another run's result, such as its Moran's I, would only crowd the list of runs."""
         return not any(isinstance(part, Result) for part in self.parts)
 
+    @property
+    def is_saved(self) -> bool:
+        with suppress(OSError):  # the store may not be looked into
+            return self.folder.is_dir()
+        return False
+
     def saved(self) -> R | None:
         """The result, if it has been computed before. A damaged one is thrown away, then reported."""
-        if not self.folder.is_dir():
+        if not self.is_saved:
             return None
         try:
             result = open_run(self.folder).result(result_type(self.analysis))
         except DamagedRun:
             shutil.rmtree(self.folder, ignore_errors=True)
             raise
-        os.utime(self.folder)
+        with suppress(OSError):  # the store is read-only
+            os.utime(self.folder)
         return result
 
-    def compute(self, progress: Progress = quiet) -> R:
-        """Run the analysis and save its result."""
+    def compute(self, progress: Progress = quiet, on_unsaved: Callable[[str], None] = logging.warning) -> R:
+        """Run the analysis and save its result. If the disk refuses it, `on_unsaved` hears why, and it is returned."""
         result = self.analysis(self.data, self.settings, progress)
-        _make_room()
         try:
+            _make_room()
             save_run(
                 self.folder,
                 result,
@@ -86,16 +104,19 @@ class RunRequest(Generic[R]):
                 data_id=self.data_id,
                 data_fingerprint=self.data_fingerprint,
             )
-        except OSError:
-            if not self.folder.is_dir():  # otherwise another process has just saved the same run
-                raise
+        except OSError as error:
+            if not self.is_saved:  # otherwise another process has just saved the same run
+                on_unsaved(f"This result could not be saved among the recent runs. {reported(error)}")
         return result
 
 
-def compute_and_save(request: RunRequest[R], progress: Progress) -> None:
-    """A job's form of `compute`: the result stays on disk, where the page reads it."""
-    if not request.folder.is_dir():
-        request.compute(progress)
+def compute_and_save(request: RunRequest[R], progress: Progress) -> UnsavedRun | None:
+    """A job's form of `compute`. The result stays on disk, where the page reads it, unless the disk refuses it."""
+    if request.is_saved:
+        return None
+    reasons: list[str] = []
+    result = request.compute(progress, reasons.append)
+    return UnsavedRun(result, reasons[0]) if reasons else None
 
 
 def _make_room() -> None:

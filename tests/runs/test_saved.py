@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.panels import panel
 from tests.toy import Scaled, ScaleSettings, scale
-from tiller.core.errors import DataError, user_message
+from tiller.core.data.store import save_dataset
+from tiller.core.errors import DataError
+from tiller.core.runs.analysis import quiet
 from tiller.core.runs.export import to_csv, to_xlsx
 from tiller.core.runs.folders import DRAFT, atomic_folder, sweep_drafts
-from tiller.core.runs.recent import RunRequest, recent_folder
+from tiller.core.runs.recent import RunRequest, compute_and_save, recent_folder
 from tiller.core.runs.saved import open_run
 from tiller.core.runs.workspace import Workspace
 
@@ -66,18 +69,28 @@ def test_a_run_from_a_newer_format_is_refused():
         open_run(folder)
 
 
-def test_a_full_disk_leaves_no_half_written_run(monkeypatch):
+def test_a_full_disk_leaves_no_half_written_run_and_loses_no_result(monkeypatch):
     finished = computed()
 
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(Path, "write_text", full)
-    with pytest.raises(OSError) as caught:
-        computed(factor=3)
-    assert "No space left" in user_message(caught.value)
+    unsaved = compute_and_save(RunRequest(scale, finished.data, ScaleSettings(factor=3)), quiet)
+    assert unsaved.result.total == 10.5
+    assert "No space left" in unsaved.reason
     assert list(recent_folder().iterdir()) == [finished.folder]
     assert finished.saved().total == 7
+
+
+def test_a_command_writes_its_results_although_the_home_cannot_be_written(tiller, tmp_path, monkeypatch):
+    save_dataset(panel(), tmp_path / "panel")
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("TILLER_HOME", str(tmp_path / "file" / "home"))
+    done = tiller("evaluate", tmp_path / "panel", "--model", "ridge", "--out", tmp_path / "out")
+    assert done.code == 0
+    assert "could not be saved among the recent runs" in done.err
+    assert len(pd.read_csv(tmp_path / "out" / "predictions.csv")) > 0
 
 
 def test_a_failed_replacement_keeps_the_old_folder(tmp_path):

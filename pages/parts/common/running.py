@@ -11,8 +11,8 @@ import streamlit as st
 
 from tiller.core.crop.engine import APSIM_LABEL
 from tiller.core.runs.analysis import Analysis, R, Settings
-from tiller.core.runs.jobs import BackgroundJob
-from tiller.core.runs.recent import RunRequest, compute_and_save
+from tiller.core.runs.background import BackgroundJob
+from tiller.core.runs.recent import RunRequest, UnsavedRun, compute_and_save
 from tiller.core.runs.saved import DamagedRun
 from tiller.core.runs.worker import Task
 
@@ -23,6 +23,7 @@ from .titles import title_of
 PATIENCE_SECONDS = 0.3
 # Those who only wait in the queue ask less often, which leaves the server to those who read.
 POLL_SECONDS, QUEUED_POLL_SECONDS = 0.5, 2
+UNSAVED_RESULTS_HELD = 8
 
 Preview = Callable[[pd.DataFrame], None]
 Follows = Callable[[], object]
@@ -84,13 +85,25 @@ def saved(analysis: Analysis[R], data: Any, settings: Settings) -> R | None:
 def begin(analysis: Analysis[R], data: Any, settings: Settings, follows: Follows | None = None) -> None:
     """Start a job whose progress a later `result` will show."""
     request = RunRequest(analysis, data, settings)
-    if not request.folder.is_dir():
+    if not request.is_saved and request.key not in _unsaved():
         _order(request, "", follows).submit()
 
 
+def _unsaved() -> dict[str, Any]:
+    """By key, the latest results that a full or read-only disk refused. They last until the page is reloaded."""
+    return st.session_state.setdefault("unsaved-results", {})
+
+
+def _hold(key: str, unsaved: UnsavedRun) -> None:
+    _unsaved()[key] = unsaved.result
+    for old in list(_unsaved())[:-UNSAVED_RESULTS_HELD]:
+        del _unsaved()[old]
+    st.toast(show.plain(f"{unsaved.reason} It lasts until you reload."), duration="long")
+
+
 def _saved(request: RunRequest[R]) -> R | None:
-    if not request.folder.is_dir():
-        return None
+    if not request.is_saved:
+        return _unsaved().get(request.key)
     try:
         result = _load(request.key, request)
     except DamagedRun:
@@ -128,7 +141,9 @@ def result(
         return found
     order = _order(request, title, follows)
     unasked = settings == type(settings)() if start is None else start
-    while _follow(order, button, unasked, preview) is not None:
+    while (job := _follow(order, button, unasked, preview)) is not None:
+        if job.value is not None:
+            _hold(request.key, job.value)
         if (found := _saved(request)) is not None:  # otherwise the job was an old one, whose run has since gone
             return found
     return None
