@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from tiller.core.runs.locality import declare_local
+
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 
@@ -23,6 +25,26 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return failed_if_skipped((yield), item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return failed_if_skipped((yield), collector)
+
+
+def failed_if_skipped(report, node):
+    """CI has all that a test can need once the reference data is there, but for real outside services and APSIM."""
+    is_complete = os.environ.get("CI") and SHARED.is_dir()
+    is_excused = hasattr(report, "wasxfail") or node.get_closest_marker("integration")
+    if is_complete and report.skipped and not is_excused:
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI. {report.longrepr[2]}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data and published answers beside the checkout. It is read in place."""
@@ -33,8 +55,9 @@ def shared():
 
 @pytest.fixture(scope="session", autouse=True)
 def private_home(tmp_path_factory):
-    """Tests never touch the user's own runs and datasets."""
+    """Tests never touch the user's own runs and datasets. A dashboard in their own process is a local one."""
     os.environ["TILLER_HOME"] = str(tmp_path_factory.mktemp("home"))
+    declare_local()
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,7 @@ def test_what_a_release_has_moved_fails_alone(check, models):
     assert "Invalid report variable" in done.out
 
 
+@pytest.mark.integration
 @pytest.mark.skipif("APSIM_MODELS" not in os.environ, reason="needs a licensed APSIM, named by APSIM_MODELS")
 def test_the_driver_works_on_real_apsim():
     """The template is APSIM_TEMPLATE, or else the wheat example of that installation."""
