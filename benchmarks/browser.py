@@ -7,8 +7,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -35,14 +35,23 @@ class Server:
     home: Path
 
 
-@contextmanager
-def server(home: Path, *options: object) -> Iterator[Server]:
-    """`tiller OPTIONS` on a free port of this machine. Its log is `server.log` in its home."""
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+def server(home: Path, *options: object) -> AbstractContextManager[Server]:
+    """`tiller OPTIONS` on a free port of this machine."""
+    port = free_port()
+    return serving([sys.executable, "-m", "tiller.core.cli", "--no-browser", "--port", port, *options], port, home)
+
+
+@contextmanager
+def serving(command: Sequence[object], port: int, home: Path) -> Iterator[Server]:
+    """Any program that listens on this port. Its log is `server.log` in its home."""
     home.mkdir(parents=True, exist_ok=True)
-    line = [sys.executable, "-m", "tiller.core.cli", "--no-browser", "--port", str(port), *map(str, options)]
+    line = list(map(str, command))
     with (home / "server.log").open("wb") as log:
         process = subprocess.Popen(line, cwd=ROOT, env={**os.environ, "TILLER_HOME": str(home)}, stdout=log, stderr=log)
     try:

@@ -8,12 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
 from .browser import MemoryWatch, Visitor, chromium, server
 from .harness import Figure, seconds
+from .stream import stream_to, visit
 
 VISITORS = 30
 WITH_OWN_JOB = 10
@@ -21,17 +19,9 @@ WITH_OWN_JOB = 10
 
 def _server_answers(url: str) -> list[float]:
     """The server's own share of a page change, timed by a client that draws nothing."""
-    with connect(f"{url.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None) as stream:
-
-        def change_to(page: str) -> None:
-            request = BackMsg()
-            request.rerun_script.page_name = page
-            stream.send(request.SerializeToString())
-            while ForwardMsg.FromString(stream.recv(60, decode=False)).WhichOneof("type") != "script_finished":
-                pass
-
-        change_to("overview")
-        return [seconds(partial(change_to, page)) for page in ("models", "compare", "data") * 7]
+    with stream_to(url) as stream:
+        visit(stream, "overview")
+        return [seconds(partial(visit, stream, page)) for page in ("models", "compare", "data") * 7]
 
 
 def measure() -> Iterator[Figure]:

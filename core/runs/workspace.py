@@ -61,6 +61,9 @@ class Workspace:
     def is_visitors(self) -> bool:
         return self.folder.parent == visitors_folder()
 
+    def has_saved_work(self) -> bool:
+        return any(self.datasets.glob("[!.]*")) or any(self.runs.glob("[!.]*"))
+
     def check_room(self, new_bytes: int = 0) -> None:
         """Refuse to save more once a limit is reached. No saved work is ever deleted to make room."""
         self.drop_forgotten_uploads()

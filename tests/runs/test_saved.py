@@ -87,7 +87,7 @@ def test_a_command_writes_its_results_although_the_home_cannot_be_written(tiller
     save_dataset(panel(), tmp_path / "panel")
     (tmp_path / "file").touch()
     monkeypatch.setenv("TILLER_HOME", str(tmp_path / "file" / "home"))
-    done = tiller("evaluate", tmp_path / "panel", "--model", "ridge", "--out", tmp_path / "out")
+    done = tiller("evaluate", tmp_path / "panel", "--models", "ridge", "--out", tmp_path / "out")
     assert done.code == 0
     assert "could not be saved among the recent runs" in done.err
     assert len(pd.read_csv(tmp_path / "out" / "predictions.csv")) > 0

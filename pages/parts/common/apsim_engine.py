@@ -1,5 +1,8 @@
 """Choosing the crop engine: the built-in model, or the user's own APSIM Next Gen with one of their simulations."""
 
+from functools import partial
+from pathlib import Path
+
 import pandas as pd
 import streamlit as st
 
@@ -13,7 +16,7 @@ from tiller.core.data.store import folder_name
 from tiller.core.errors import DataError
 from tiller.core.runs.folders import atomic_folder
 
-from . import changes, choices, show, visitor
+from . import changes, choices, show, uploads, visitor
 from .choices import ChosenSettings
 
 MANAGEMENT = {"seasons": "The seasons' tables", "template": "The template's own soil and scripts"}
@@ -53,17 +56,19 @@ def _ask_template(key: str) -> File:
     kept = next(folder.glob("*.apsimx"), None)
     with st.popover(show.plain(kept.name) if kept else "Template", icon=":material/upload_file:"):
         hint = "Its scripts can run on this computer, so use only a file that you trust."
-        upload = st.file_uploader("One of your wheat simulations", type="apsimx", help=hint, key=f"{key}-template")
-    if upload is not None and (kept is None or kept.read_bytes() != upload.getvalue()):
-        with show.problems():
-            read_template(File(upload.name, upload.getvalue()))
-            with atomic_folder(folder) as draft:
-                (draft / f"{folder_name(upload.name[: -len('.apsimx')])}.apsimx").write_bytes(upload.getvalue())
-            st.rerun()
+        keep = partial(_keep_template, folder)
+        uploads.receive("One of your wheat simulations", f"{key}-template", keep, type="apsimx", help=hint)
     if kept is None:
         show.info("Under Template, give one of your .apsimx wheat simulations to start from.")
         st.stop()
     return File.at(kept)
+
+
+def _keep_template(folder: Path, files: list[File]) -> None:
+    template = files[0]
+    read_template(template)
+    with atomic_folder(folder) as draft:
+        (draft / f"{folder_name(template.stem)}.apsimx").write_bytes(template.content)
 
 
 def _ask_settings() -> ChosenSettings[ApsimSettings]:

@@ -19,7 +19,7 @@ from tiller.core.data.tables import TableOptions
 from tiller.core.errors import reported
 from tiller.core.runs.folders import atomic_folder
 
-from . import column_roles, confirm, show, visitor
+from . import column_roles, confirm, show, upload_gate, visitor
 
 
 def receive(label: str, name: str, keep: Callable[[list[File]], None], **options: Any) -> None:
@@ -45,7 +45,7 @@ def receive(label: str, name: str, keep: Callable[[list[File]], None], **options
             _release(uploads)
 
     st.file_uploader(label, key=key, on_change=take, **options)
-    if refusal := st.session_state.pop(f"refusal-{name}", None):
+    for refusal in filter(None, [upload_gate.take_refusal(), st.session_state.pop(f"refusal-{name}", None)]):
         st.error(show.plain(refusal), icon=":material/error:")
 
 
