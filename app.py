@@ -26,7 +26,7 @@ SECTIONS = {
         "field_soil": ("Field soil", "layers"),
         "transfer": ("Transfer", "move_up"),
     },
-    "Your work": {"runs": ("Runs", "history")},
+    "Your work": {"runs": ("Runs", "history"), "lesson": ("Lesson", "school")},
 }
 
 

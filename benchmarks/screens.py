@@ -9,12 +9,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from tiller.core.lessons.library import open_lesson
+
 from .browser import Visitor, chromium, server
 from .harness import Figure
 
 PAGES = (
     "overview", "data", "features", "models", "compare", "counties", "explain", "forecast", "crop_model",
-    "calibration", "field_soil", "transfer", "runs",
+    "calibration", "field_soil", "transfer", "runs", "lesson",
 )  # fmt: skip
 SIZES = ((1366, 768), (1280, 720), (390, 844))
 PHONE_WIDTH = SIZES[-1][0]
@@ -64,10 +66,16 @@ def every_view(visitor: Visitor, pages: tuple[str, ...] = PAGES) -> Iterator[str
     for page in pages:
         visitor.open("" if page == "overview" else page)
         yield from _views(visitor, page)
-        if page == "overview":
-            visitor.click("guided tour")
-            yield from _views(visitor, "tour")
-            visitor.click("End the tour")
+        if page == "lesson":
+            yield from _lesson_steps(visitor)
+
+
+def _lesson_steps(visitor: Visitor) -> Iterator[str]:
+    for number in range(1, len(open_lesson().steps) + 1):
+        visitor.open(f"lesson?step={number}")
+        yield f"lesson-{number}-clue"
+        visitor.click("Reveal")
+        yield f"lesson-{number}-answer"
 
 
 def photograph(visitor: Visitor, folder: Path) -> list[str]:

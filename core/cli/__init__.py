@@ -13,6 +13,7 @@ from .explain import explain
 from .field import field
 from .forecast import forecast
 from .import_apsim import import_apsim
+from .lesson import lesson
 from .read import read
 from .report import report
 from .select import select
@@ -37,6 +38,7 @@ COMMANDS = (
     calibrate,
     field,
     transfer,
+    lesson,
 )
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

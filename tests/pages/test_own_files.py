@@ -120,7 +120,7 @@ def test_a_damaged_dataset_can_be_deleted(tiller):
 
 
 def test_damaged_choices_give_the_defaults(tiller):
-    names = ["dataset", "county", "opened-run", "tour", "runs-ticked", "data-view", "field-files", "field-source"]
+    names = ["dataset", "county", "opened-run", "lesson", "runs-ticked", "data-view", "field-files", "field-source"]
     names += ["crop-scenario-count", f"EvaluationSettings-{panel().id}", f"Issue-{panel().id}"]
     for nonsense in (["x"], {"x": []}, 7):
         tiller.store(**dict.fromkeys(names, nonsense))

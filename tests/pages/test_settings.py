@@ -91,9 +91,6 @@ def test_a_flattering_test_is_called_so_wherever_its_scores_are(dashboard):
     for page in ("models", "compare", "counties", "overview"):
         assert "Random rows" in tiller.go(page).screen.warning[0].value
         assert "more than chance" not in tiller.text()
-    tiller.click("guided tour").set("View", "2. How it is tested")
-    assert "Random rows" in tiller.screen.warning[0].value
-    assert "honest" not in str(tiller.widget("View").options)
 
 
 def test_the_years_that_chose_the_features_are_not_offered_for_the_test(dashboard):

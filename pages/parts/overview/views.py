@@ -1,4 +1,4 @@
-"""What stands under the Overview's title: the tour, or the ways in and the headline result."""
+"""What stands under the Overview's title: the ways in and the headline result."""
 
 import streamlit as st
 
@@ -8,13 +8,12 @@ from tiller.core.figures import scores
 from tiller.pages.parts.common import evaluation, scorecards, show
 from tiller.pages.parts.counties import score_maps
 
-from . import tour, ways_in
+from . import ways_in
 
 FIGURE_HEIGHT = 290
 
 
 def draw(dataset: Dataset) -> None:
-    tour.stand_in(dataset)
     ways_in.draw(dataset)
 
     result = evaluation.require(dataset)

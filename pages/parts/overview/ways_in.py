@@ -6,8 +6,6 @@ from tiller.core.data.dataset import Dataset
 from tiller.pages.parts.common import datasets
 from tiller.pages.parts.data import gallery
 
-from . import tour
-
 REAL_DATA = "Use real data: Hungary"
 
 
@@ -17,6 +15,7 @@ def draw(dataset: Dataset) -> None:
             st.switch_page("pages/forecast.py")
         if st.button("**A study** of your data", icon=":material/science:"):
             st.switch_page("pages/data.py")
-        st.button("**A class**: guided tour", icon=":material/school:", on_click=tour.begin)
+        if st.button("**A class**: a lesson to teach", icon=":material/school:"):
+            st.switch_page("pages/lesson.py")
         if dataset.simulated and gallery.download(datasets.REAL.removeprefix("example:"), REAL_DATA):
             st.button(REAL_DATA, type="primary", on_click=datasets.switch, args=(datasets.REAL,))

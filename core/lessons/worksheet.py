@@ -1,0 +1,94 @@
+"""A lesson on paper: the students' worksheet, and the teacher's key with the computed answers."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import plotly.graph_objects as go
+
+from ..data.dataset import Dataset
+from ..errors import DataError
+from ..figures.embedded import drawing_scripts, figure_html
+from ..figures.printed_charts import Figure
+from ..runs.analysis import Analysis, Progress, R, Settings, between, quiet
+from ..runs.recent import RunRequest
+from ..runs.saved import DamagedRun
+from ..text import counted
+from .plan import LessonPlan, LessonStep
+from .puzzle import Puzzle
+from .results import LessonResults
+
+CHART_WIDTH_MM, MAP_WIDTH_MM = 115, 70
+CHART_HEIGHT_PX = 290
+
+
+@dataclass(frozen=True)
+class Worksheets:
+    students: bytes
+    key: bytes
+    """Like `students`, an HTML page that needs no network and prints on A4."""
+    left_out: tuple[str, ...]
+    """A sentence for each step that the dataset does not allow."""
+
+
+@dataclass(frozen=True)
+class _Task:
+    number: int
+    step: LessonStep
+    puzzle: Puzzle
+
+
+@dataclass(frozen=True)
+class _Computing:
+    """A `Runner` that saves each run, where the lesson's screens then find it."""
+
+    progress: Progress
+
+    def __call__(self, analysis: Analysis[R], data: Any, settings: Settings, /) -> R:
+        request = RunRequest(analysis, data, settings)
+        with suppress(DamagedRun):
+            if (result := request.saved()) is not None:
+                return result
+        return request.compute(self.progress)
+
+
+def prepare_worksheets(plan: LessonPlan, dataset: Dataset, progress: Progress = quiet) -> Worksheets:
+    """Run the analyses of every step, and write both pages from their results."""
+    tasks, left_out, count = [], [], len(plan.steps)
+    for number, step in enumerate(plan.steps, start=1):
+        share = between(progress, (number - 1) / count, number / count)
+        share(0, step.title)
+        try:
+            tasks.append(_Task(number, step, step.pose(LessonResults(dataset, _Computing(share)))))
+        except DataError as error:
+            left_out.append(f"Step {number}, “{step.title}”, is left out. {error}")
+    if not tasks:
+        raise DataError(f"No step of this lesson can be done on {dataset.name}. {left_out[0]}")
+    students, key = (_page(plan, dataset, tasks, left_out, is_key) for is_key in (False, True))
+    return Worksheets(students, key, tuple(left_out))
+
+
+def _page(plan: LessonPlan, dataset: Dataset, tasks: list[_Task], left_out: list[str], is_key: bool) -> bytes:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    template = environment.from_string(files(__package__).joinpath("worksheet.html").read_text(encoding="utf-8"))
+    return template.render(
+        plan=plan,
+        dataset=dataset,
+        tasks=tasks,
+        left_out=left_out,
+        is_key=is_key,
+        counted=counted,
+        picture=_picture,
+        scripts=drawing_scripts(),
+    ).encode()
+
+
+def _picture(figure: Figure, description: str) -> str:
+    """A figure as HTML. A chart keeps its own height only where its rows need it."""
+    if not isinstance(figure, go.Figure):
+        return f'<div class="map">{figure_html(figure, MAP_WIDTH_MM, description)}</div>'
+    if figure.layout.yaxis.type != "category":
+        figure = go.Figure(figure).update_layout(height=CHART_HEIGHT_PX)
+    return f"<div>{figure_html(figure, CHART_WIDTH_MM, description)}</div>"
