@@ -8,7 +8,7 @@ from tiller.core.lessons.library import open_lesson
 expect.set_options(timeout=PATIENCE_MS / 3)
 
 STEPS = open_lesson().steps
-SCROLLS = """() => ['html', '[data-testid=stMain]', '[class*=st-key-lesson-body]', '.st-key-lesson-panel'].filter(name => {
+SCROLLS = """() => ['html', '[data-testid=stMain]', '[class*=lesson-body]', '.st-key-lesson-panel'].filter(name => {
     const box = document.querySelector(name);
     return box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
 })"""

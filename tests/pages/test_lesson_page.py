@@ -17,7 +17,8 @@ Rise,trend,<b>How</b> :red[fast]?,Tell nobody,$a$;b,b
 def classroom(dashboard, monkeypatch, tmp_path):
     """Opens the Lesson page of a shared server as the named person, with a query."""
     monkeypatch.setenv("TILLER_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("TILLER_SHARED", "1")
+    monkeypatch.setattr("tiller.pages.parts.common.visitor.is_shared", lambda: True)
+    monkeypatch.setattr("tiller.pages.parts.common.visitor.identity", lambda: "anyone")
     tiller = dashboard()
 
     def enter(person, **query):
