@@ -11,6 +11,7 @@ HOMES = {
     "data.load": ("load_dataset",),
     "data.examples": ("load_example",),
     "data.store": ("save_dataset",),
+    "data.updating": ("update", "undo_update"),
     "crop.reading": ("load_seasons",),
     "calibration.example": ("example_trial",),
     "field.read": ("read_survey",),

@@ -22,10 +22,12 @@ from .serve import serve
 from .simulate import simulate
 from .tables import with_table_options
 from .transfer import transfer
+from .update import update
 
 COMMANDS = (
     examples,
     read,
+    update,
     import_apsim,
     check_apsim,
     evaluate,

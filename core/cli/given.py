@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..data.dataset import Dataset
 from ..data.files import File, files_at
 from ..data.memory import layout_of, remember, remembered, tables_in
 from ..data.sources import Answer
-from ..data.tables import Table, key
+from ..data.tables import Table
 from ..data.tables.roles import column_headed
 from ..errors import DataError
 from ..runs.workspace import Workspace
@@ -30,15 +30,11 @@ class Given:
 
     def described(self, dataset: Dataset) -> Dataset:
         """The dataset with what the options say of it as a whole."""
-        if not (self.known_ahead or self.region_word):
-            return dataset
-        names = [name.strip() for names in self.known_ahead for name in names.split(",")]
-        known = (*dataset.known_ahead, *(name if name in dataset.yields else key(name) for name in names))
-        return replace(dataset, known_ahead=known, region_word=self.region_word or dataset.region_word)
+        return dataset.described(known_ahead=self.known_ahead, region_word=self.region_word)
 
 
 @contextmanager
-def answering(said: dict[str, Any], paths: list[Path]) -> Iterator[Given]:
+def answering(said: dict[str, Any], paths: list[Path], *, is_remembered: bool = True) -> Iterator[Given]:
     workspace = Workspace()
     given = _given(dict(said), workspace)
     tables = []
@@ -49,11 +45,13 @@ def answering(said: dict[str, Any], paths: list[Path]) -> Iterator[Given]:
         tables = list(tables_in(files, given.answer.table_options()))
     _check_named(tables, given.answer)
     yield given
-    remember(workspace, (layout_of(table, given.answer) for table in tables))
+    if is_remembered:
+        remember(workspace, (layout_of(table, given.answer) for table in tables))
 
 
 def _given(said: dict[str, Any], workspace: Workspace) -> Given:
     whole = {name: said.pop(name) for name in ("keep_doubtful", "known_ahead", "region_word") if name in said}
+    whole["known_ahead"] = tuple(name.strip() for names in whole.get("known_ahead", ()) for name in names.split(","))
     said["layouts"] = () if said.pop("afresh", False) else remembered(workspace)
     said["day_first"] = ORDERS.get(said.pop("dates", None))
     said["decimal"] = MARKS.get(said.get("decimal"))

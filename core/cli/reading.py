@@ -1,7 +1,7 @@
 """What `tiller read` makes of its files: a dataset's yields, weather, a field's points or a map layer."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +9,7 @@ import shapely
 
 from ..data.about import ABOUT
 from ..data.areas import with_areas
+from ..data.belongings import Belongings
 from ..data.dataset import YIELD
 from ..data.files import File, files_at
 from ..data.gather import records, unused_ledger, yields_of
@@ -17,8 +18,9 @@ from ..data.layers import read_shapes
 from ..data.ledger import account, joined, kind_of, ledger_lines, used_as
 from ..data.load import build_dataset, name_from
 from ..data.series import read_series
-from ..data.sources import Source, recognise
-from ..data.store import save_dataset
+from ..data.siblings import ALL, build_crops
+from ..data.sources import BELONGINGS_FILE, Source, recognise
+from ..data.store import save_crops, save_dataset
 from ..data.tables import Table
 from ..data.weather.read import lack_notes, weather_from_table
 from ..data.yields.places import is_place_heading
@@ -39,25 +41,35 @@ class Understood:
     left_out: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def report(self) -> Iterator[str]:
-        """The notes and the ledger, then the rows left out: the rarest reasons first, so that no oddity is hidden."""
-        yield from dict.fromkeys([*self.notes, *ledger_lines(self.ledger)])
-        if len(self.left_out):
-            kind = kind_of(self.left_out["reason"].astype("str"))
-            listed = self.left_out.loc[kind.map(kind.value_counts()).sort_values(kind="stable").index]
-            for file, row, reason in listed.head(MOST_ROWS_LISTED)[["file", "row", "reason"]].itertuples(index=False):
-                yield f"Left out: {file}, row {row}: {reason}"
-            for reason, count in kind[listed.index[MOST_ROWS_LISTED:]].value_counts().head(10).items():
-                yield f"Left out: {count:,} more: {reason}"
+        yield from account_lines(self.notes, self.ledger, self.left_out)
         yield f"Read {len(self.rows):,} rows."
 
 
-def understand(paths: list[Path], given: Given, save: Path | None) -> Understood:
+def account_lines(notes: Sequence[str], ledger: pd.DataFrame, left_out: pd.DataFrame) -> Iterator[str]:
+    """The notes and the ledger, then the rows left out: the rarest reasons first, so that no oddity is hidden."""
+    yield from dict.fromkeys([*notes, *ledger_lines(ledger)])
+    if left_out.empty:
+        return
+    kind = kind_of(left_out["reason"].astype("str"))
+    listed = left_out.loc[kind.map(kind.value_counts()).sort_values(kind="stable").index]
+    for file, row, reason in listed.head(MOST_ROWS_LISTED)[["file", "row", "reason"]].itertuples(index=False):
+        yield f"Left out: {file}, row {row}: {reason}"
+    for reason, count in kind[listed.index[MOST_ROWS_LISTED:]].value_counts().head(10).items():
+        yield f"Left out: {count:,} more: {reason}"
+
+
+def understand(paths: list[Path], given: Given, save: Path | None, crops: Sequence[str] = ()) -> Understood:
     files = [file for path in paths for file in (files_at(path) if path.is_dir() else [File.at(path)])]
+    name = name_from((save or paths[0]).resolve().name)
+    if len(set(crops)) > 1 or ALL in map(str.lower, crops):
+        return _crops(recognise(files, otherwise=given.answer), crops, name, given, save)
+    if crops:
+        given = replace(given, answer=given.answer.changed(crop=crops[0]))
     sources = recognise(files, otherwise=given.answer)
     used = [source for source in sources if source.role not in ("unused", "about")] or sources
     roles = {source.role for source in used}
     if save or ("yields" in roles and (len(roles) > 1 or records(sources, ABOUT))):
-        return _dataset(sources, name_from((save or paths[0]).resolve().name), given, save)
+        return _dataset(sources, name, given, save)
     if roles == {"weather"}:
         return _together([_weather(source) for source in used], used)
     if roles == {"series"}:
@@ -80,8 +92,22 @@ def _dataset(sources: list[Source], name: str, given: Given, save: Path | None) 
     notes = dataset.notes
     if save:
         save_dataset(dataset, save)
+        for packed in records(sources, BELONGINGS_FILE):
+            Belongings(dataset.id).unpack(packed)
         notes = (*notes, f"Saved the dataset as {save}")
     return Understood(_named(dataset.yields, dataset.names), notes, dataset.ledger, dataset.left_out)
+
+
+def _crops(sources: list[Source], crops: Sequence[str], name: str, given: Given, save: Path | None) -> Understood:
+    built, passed_over = build_crops(sources, crops, name, keep_doubtful=given.keep_doubtful)
+    datasets = list(map(given.described, built))
+    notes = [*(note for dataset in datasets for note in dataset.notes), *passed_over]
+    if save:
+        folders = save_crops(datasets, save)
+        notes += [f"Saved {dataset.crop} as {folder}" for dataset, folder in zip(datasets, folders, strict=True)]
+    rows = pd.concat([_named(dataset.yields, dataset.names).assign(crop=dataset.crop) for dataset in datasets])
+    left_out = pd.concat([dataset.left_out for dataset in datasets], ignore_index=True)
+    return Understood(rows, tuple(notes), joined(dataset.ledger for dataset in datasets), left_out)
 
 
 def _named(rows: pd.DataFrame, names: pd.Series) -> pd.DataFrame:

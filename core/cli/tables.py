@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from .given import Given
 
 TAKE_DATASETS = ("dataset", "files")
+NOT_READ = ("out", "save", "folder")
+"""The paths to which the options do not apply."""
 TAKE_OTHER_TABLES = ("seasons", "points")
 _GIVEN: ContextVar["Given"] = ContextVar("given")
 
@@ -70,9 +72,10 @@ def with_table_options(command: Callable[..., None]) -> Callable[..., None]:
         from .given import answering
 
         said = {name: value for name in added if (value := arguments.pop(name)) is not None}
-        named = [value for name, value in arguments.items() if name not in ("out", "save")]
+        named = [value for name, value in arguments.items() if name not in NOT_READ]
         paths = [path for value in named for path in (value if isinstance(value, list) else [value])]
-        with answering(said, [path for path in paths if isinstance(path, Path)]) as answers:
+        tables = [path for path in paths if isinstance(path, Path)]
+        with answering(said, tables, is_remembered=not arguments.get("dry_run")) as answers:
             _GIVEN.set(answers)
             command(**arguments)
 

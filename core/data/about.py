@@ -1,5 +1,7 @@
 """`dataset.json`: what a dataset folder says of itself."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, Field, ValidationError
@@ -35,6 +37,13 @@ class About(BaseModel):
     """The number, region and year of the last row of yields as saved, by which a file that is cut short is known."""
     is_saved: bool = Field(default=False, exclude=True)
     """Whether Tiller wrote the folder. It writes every key, where a person writes a few."""
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """What a folder says, without loading it. One that says nothing, or nothing readable, gives the defaults."""
+        with suppress(DataError, OSError):
+            return cls.read(File.at(folder / ABOUT))
+        return cls()
 
     @classmethod
     def read(cls, file: File) -> Self:

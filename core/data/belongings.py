@@ -4,23 +4,28 @@ They are filed in the user's workspace under the dataset's id. So they outlast e
 dataset that cannot be written to, such as an example, has them too.
 """
 
+import json
+import re
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from ..errors import DataError
 from ..runs.analysis import Options
 from ..runs.fingerprint import fingerprint
 from ..runs.folders import write_atomically
 from ..runs.workspace import Workspace
+from .files import File, to_zip, unzip
 
 S = TypeVar("S", bound=Options)
 
 CHOICES = "choices"
 """The workspace's note of all choices. A group of settings is stored there as `Kind-id`, or `Kind-id-part`."""
+PACKED_CHOICES, PACKED_FILES, ANY_ID = "choices.json", "files/", "{id}"
+TILLERS_ID = re.compile(r"[0-9a-f]{20}|example-\w+")
 
 
 @dataclass(frozen=True)
@@ -46,13 +51,6 @@ class Belongings:
         stored = settings.model_dump(mode="json", exclude_defaults=True)
         self.workspace.update(CHOICES, {self._choice_name(type(settings), part): stored})
 
-    def choices(self) -> dict[str, Any]:
-        """Every stored choice that is about this dataset, by name."""
-        return {name: value for name, value in self.workspace.read(CHOICES).items() if self.owns(name)}
-
-    def owns(self, choice_name: str) -> bool:
-        return f"-{self.id}-" in f"{choice_name}-"
-
     def names(self, pattern: str = "**/*") -> list[str]:
         """The files that match a pattern such as "issues/*.json", in order."""
         found = [path.relative_to(self.folder) for path in self.folder.glob(pattern) if path.is_file()]
@@ -75,6 +73,33 @@ class Belongings:
 
     def delete_files(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def packed(self) -> bytes:
+        """All of them as one file, to go with a download of the dataset. It is empty if there are none."""
+        stored = self.workspace.read(CHOICES)
+        choices = {name.replace(self.id, ANY_ID): stored[name] for name in stored if f"-{self.id}-" in f"{name}-"}
+        files = {PACKED_FILES + name: self.read(name) or b"" for name in self.names()}
+        return to_zip({PACKED_CHOICES: json.dumps(choices).encode(), **files}) if choices or files else b""
+
+    def unpack(self, packed: File) -> None:
+        """Take in what `packed` made, on this computer or another. What is here already stays as it is."""
+        if not TILLERS_ID.fullmatch(self.id):
+            return  # a made-up id could spell the name of any choice
+        for member in unzip(packed):
+            name = member.name.removeprefix(PACKED_FILES)
+            if member.name == PACKED_CHOICES:
+                self._adopt_choices(member)
+            elif self.read(name) is None:
+                self.write(name, member.content)
+
+    def _adopt_choices(self, file: File) -> None:
+        try:
+            choices = TypeAdapter(dict[str, Any]).validate_json(file.content)
+        except ValidationError as error:
+            raise DataError("The choices that came with the dataset are damaged. Download it again.") from error
+        own = {name.replace(ANY_ID, self.id): value for name, value in choices.items() if ANY_ID in name}
+        stored = self.workspace.read(CHOICES)
+        self.workspace.update(CHOICES, {name: value for name, value in own.items() if name not in stored})
 
     def _choice_name(self, kind: type[Options], part: object) -> str:
         name = f"{kind.__name__}-{self.id}"

@@ -11,6 +11,7 @@ import pandas as pd
 from ..text import counted
 from .checks import checked
 from .contents import KEYS, MANAGEMENT, PARENT, PLACE, YIELD, Contents
+from .tables import key
 from .terms import Terms
 
 if TYPE_CHECKING:
@@ -137,6 +138,17 @@ class Dataset(Contents):
     def yearly_columns(self) -> list[str]:
         """The columns of `yields` beside its keys and the yield."""
         return list(self.yields.columns.drop([*KEYS, YIELD]))
+
+    def described(
+        self, *, name: str | None = None, known_ahead: Iterable[str] = (), region_word: str | None = None
+    ) -> Self:
+        """A copy with another name or word for a region, or with further columns that are known from sowing on."""
+        columns = [known_ahead] if isinstance(known_ahead, str) else list(known_ahead)
+        if not (name or columns or region_word):
+            return self
+        known = (*self.known_ahead, *(column if column in self.yields else key(column) for column in columns))
+        name = " ".join((name or "").split()) or self.name
+        return replace(self, name=name, known_ahead=known, region_word=region_word or self.region_word)
 
     def with_yields(self, year: int, t_ha: float) -> Self:
         """A copy in which every yield of one year is replaced."""

@@ -15,6 +15,7 @@ from typing import Self
 import chardet
 
 from ..errors import DataError
+from .history import at_rest
 
 MAX_FILE_MB = 1000
 MAX_UNPACKED_MB = 2000
@@ -140,7 +141,9 @@ def files_at(path: str | Path) -> list[File]:
     if not path.exists():
         raise DataError(f"There is no file or folder {path}.")
     if path.is_dir():
-        return [File.at(child) for child in sorted(path.iterdir()) if child.is_file() and not _is_litter(child.name)]
+        with at_rest(path):
+            children = sorted(path.iterdir())
+            return [File.at(child) for child in children if child.is_file() and not _is_litter(child.name)]
     file = File.at(path)
     return unzip(file) if file.suffix == ".zip" else [file]
 

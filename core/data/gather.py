@@ -36,9 +36,9 @@ def gather(sources: Sequence[Source], about: About) -> Contents:
     sources = [_as_described(source, about) for source in sources]
     yields = yields_of(sources, keep_doubtful=about.keep_doubtful)
     _check_whole(yields, about)
-    _check_years(yields, _having(sources, "yields"))
-    contents = extended(_from_yields(yields, about), sources)
-    if any(in_hemisphere(source, contents) is not source for source in _having(sources, "yields")):
+    _check_years(yields, having(sources, "yields"))
+    contents = _extended(_from_yields(yields, about), sources)
+    if any(in_hemisphere(source, contents) is not source for source in having(sources, "yields")):
         return gather([in_hemisphere(source, contents) for source in sources], about)
     # A saved dataset already carries the notes of its first reading, under the first files' names.
     told = {note.partition(" ")[2] for note in about.notes}
@@ -50,7 +50,7 @@ def gather(sources: Sequence[Source], about: About) -> Contents:
         region_word=about.region_word or yields.region_word or region_word_in(about.name) or contents.region_word,
         switched_on=tuple(dict.fromkeys([*about.switched_on, *contents.switched_on])),
         known_ahead=tuple(name if name in contents.yields else key(name) for name in about.known_ahead),
-        harvest=harvest_of([source.plan() for source in _having(sources, "yields")], about, contents.regions["lat"]),
+        harvest=harvest_of([source.plan() for source in having(sources, "yields")], about, contents.regions["lat"]),
         weather_source=about.weather_source or contents.weather_source,
         siblings=about.siblings,
         keep_doubtful=about.keep_doubtful,
@@ -88,27 +88,27 @@ def in_hemisphere(source: Source, contents: Contents) -> Source:
     return source
 
 
-def extended(contents: Contents, sources: Sequence[Source]) -> Contents:
+def _extended(contents: Contents, sources: Sequence[Source]) -> Contents:
     """The contents with all that the sources hold apart from yields."""
-    for source in _having(sources, "regions"):
+    for source in having(sources, "regions"):
         contents = _with_region_facts(contents, source)
-    for source in _having(sources, "yearly"):
+    for source in having(sources, "yearly"):
         contents = _with_yearly_features(contents, source)
-    for source in _having(sources, "boundaries"):
+    for source in having(sources, "boundaries"):
         layer = join_layer(source, contents.regions)
         if source.table is not None:
             contents = _with_layer_facts(contents, source, layer)
         contents = _with_boundaries(contents, source, layer)
-    if weather := [weather_from_table(source.readable()) for source in _having(sources, "weather")]:
-        contents = _with_weather(contents, weather_for_regions(weather, contents.regions))
-    if tables := _having(sources, "series"):
-        contents = _with_series(contents, tables)
-    if runs := _having(sources, "apsim"):
+    if weather := [weather_from_table(source.readable()) for source in having(sources, "weather")]:
+        contents = with_weather(contents, weather_for_regions(weather, contents.regions))
+    if tables := having(sources, "series"):
+        contents = with_series(contents, tables)
+    if runs := having(sources, "apsim"):
         contents = _with_apsim(contents, runs)
-    unused = [source.problem for source in _having(sources, "unused") if source.problem and source.file.suffix]
+    unused = [source.problem for source in having(sources, "unused") if source.problem and source.file.suffix]
     filled = [contents.filled_days, *map(read_filled_days, records(sources, FILLED_DAYS_FILE))]
     left_out = list(map(read_left_out, records(sources, LEFT_OUT_FILE)))
-    ledger = joined([contents.ledger, *map(unused_ledger, _having(sources, "unused"))])
+    ledger = joined([contents.ledger, *map(unused_ledger, having(sources, "unused"))])
     for earlier in map(read_ledger, records(sources, LEDGER_FILE)):
         # The ledger of the first reading stands in for that of the tables which were saved from it.
         saved = [source.label for source in sources if source.answer.as_saved]
@@ -123,15 +123,15 @@ def unused_ledger(source: Source) -> pd.DataFrame:
 
 
 def records(sources: Sequence[Source], name: str) -> list[File]:
-    return [source.file for source in _having(sources, "about") if source.label.endswith(name)]
+    return [source.file for source in having(sources, "about") if source.label.endswith(name)]
 
 
-def _having(sources: Sequence[Source], role: Role) -> list[Source]:
+def having(sources: Sequence[Source], role: Role) -> list[Source]:
     return [source for source in sources if source.role == role]
 
 
 def yields_of(sources: Sequence[Source], *, keep_doubtful: bool = False) -> Yields:
-    tables = _having(sources, "yields")
+    tables = having(sources, "yields")
     if not tables:
         # The likeliest table is read as yields all the same, for the message that says what it lacks.
         order = {"yearly": 0, "regions": 1, "unused": 2}
@@ -190,7 +190,7 @@ def _amended(
     return replace(contents, notes=(*contents.notes, *notes), left_out=typed, ledger=ledger, **parts)
 
 
-def _filled(regions: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+def filled_in(regions: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
     """The regions with what they lack taken from `facts`, which is indexed by region. A code is not yet a name."""
     known = regions.set_index("region")
     codes = known.index.to_series()
@@ -211,7 +211,7 @@ def _with_region_facts(contents: Contents, source: Source) -> Contents:
     if twice := [column for column in rows if column in contents.yields and describe(column).group != "management"]:
         notes.append(f"{source.label}: {some(twice)} is not used, because the yields give it for each year.")
     parts = {
-        "regions": _filled(contents.regions, rows.drop(columns=twice)),
+        "regions": filled_in(contents.regions, rows.drop(columns=twice)),
         "switched_on": contents.switched_on + facts.switched_on,
     }
     return _amended(contents, notes, [facts.left_out], _given_twice(facts.ledger, twice), **parts)
@@ -256,14 +256,14 @@ def _with_boundaries(contents: Contents, source: Source, layer: Joined) -> Conte
     layers = [shapes for shapes in (contents.shapes, layer.boundaries) if shapes is not None]
     shapes = pd.concat(layers).loc[lambda shapes: ~shapes.index.duplicated()] if layers else None
     ledger = layer.ledger if source.table is None else None
-    return _amended(contents, layer.notes, (), ledger, regions=_filled(contents.regions, layer.places), shapes=shapes)
+    return _amended(contents, layer.notes, (), ledger, regions=filled_in(contents.regions, layer.places), shapes=shapes)
 
 
-def _with_weather(contents: Contents, weather: Weather) -> Contents:
+def with_weather(contents: Contents, weather: Weather) -> Contents:
     """The contents with this weather in place of any that it had."""
     table = weather.for_dataset()
     tables = (None, table) if weather.monthly else (table, None)
-    regions = _filled(contents.regions, weather.places.set_index("region")[PLACE])
+    regions = filled_in(contents.regions, weather.places.set_index("region")[PLACE])
     parts = {"regions": regions, "weather": tables[0], "monthly_weather": tables[1], "weather_source": weather.source}
     return _amended(
         contents,
@@ -275,7 +275,7 @@ def _with_weather(contents: Contents, weather: Weather) -> Contents:
     )
 
 
-def _with_series(contents: Contents, sources: list[Source]) -> Contents:
+def with_series(contents: Contents, sources: list[Source]) -> Contents:
     """The contents with more series. A variable that is given again takes its new values."""
     found = [read_series(source.readable(), contents.regions) for source in sources]
     tables = [part.rows for part in found] + ([] if contents.series is None else [contents.series])

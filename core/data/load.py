@@ -1,7 +1,6 @@
 """From a user's files to a Dataset."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 
 from ..runs.fingerprint import fingerprint
@@ -9,10 +8,9 @@ from ..runs.folders import ASSETS, home
 from ..text import capitalised
 from .about import ABOUT, About
 from .atlas.locate import with_places
-from .contents import Contents
 from .dataset import Dataset
 from .files import File, files_at
-from .gather import extended, gather, records
+from .gather import gather, records
 from .sources import Answer, Source, recognise
 
 
@@ -24,13 +22,17 @@ def load_dataset(
     `answer` settles what the files leave open, such as `Answer(crop="barley", unit="dt/ha")`. Files that record no id
     get `id`, or else one made of their place, which outlasts any edit of them.
     """
-    place = Path(path).resolve()
-    sources = recognise(files_at(path), otherwise=answer)
-    return build_dataset(sources, name_from(place.name), keep_doubtful=keep_doubtful, id=id or _id_at(place))
+    return dataset_in(recognise(files_at(path), otherwise=answer), Path(path), keep_doubtful=keep_doubtful, id=id)
 
 
-def _id_at(place: Path) -> str:
-    """Tiller's own folder may be moved as a whole, so a place inside it counts from there."""
+def dataset_in(sources: Sequence[Source], path: Path, *, keep_doubtful: bool = False, id: str = "") -> Dataset:
+    """The dataset in the sources that were found at a path, which names it if they do not."""
+    place = path.resolve()
+    return build_dataset(sources, name_from(place.name), keep_doubtful=keep_doubtful, id=id or id_at(place))
+
+
+def id_at(place: Path) -> str:
+    """The id of files that record none. Tiller's own folder may be moved, so a place inside it counts from there."""
     if is_example(place):
         return example_id(place.name)
     own = home().resolve()
@@ -59,9 +61,3 @@ def build_dataset(sources: Sequence[Source], name: str, *, keep_doubtful: bool =
     dataset = Dataset.of(gather(sources, about.model_copy(update=given)))
     # What Tiller saved opens as it was saved.
     return dataset if about.is_saved else with_places(dataset)
-
-
-def extend_dataset(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
-    """The dataset with all that the sources hold apart from yields."""
-    contents = Contents(**{part.name: getattr(dataset, part.name) for part in fields(Contents)})
-    return Dataset.of(extended(contents, sources))

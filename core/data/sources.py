@@ -1,6 +1,7 @@
 """What each of a user's files is for, recognised by its name in the contract or else by its content."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal
@@ -41,6 +42,7 @@ LEFT_OUT_FILE = "left_out.csv"
 LEDGER_FILE = "ledger.csv"
 APSIM_SUFFIXES = (".out", ".db", ".apsimx", ".sum")
 FILLED_DAYS_FILE = "filled_days.csv"
+BELONGINGS_FILE = "belongings.tiller"
 SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg", ".sbn", ".sbx", ".qix")
 MOST_SHEETS = 300
 
@@ -50,7 +52,7 @@ class Answer(YieldOptions):
 
     role: Role | None = None
     confirmed: tuple[tuple[str, str], ...] = ()
-    """Regions, each with the similar name in a layer of boundaries that is the same place."""
+    """Regions, each with the similar name in this file that is the same place. "" goes with a name that is new."""
 
     def table_options(self) -> TableOptions:
         return TableOptions(**{name: getattr(self, name) for name in TableOptions.model_fields})
@@ -141,7 +143,7 @@ def _superseded(source: Source) -> Source:
 
 def _sources_in(file: File, answers: Mapping[str, Answer], otherwise: Answer) -> Iterator[Source]:
     whole = _source(file.name, file, answers.get(file.name, otherwise))
-    if PurePosixPath(file.name).name in (ABOUT, LEFT_OUT_FILE, FILLED_DAYS_FILE, LEDGER_FILE):
+    if PurePosixPath(file.name).name in (ABOUT, LEFT_OUT_FILE, FILLED_DAYS_FILE, LEDGER_FILE, BELONGINGS_FILE):
         yield replace(whole, role="about")
     elif is_layer(file):
         yield replace(whole, role=whole.answer.role or "boundaries")
@@ -191,11 +193,28 @@ def _read(source: Source, *, is_one_of_several: bool) -> Source:
             return replace(source, problem=str(error))
         may_be_prose = is_one_of_several or source.file.suffix in (".txt", ".dat")
         return replace(source, role=named or ("unused" if may_be_prose else "yields"), problem=str(error))
-    problem = (
+    return replace(source, role=role, problem=_not_recognised(source) if role == "unused" and not named else "")
+
+
+def _not_recognised(source: Source) -> str:
+    return (
         f"{source.label} is not used: Tiller recognises no yields of the crop, weather, series or features of regions "
         "in it. If it holds any, say which (--holds)."
     )
-    return replace(source, role=role, problem=problem if role == "unused" and not named else "")
+
+
+def for_crop(sources: Iterable[Source], crop: str) -> list[Source]:
+    """The sources as `recognise` finds them for a crop. Only sheets that are named after a crop depend on that."""
+    found = []
+    for source in sources:
+        is_sheet = source.table is not None and source.label != source.file.name
+        if is_sheet and not source.answer.role and wording(source.answer.sheet or "").crop:
+            asked = replace(source, answer=source.answer.changed(crop=source.answer.crop or crop))
+            with suppress(DataError):  # it keeps the fault that its first reading found
+                role = _role_by_content(asked, is_one_of_several=True)
+                source = replace(source, role=role, problem=_not_recognised(source) if role == "unused" else "")
+        found.append(source)
+    return found
 
 
 def _contract_role(source: Source, *, by_sheet: bool = True) -> Role | None:

@@ -1,26 +1,37 @@
 """A dataset as files in the contract's layout: a folder written whole or not at all, or a zip."""
 
 import json
-import os
 import re
-import tempfile
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pandas as pd
 import shapely
+from filelock import FileLock
 
 from ..errors import DataError
 from ..runs.export import to_csv
-from ..runs.folders import DRAFT, atomic_folder, sweep_drafts, write_atomically
+from ..runs.folders import atomic_folder, delete_folder, sweep_drafts, write_atomically
 from ..runs.workspace import Workspace
 from .about import ABOUT, About
+from .belongings import Belongings
 from .crops import crop_named
 from .dataset import YIELD, Dataset
-from .files import to_zip
-from .sources import FILLED_DAYS_FILE, LEDGER_FILE, LEFT_OUT_FILE
+from .files import File, to_zip
+from .load import id_at
+from .sources import BELONGINGS_FILE, FILLED_DAYS_FILE, LEDGER_FILE, LEFT_OUT_FILE
 
 LONGEST_FOLDER_NAME = 60
 RESERVED_ON_WINDOWS = r"con|prn|aux|nul|com\d|lpt\d"
+DATASET_FILES = (
+    ABOUT, "yields.csv", "regions.csv", "weather.parquet", "series.parquet", "apsim.parquet", "regions.geojson",
+    LEFT_OUT_FILE, FILLED_DAYS_FILE, LEDGER_FILE,
+)  # fmt: skip
+
+Files = Mapping[str, bytes]
+"""A saved dataset's files, by name."""
 
 
 def _about(dataset: Dataset) -> bytes:
@@ -48,11 +59,6 @@ def _about(dataset: Dataset) -> bytes:
     return about.model_dump_json(indent=2).encode()
 
 
-def save_details(dataset: Dataset, folder: Path) -> None:
-    """Write a dataset's name, crop and the like into the folder that it was saved in. Its tables stay as they are."""
-    write_atomically(folder / ABOUT, _about(dataset))
-
-
 def dataset_files(dataset: Dataset) -> dict[str, bytes]:
     files = {
         ABOUT: _about(dataset),
@@ -76,43 +82,125 @@ def _geojson(boundaries: pd.Series) -> bytes:
     return ('{"type": "FeatureCollection", "features": [\n' + ",\n".join(features) + "\n]}\n").encode()
 
 
-def dataset_zip(dataset: Dataset) -> bytes:
-    return to_zip(dataset_files(dataset))
+def dataset_zip(dataset: Dataset, workspace: Workspace | None = None) -> bytes:
+    """Given its owner's `workspace`, the dataset's choices, commentary and forecasts go with it."""
+    packed = b"" if workspace is None else Belongings(dataset.id, workspace).packed()
+    return to_zip(dataset_files(dataset) | ({BELONGINGS_FILE: packed} if packed else {}))
 
 
-def save_dataset(dataset: Dataset, path: Path) -> None:
+def save_dataset(dataset: Dataset, path: str | Path) -> None:
     """Write a new folder, or a zip if the name ends so. Nothing that is there already is ever replaced."""
-    if path.is_file() or any(path.glob("*")):
-        raise DataError(f"{path} is there already, and Tiller does not write over it. Choose a new name.")
+    path = Path(path)
+    _check_free(path)
     if path.suffix.lower() == ".zip":
         write_atomically(path, dataset_zip(dataset))
     else:
         write_folder(dataset_files(dataset), path)
 
 
-def write_folder(files: dict[str, bytes], folder: Path) -> None:
+def save_crops(datasets: Sequence[Dataset], path: Path) -> list[Path]:
+    """Write a new folder with a folder in it for each of several crops, which are then siblings."""
+    if path.suffix.lower() == ".zip":
+        raise DataError(f"{path}: a zip holds one crop. For several, save to a folder.")
+    _check_free(path)
+    names = _free_names([dataset.crop for dataset in datasets], [])
+    files = {}
+    for name, dataset in zip(names, datasets, strict=True):
+        own = described_anew(dataset_files(dataset), siblings=names)
+        files |= {f"{name}/{file}": content for file, content in own.items()}
+    write_folder(files, path)
+    return [path / name for name in names]
+
+
+def _check_free(path: Path) -> None:
+    sweep_drafts(path.resolve().parent)
+    if path.is_file() or any(path.glob("*")):
+        raise DataError(
+            f"{path} is there already, and Tiller does not write over it. Choose a new name or, to add to a dataset, "
+            "use 'tiller update'."
+        )
+
+
+def write_folder(files: Files, folder: Path) -> None:
     with atomic_folder(folder) as draft:
         for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
 
 
+def described_anew(files: Files, **details: object) -> dict[str, bytes]:
+    """A dataset's files with other values for some keys of its `dataset.json`."""
+    about = _about_in(files).model_copy(update=details)
+    return {**files, ABOUT: about.model_dump_json(indent=2).encode()}
+
+
+def _about_in(files: Files) -> About:
+    return About.read(File(ABOUT, files[ABOUT]))
+
+
+@contextmanager
+def own_datasets_locked(workspace: Workspace) -> Iterator[None]:
+    """Holds off any other new dataset of this user, so that no two are given one folder."""
+    workspace.datasets.mkdir(parents=True, exist_ok=True)
+    with FileLock(workspace.folder / "datasets.lock"):
+        yield
+
+
 def keep_dataset(dataset: Dataset, workspace: Workspace) -> Path:
-    """Save a dataset among the user's own, beside any earlier one of the same name."""
-    files = dataset_files(dataset)
-    sweep_drafts(workspace.datasets)
-    workspace.check_room(sum(map(len, files.values())))
-    name = folder_name(dataset.name)
-    taken = {folder.name.casefold() for folder in workspace.datasets.glob("*")}
-    choices = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
-    folder = workspace.datasets / next(choice for choice in choices if choice.casefold() not in taken)
-    write_folder(files, folder)
-    return folder
+    """Save a new dataset among the user's own, beside any earlier one of the same name."""
+    return keep_together([dataset_files(dataset)], workspace)[0]
 
 
-def delete_dataset(folder: Path) -> None:
-    """It leaves the list in one step, so that an interruption cannot leave half a dataset on offer."""
-    with tempfile.TemporaryDirectory(prefix=f"{DRAFT}{os.getpid()}-", dir=folder.parent) as bin_folder:
-        folder.rename(Path(bin_folder) / folder.name)
+def keep_together(datasets: Sequence[Files], workspace: Workspace) -> list[Path]:
+    """Save new datasets among the user's own, all or none. Several are sibling crops.
+
+    One whose id another has gets its own, so that the two do not share their commentary and forecasts.
+    """
+    with own_datasets_locked(workspace), ExitStack() as undo:
+        workspace.check_room(sum(len(content) for files in datasets for content in files.values()))
+        names = _free_names([_about_in(files).name for files in datasets], workspace.datasets.glob("*"))
+        ids_in_use = set(map(_id_of, workspace.datasets.glob("[!.]*")))
+        for name, files in zip(names, datasets, strict=True):
+            own_id = _about_in(files).id
+            own_id = secrets.token_hex(10) if own_id in ids_in_use else own_id
+            ids_in_use.add(own_id)
+            files = described_anew(files, id=own_id, siblings=names if len(names) > 1 else ())
+            if packed := files.pop(BELONGINGS_FILE, None):
+                Belongings(own_id, workspace).unpack(File(BELONGINGS_FILE, packed))
+            write_folder(files, workspace.datasets / name)
+            undo.callback(delete_folder, workspace.datasets / name)
+        undo.pop_all()
+    return [workspace.datasets / name for name in names]
+
+
+def keep_files(files: Files, workspace: Workspace) -> Path:
+    """Write a dataset's files, as they are, into a new folder among the user's own, which must be locked."""
+    (name,) = _free_names([_about_in(files).name], workspace.datasets.glob("*"))
+    write_folder(files, workspace.datasets / name)
+    return workspace.datasets / name
+
+
+def _free_names(wanted: Iterable[str], taken: Iterable[Path]) -> tuple[str, ...]:
+    """A folder's name for each of some names, numbered where it would meet another."""
+    used = {folder.name.casefold() for folder in taken}
+    names = []
+    for name in map(folder_name, wanted):
+        choices = (name, *(f"{name} {number}" for number in range(2, len(used) + 2)))
+        names.append(next(choice for choice in choices if choice.casefold() not in used))
+        used.add(names[-1].casefold())
+    return tuple(names)
+
+
+def _id_of(folder: Path) -> str:
+    return About.at(folder).id or id_at(folder.resolve())
+
+
+def delete_dataset(folder: Path, workspace: Workspace) -> None:
+    """Delete one of the user's datasets and the files that belong to it, unless another has the same id."""
+    own_id = _id_of(folder)
+    delete_folder(folder)
+    if own_id not in map(_id_of, workspace.datasets.glob("[!.]*")):
+        Belongings(own_id, workspace).delete_files()
 
 
 def folder_name(name: str) -> str:

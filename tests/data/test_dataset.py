@@ -16,7 +16,8 @@ from tests.loopback import climate
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.load import load_dataset
 from tiller.core.data.sources import Answer
-from tiller.core.data.store import save_dataset, save_details
+from tiller.core.data.store import save_dataset
+from tiller.core.data.updating import change_dataset
 from tiller.core.errors import DataError
 from tiller.core.features.columns import user_features
 
@@ -155,7 +156,7 @@ def test_all_that_is_said_of_a_dataset_is_saved_with_it(tmp_path):
     for table in ("yields", "regions", "weather", "series"):
         assert_frame_equal(getattr(opened, table), getattr(dataset, table))
     assert {name: getattr(opened, name) for name in facts} == facts
-    save_details(replace(dataset, name="Renamed", crop="oats"), tmp_path / "saved")
+    change_dataset(tmp_path / "saved", lambda own, _: replace(own, name="Renamed", crop="oats"))
     again = load_dataset((tmp_path / "saved").rename(tmp_path / "moved"))
     assert (again.name, again.crop, again.id) == ("Renamed", "oats", SOUND.id)
 

@@ -12,7 +12,8 @@ from pandas.testing import assert_frame_equal
 from pytest import approx
 
 from tiller.core.data.files import File, to_zip, unzip
-from tiller.core.data.load import build_dataset, extend_dataset, load_dataset
+from tiller.core.data.load import build_dataset, load_dataset
+from tiller.core.data.merging.merge import FileMerge
 from tiller.core.data.review import review
 from tiller.core.data.sources import Answer, recognise
 from tiller.core.data.store import dataset_zip, delete_dataset, keep_dataset
@@ -118,7 +119,7 @@ def test_a_saved_dataset_loads_again_unchanged(loess, tmp_path):
 
 def test_awkward_names_stay_text_in_the_zip_and_come_back():
     names = ["=1+1", "<b>Bold</b>", "NA", "007", 'Say "x", y', "@home"]
-    dataset = extend_dataset(build(yields_file(*names)), recognise([layer(*names)])).with_yields(2003, 0)
+    dataset = FileMerge([layer(*names)]).into(build(yields_file(*names))).with_yields(2003, 0)
     packed = File("a.zip", dataset_zip(dataset))
     assert b"\n'=1+1," in next(file for file in unzip(packed) if file.name == "yields.csv").content
     again = build(packed)
@@ -143,7 +144,7 @@ def test_kept_datasets_never_replace_each_other_or_leave_their_folder(tmp_path):
     workspace, dataset = Workspace(tmp_path), replace(build(yields_file("A")), name="../up")
     first, second = keep_dataset(dataset, workspace), keep_dataset(dataset, workspace)
     assert (first, second) == (workspace.datasets / "up", workspace.datasets / "up 2")
-    delete_dataset(first)
+    delete_dataset(first, workspace)
     assert list(workspace.datasets.iterdir()) == [second]
 
 

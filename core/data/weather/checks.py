@@ -67,7 +67,9 @@ class _Rows:
         return np.where(np.diff(self.place) == 0, np.diff(self.step), -1)
 
 
-def check_weather(table: pd.DataFrame, name: str, *, key: str = "region", monthly: bool = False) -> Weather:
+def check_weather(
+    table: pd.DataFrame, name: str, *, key: str = "region", monthly: bool = False, is_fragment: bool = False
+) -> Weather:
     """Checked weather from `date`, variables in our units and perhaps `key`. The index holds the file's row numbers."""
     record = _sorted_record(table, name, key, monthly)
     for column in list(record.values):
@@ -76,9 +78,10 @@ def check_weather(table: pd.DataFrame, name: str, *, key: str = "region", monthl
     record.report(_swap_crossed(record), "minimum and maximum temperature swapped, and put right")
     if not record.values:
         raise DataError(f"{name} has no weather values. Check that its columns hold numbers.")
-    if not monthly:
-        _fill_short_gaps(record)
-    _drop_long_gaps(record)
+    if not is_fragment:
+        if not monthly:
+            _fill_short_gaps(record)
+        _drop_long_gaps(record)
 
     checked = pd.DataFrame({"date": record.dates(record.step), **record.values})
     if "days" in table:
@@ -89,7 +92,15 @@ def check_weather(table: pd.DataFrame, name: str, *, key: str = "region", monthl
     repairs = pd.concat(record.repairs, ignore_index=True) if record.repairs else empty.repairs
     notes = repair_notes(name, repairs)
     left_out = pd.concat(record.left_out, ignore_index=True) if record.left_out else empty.left_out
-    return Weather(name=name, table=checked, monthly=monthly, notes=tuple(notes), repairs=repairs, left_out=left_out)
+    return Weather(
+        name=name,
+        table=checked,
+        monthly=monthly,
+        is_fragment=is_fragment,
+        notes=tuple(notes),
+        repairs=repairs,
+        left_out=left_out,
+    )
 
 
 def _sorted_record(table: pd.DataFrame, name: str, key: str, monthly: bool) -> _Rows:

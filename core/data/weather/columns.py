@@ -174,6 +174,10 @@ def _said_elsewhere(table: Table, variable: str, column: WeatherColumn) -> Weath
     return in_unit(column, variable, said[1]) if said else column
 
 
+def is_unit(variable: str, unit: str) -> bool:
+    return any(re.fullmatch(spelling, _compact(unit)) for spelling in UNITS.get(variable, TEMPERATURE_UNITS))
+
+
 def in_unit(column: WeatherColumn, variable: str, unit: str) -> WeatherColumn:
     units = UNITS.get(variable, TEMPERATURE_UNITS)
     factor, offset = next(size for spelling, size in units.items() if re.fullmatch(spelling, _compact(unit)))

@@ -20,6 +20,7 @@ from .record import Weather
 from .splice import spliced
 
 FARTHEST_KM = 75
+NO_WEATHER_FOR = "There is no weather for"
 # What people put beside a place in a file's name, as in "weather_Pest_2000-2020".
 NOT_A_PLACE = r"(?<![^_])(weather|climate|daily|monthly|met|data|nasa|power|(19|20)\d\d)(?![^_])"
 
@@ -69,7 +70,7 @@ def _of_one_kind(parts: Sequence[Weather], regions: pd.DataFrame) -> Weather:
         notes.append(f"The weather of {some(unused['title'].unique())} matches no region, and is not used.")
     served = set(links["region"])
     if lacking := [name for region, name in index.names.items() if region not in served]:
-        notes.append(f"There is no weather for {len(lacking):,} of {len(index.names):,} regions: {some(lacking)}.")
+        notes.append(f"{NO_WEATHER_FOR} {len(lacking):,} of {len(index.names):,} regions: {some(lacking)}.")
     places = links.dropna(subset="lat").drop_duplicates("region")[["region", "lat", "lon"]].reset_index(drop=True)
     ledger = joined(_accounted(part, unused["label"][unused["part"] == number]) for number, part in enumerate(parts))
     return replace(weather, places=places, notes=(*weather.notes, *notes), ledger=ledger)
@@ -130,7 +131,9 @@ def _rechecked(parts: list[Weather], table: pd.DataFrame | None = None) -> Weath
     """Files of one source as one record, checked for overlaps and for gaps between the files."""
     table = pd.concat([part.table for part in parts]) if table is None else table
     table.index = pd.Index(np.full(len(table), -1))
-    whole = check_weather(table, some((part.name for part in parts), 3), monthly=parts[0].monthly)
+    whole = check_weather(
+        table, some((part.name for part in parts), 3), monthly=parts[0].monthly, is_fragment=parts[0].is_fragment
+    )
     return replace(
         whole,
         source=parts[0].source,

@@ -19,6 +19,8 @@ DAY_OF_MONTH = ("day", "dy", "dd", "tag", "dia", "jour", "giorno", "日")
 DAY_OF_YEAR = ("doy", "day_of_year", "yday", "jday", "julian_day")
 DEKAD = ("dekad", "dek", "dekade")
 WRITTEN_DATE = r"\d{1,4}([-/.]\w{1,3}[-/.]\d{1,4}|年\d+月\d+日)([T ].*)?|(19|20)\d\d(-\d\d|[01]\d[0-3]\d)"
+WRITTEN_MONTH = r"\d{4}[-/.]\d\d?|\d\d?[-/.]\d{4}|[^\W\d]+\W*\d{4}"
+MONTHLY_DAYS = (1, 15, 16)
 SAMPLE_ROWS = 60
 FEWEST_PERIODS = 5
 DEKAD_DATES = 6  # 10, 20 and the four last days that a month can have
@@ -137,24 +139,39 @@ def is_monthly(dates: pd.Series) -> bool:
     return len(days) > 1 and np.diff(days).min() >= np.timedelta64(SHORTEST_MONTH_DAYS, "D")
 
 
-def periods(table: Table, dates: pd.Series) -> pd.DataFrame | None:
+def continues_months(table: Table, dates: pd.Series, *, after_months: bool) -> bool:
+    """Whether a few rows that continue a record are months: one date alone may be, and two far apart may be days."""
+    found = date_columns(table)
+    if "date" in found:
+        names_no_day = bool(table.text(found["date"]).head(SAMPLE_ROWS).str.fullmatch(WRITTEN_MONTH).all())
+    else:
+        names_no_day = not {"day", "doy", "dekad"} & set(found)
+    is_month_like = bool((dates.dt.day.isin(MONTHLY_DAYS) | dates.dt.is_month_end).all())
+    if dates.nunique() == 1:
+        return names_no_day or (after_months and is_month_like)
+    return is_monthly(dates) and (names_no_day or after_months or is_month_like)
+
+
+def periods(table: Table, dates: pd.Series, continued_days: float | None = None) -> pd.DataFrame | None:
     """The first `date` and the `days` of rows that are dekads, weeks or the like. None for daily rows.
 
     A dekad may be dated by any of its days. Any other period is taken to start on its date.
+    Rows that continue a record whose rows have `continued_days` need not be many to show their step.
     """
     if "days" in table.cells and "rain_mm" in table.cells:
         return pd.DataFrame({"date": dates, "days": table.numbers("days", required=True).astype(int)})
     distinct = pd.DatetimeIndex(np.sort(dates.unique()))
     steps = np.diff(distinct) / np.timedelta64(1, "D")
-    if len(steps) < FEWEST_PERIODS or (steps == 1).mean() > 0.05:
+    is_few = len(steps) < FEWEST_PERIODS
+    if (is_few and continued_days in (None, 1)) or (steps == 1).sum() > 0.05 * len(steps):
         return None
-    usual = np.median(steps)
+    usual = continued_days if is_few and continued_days else np.median(steps)
     if 10 <= usual <= 11 and distinct.day.nunique() <= DEKAD_DATES:
         first = 1 + 10 * ((dates.dt.day - 1) // 10).clip(upper=2)
         days = (dates.dt.days_in_month - 20).where(first == 21, 10)
         return pd.DataFrame({"date": dates - pd.to_timedelta(dates.dt.day - first, unit="D"), "days": days})
-    if (np.abs(steps - usual) <= 1).mean() < 0.7:
-        if len(steps) < 20:
+    if (np.abs(steps - usual) <= 1).sum() < 0.7 * len(steps):
+        if len(steps) < 20 or continued_days == 1:
             return None
         raise DataError(f"{table.name} has a row about every {usual:.0f} days, at no regular step. Give every day.")
     lengths = np.r_[np.where(steps <= usual + 1, steps, usual), usual].astype(int)

@@ -20,10 +20,11 @@ from ..variables import describe
 from ..yields.places import is_place_heading
 from .checks import check_weather
 from .columns import WeatherColumn, as_written, converted, find_columns, variable_in
-from .days import YEAR, are_within_years, date_columns, has_hours, is_monthly, periods, row_dates
+from .days import YEAR, are_within_years, continues_months, date_columns, has_hours, is_monthly, periods, row_dates
 from .evidence import Timing, blanks_are_dry, evident_units, likely_roles
 from .formats import weather_table
 from .header import POWER, constants_of, location_label, open_meteo_places, source_of, station_of
+from .known import KnownWeather
 from .record import MEAN, Weather
 
 PLACES = (
@@ -55,14 +56,18 @@ def is_weather_table(table: Table) -> bool:
     return False
 
 
-def weather_from_table(table: Table, *, key: str = "region") -> Weather:
+def weather_from_table(table: Table, *, key: str = "region", known: KnownWeather | None = None) -> Weather:
+    """Given the `known` weather that the table continues, that settles its step and units, and its gaps stay."""
     table = _one_row_a_month(table)
     dates = row_dates(table)
     fates: Fates = {column: used_as(part) for part, column in date_columns(table).items()}
-    monthly = is_monthly(dates)
+    if known is None:
+        monthly = is_monthly(dates)
+    else:
+        monthly = continues_months(table, dates, after_months=known.period_days is None)
     columns = _variables(table, monthly, fates)
     hourly = not monthly and has_hours(table)
-    spans = None if monthly or hourly else periods(table, dates)
+    spans = None if monthly or hourly else periods(table, dates, None if known is None else known.period_days)
     labels = _labels(table, key, dates, hourly, fates)
     constants = constants_of(table)
     places = _places(table, labels, constants, fates)
@@ -70,7 +75,7 @@ def weather_from_table(table: Table, *, key: str = "region") -> Weather:
 
     days = dates.dt.days_in_month if monthly else None if spans is None else spans["days"]
     step_days = 1 / 24 if hourly else 1 if days is None else days.mean()
-    rows, columns, notes = _in_our_units(table, columns, Timing(dates, step_days, places["lat"].median()))
+    rows, columns, notes = _in_our_units(table, columns, Timing(dates, step_days, places["lat"].median()), known)
     for variable, column in columns.items():
         fates[column.heading] = used_as(describe(variable).label.lower(), column.said if column.converts else "")
     if days is not None:
@@ -84,16 +89,16 @@ def weather_from_table(table: Table, *, key: str = "region") -> Weather:
     elif hourly:
         rows = _days_from_hours(table, rows, key, notes)
         fates[table.find("hour", "hr")] = used_as("hour")
-    elif "rain_mm" in rows and not monthly and blanks_are_dry(rain := rows["rain_mm"]):
+    elif "rain_mm" in rows and not monthly and known is None and blanks_are_dry(rain := rows["rain_mm"]):
         notes.append(f"{table.name}: rain is hardly ever 0, so its {rain.isna().sum():,} empty cells are dry days.")
         rows["rain_mm"] = rain.fillna(0)
 
     if MEAN in rows and "tmin_c" not in rows and "tmax_c" not in rows and days is not None:
         notes.append(f"{table.name} gives only the mean temperature, which stands for both minimum and maximum.")
-    weather = check_weather(rows, table.name, key=key, monthly=days is not None)
+    weather = check_weather(rows, table.name, key=key, monthly=days is not None, is_fragment=known is not None)
     left_out = pd.concat([table.left_out, weather.left_out], ignore_index=True)
     ledger = account(table, fates, left_out=left_out)
-    if RADIATION not in weather.table and "tmin_c" in weather.table and days is None:
+    if RADIATION not in weather.table and "tmin_c" in weather.table and days is None and known is None:
         notes.append(_no_radiation(table, ledger))
     used = pd.Series("", table.cells.index) if labels is None else labels
     used = used[~used.index.duplicated()].drop(left_out["row"], errors="ignore")
@@ -163,10 +168,14 @@ def lack_notes(weather: Weather) -> list[str]:
 
 
 def _in_our_units(
-    table: Table, columns: dict[str, WeatherColumn], timing: Timing
+    table: Table, columns: dict[str, WeatherColumn], timing: Timing, known: KnownWeather | None
 ) -> tuple[pd.DataFrame, dict[str, WeatherColumn], list[str]]:
     rows = pd.DataFrame({variable: as_written(table, variable, column) for variable, column in columns.items()})
-    evident = evident_units(table, columns, rows, timing)
+    evident = {}
+    if known is not None:
+        evident = known.units(columns, rows, timing.dates)
+        timing = replace(timing, lat=known.lat) if pd.isna(timing.lat) else timing
+    evident |= evident_units(table, columns | evident, rows, timing)
     columns = columns | evident
     rows = pd.DataFrame({variable: converted(rows[variable], variable, column) for variable, column in columns.items()})
     notes = [
@@ -257,7 +266,7 @@ def _as_periods(
     """Mean temperatures, total rain and the mean day's radiation, of months or shorter periods."""
     coded = rows.isin(WEATHER_CODES)
     rain, sun = columns.get("rain_mm"), columns.get(RADIATION)
-    if rain and rain.unit.endswith(("d", "day", "1", "s")) and "sum" not in key(rain.heading):
+    if rain and rain.unit.endswith(("d", "day", "1", "m2s")) and "sum" not in key(rain.heading):
         rows["rain_mm"] = rows["rain_mm"].where(coded["rain_mm"], (rows["rain_mm"] * days).round(2))
         notes.append(f"{table.name}: rain in mm a day was multiplied by the days of each period.")
     if sun and sun.unit and rows[RADIATION].median() > describe(RADIATION).plausible[1]:

@@ -23,6 +23,8 @@ class Weather:
     """The region column if there is one, `date` and the variables, sorted. The days of a long gap have no row."""
     monthly: bool = False
     """Whether a row is a month or, where the table has a column `days`, a period of that many days."""
+    is_fragment: bool = False
+    """Whether it continues another record, so that its blanks and gaps are left for that one's days to settle."""
     source: str = ""
     """The service that made the file, where the file says."""
     station: str = ""

@@ -24,6 +24,7 @@ from .totals import totals
 from .wording import wheat_rank, wording
 
 AMOUNTS = {"yield": YIELD, "area": "area_ha", "production": "production_t"}
+NO_YIELD = "no yield is given"
 OUR_UNITS = ("t/ha", "ha", "t", "")
 
 
@@ -41,17 +42,21 @@ class Yields:
     unit: str
     region_word: str
     switched_on: tuple[str, ...]
+    has_bare_yields: bool
+    """Whether a table names no unit for its yields, so that one was inferred."""
 
 
-def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False) -> Yields:
+def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False, is_addition: bool = False) -> Yields:
+    """An addition to a dataset keeps its seasons with no yield, because the dataset may have one for them."""
     sources = [read_figures(plan) for plan in plans]
     _check_one_crop(sources)
     crop = _crop_of(sources)
     figures = pd.concat([source.rows for source in sources], ignore_index=True)
     figures["region"] = region_keys(figures)
     figures, repeats = one_of_each(figures, sources)
+    has_bare_yields = bool(((figures["unit"] == "") & (figures["measure"] == "yield")).any())
     figures, unit_notes = with_units(figures, sources, crop)
-    seasons, yield_notes = with_yields(figures, sources, crop)
+    seasons, yield_notes = with_yields(figures, sources, crop, is_required=not is_addition)
     rows = seasons[SEASON].join(seasons[list(AMOUNTS)].apply(_unrounded).rename(columns=AMOUNTS))
     notes = [*(note for source in sources for note in source.notes), *unit_notes, *yield_notes]
     fates: dict[str, Fates] = {}
@@ -67,8 +72,10 @@ def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False) -> Yields
     described = rows.drop(columns=[*SEASON, *AMOUNTS.values()]).notna().any(axis=1)
     sums = set() if all(plan.options.as_saved for plan in plans) else totals(seasons.dropna(subset="yield"))
     reasons = _reasons(seasons, described, sums, None if keep_doubtful else crop_named(crop).highest_t_ha)
+    if is_addition:
+        reasons = reasons.mask(reasons == NO_YIELD, "")
     kept = seasons[reasons == ""]
-    if kept["yield"].isna().all():
+    if kept.empty or (kept["yield"].isna().all() and not is_addition):
         raise DataError(f"{seasons['file'].iloc[0]} has no yield that can be used: {reasons.iloc[0]}.")
 
     dropped = figures.merge(seasons[SEASON].assign(reason=reasons)[reasons != ""])
@@ -78,7 +85,7 @@ def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False) -> Yields
     used = figures.merge(kept[SEASON])
     empty = [name for measure, name in AMOUNTS.items() if kept[measure].isna().all()]
     return Yields(
-        rows=rows[reasons == ""].drop(columns=empty).reset_index(drop=True),
+        rows=rows[reasons == ""].drop(columns=[name for name in empty if name != YIELD]).reset_index(drop=True),
         names=unique_names(kept),
         parents=parents_of(kept),
         notes=tuple(notes),
@@ -88,6 +95,7 @@ def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False) -> Yields
         unit=next((unit for unit in used["unit"][used["measure"] == "yield"] if unit), "t/ha"),
         region_word=next(filter(None, (plan.region_word for plan in plans)), ""),
         switched_on=tuple(switched_on),
+        has_bare_yields=has_bare_yields,
     )
 
 
@@ -201,7 +209,7 @@ def _reasons(seasons: pd.DataFrame, described: pd.Series, sums: set[str], highes
     has_history = seasons["region"].isin(set(seasons["region"][yields.notna()]))
     faults = {
         "a total of other regions": seasons["region"].isin(sums),
-        "no yield is given": yields.isna() & ~(to_come & has_history),
+        NO_YIELD: yields.isna() & ~(to_come & has_history),
         "a negative yield": yields < 0,
     }
     if highest is not None:

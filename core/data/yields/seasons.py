@@ -130,7 +130,9 @@ def _evident_unit(place: str, seasons: pd.DataFrame, plan: Plan, crop: str, know
     raise _no_unit(place, written, crop)
 
 
-def with_yields(figures: pd.DataFrame, sources: list[Figures], crop: str) -> tuple[pd.DataFrame, list[str]]:
+def with_yields(
+    figures: pd.DataFrame, sources: list[Figures], crop: str, *, is_required: bool = True
+) -> tuple[pd.DataFrame, list[str]]:
     """The seasons with `yield` in t/ha, and what was done to get there. Area and production without a unit go."""
     seasons, given = by_season(figures), figures.dropna(subset="value")
     unitless = [
@@ -152,7 +154,7 @@ def with_yields(figures: pd.DataFrame, sources: list[Figures], crop: str) -> tup
             raise _no_unit(f"{files}: production divided by area", ratio, crop)
         yields = ratio * yield_unit(chosen).size_for(crop) if unitless and chosen else ratio
         notes.append(f"{files}: yield is production divided by {'sown area' if is_sown else 'area'}.")
-    else:
+    elif is_required:
         raise _no_yield(files, given, sources)
     notes += [f"{files}: the {measure} has no unit, so it is not kept." for measure in unitless]
     if is_sown:

@@ -32,15 +32,21 @@ MOST_SOLVED_FOR = 150
 def totals(rows: pd.DataFrame) -> set[str]:
     """The regions that add up others: by their name, by a code that others extend, or by their very figures."""
     names = rows.groupby("region")["name"].last()
+    found = totals_by_label(names)
+    while subtotals := _sums_of_neighbours(rows[~rows["region"].isin(found)]):
+        found |= subtotals
+    found |= _sums_of_any(rows[~rows["region"].isin(found)])
+    return found if len(found) < len(names) else set()
+
+
+def totals_by_label(names: pd.Series) -> set[str]:
+    """The regions whose name, or a code that others extend, shows them to be totals. `names` is indexed by region."""
     found = {region for region, name in names.items() if _named_as_total(str(region)) or _named_as_total(name)}
     if "china_mainland" in set(map(key, names.index)):
         found |= {region for region in names.index if key(region) == "china"}
     found |= _extended_codes(names.index.to_series())
     found |= _extended_leading_codes(names.index.to_series())
-    while subtotals := _sums_of_neighbours(rows[~rows["region"].isin(found)]):
-        found |= subtotals
-    found |= _sums_of_any(rows[~rows["region"].isin(found)])
-    return found if len(found) < len(names) else set()
+    return found
 
 
 def _named_as_total(label: str) -> bool:

@@ -2,23 +2,23 @@
 
 import os
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 import streamlit as st
 
-from tiller.core.data.about import ABOUT, About
+from tiller.core.data.about import About
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.examples import EXAMPLES, example_folder, is_ready
-from tiller.core.data.files import File
+from tiller.core.data.history import has_history, version_of
 from tiller.core.data.load import load_dataset
+from tiller.core.data.own_versions import own_version
 from tiller.core.data.store import delete_dataset
 from tiller.core.data.tables import TABLE_SUFFIXES
 from tiller.core.data.terms import Terms
-from tiller.core.errors import DataError
+from tiller.core.data.updating import Change, Updated, change_dataset
 from tiller.core.runs.workspace import Workspace
 from tiller.core.text import capitalised
 
@@ -26,6 +26,8 @@ from . import choices, confirm, earlier, show, visitor
 
 DEFAULT, REAL = "example:loess", "example:hungary"
 LONGEST_ACRONYM = 2
+ORIGINAL = "dataset-original"
+"""The choice of an original in place of the user's own version of it, as a class link makes."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class DatasetOnOffer:
     label: str
     """Tells it from others of the same name."""
     path: Path
+    own_version: str = ""
+    """The key of the user's changed version of an example or an offered dataset, which takes its place."""
 
 
 def sources(owner: Workspace | None = None) -> dict[str, DatasetOnOffer]:
@@ -42,11 +46,12 @@ def sources(owner: Workspace | None = None) -> dict[str, DatasetOnOffer]:
     A student is given the `owner` of a lesson, whose saved datasets then stand in place of their own.
     """
     workspace = owner or visitor.workspace()
-    paths = {f"saved:{path.name}": path for path in _datasets_in(workspace.datasets)}
+    own = _datasets_in(workspace.datasets)
+    paths = {f"saved:{path.name}": path for path in own}
     if offered := os.environ.get("TILLER_DATA"):
         paths |= {f"offered:{path.name}": path for path in _datasets_in(Path(offered))}
     names = {key: _name_of(path) for key, path in paths.items()}
-    uses = Counter(names.values())
+    uses = Counter(names[key] for key, path in paths.items() if own_version(path, workspace.datasets) is None)
     found = {}
     for key, path in paths.items():
         is_shared_name = uses[names[key]] > 1 and names[key] != path.name
@@ -55,21 +60,30 @@ def sources(owner: Workspace | None = None) -> dict[str, DatasetOnOffer]:
         if example.kind == "dataset" and is_ready(name):
             label = f"{example.title.removesuffix(' (simulated yields)')} (example)"
             found[f"example:{name}"] = DatasetOnOffer(example.title, label, example_folder(name))
+    for key, one in found.items():
+        version = None if key.startswith("saved:") else own_version(one.path, workspace.datasets)
+        if version is not None and version in own:
+            found[key] = replace(one, label=f"{one.name} (the original)", own_version=f"saved:{version.name}")
     return found
+
+
+def on_menu() -> dict[str, str]:
+    """The label of each dataset to choose from, by key. An original that the user has changed is there only in use."""
+    in_use = current_key()
+    return {key: one.label for key, one in sources().items() if not one.own_version or key == in_use}
 
 
 def _name_of(path: Path) -> str:
     """What a dataset calls itself, found without loading it, or else its file's name in words."""
-    with suppress(DataError, OSError):
-        if (path / ABOUT).is_file() and (name := About.read(File.at(path / ABOUT)).name):
-            return name
+    if name := About.at(path).name:
+        return name
     words = (path.name if path.is_dir() else path.stem).replace("_", " ")
     return words.upper() if len(words) <= LONGEST_ACRONYM else capitalised(words)
 
 
 def _datasets_in(folder: Path) -> list[Path]:
     def has_yields(path: Path) -> bool:
-        return any(file.name.lower().startswith("yields.") for file in path.iterdir())
+        return has_history(path) or any(file.name.lower().startswith("yields.") for file in path.iterdir())
 
     if folder.is_dir() and has_yields(folder):
         return [folder]
@@ -79,14 +93,13 @@ def _datasets_in(folder: Path) -> list[Path]:
 
 
 @st.cache_resource(max_entries=12, show_spinner="Loading the dataset")
-def _load(path: Path, changed_ns: int) -> Dataset:
+def _load(path: Path, version: object) -> Dataset:
     return load_dataset(path)
 
 
 def load(key: str, owner: Workspace | None = None) -> Dataset:
     path = sources(owner)[key].path
-    changed_ns = max(part.stat().st_mtime_ns for part in [path, *path.glob("*")])
-    dataset = _load(path, changed_ns)
+    dataset = _load(path, version_of(path) if path.is_dir() else path.stat().st_mtime_ns)
     if owner is None:
         earlier.scope_of(dataset)
     return dataset
@@ -95,7 +108,28 @@ def load(key: str, owner: Workspace | None = None) -> Dataset:
 def current_key() -> str:
     """Until the user chooses, the real example once it has been downloaded, or else the simulated one."""
     offered = sources()
-    return next(key for key in (choices.recall("dataset", ""), REAL, DEFAULT) if key in offered)
+    key = next(key for key in (choices.recall("dataset", ""), REAL, DEFAULT) if key in offered)
+    return key if choices.recall(ORIGINAL, "") == key else offered[key].own_version or key
+
+
+def current_path() -> Path:
+    """What `core.data.updating` takes to change the dataset in use."""
+    return sources()[current_key()].path
+
+
+def change(how: Change, *, siblings: bool = False) -> Updated:
+    """Save `how(dataset, progress)` in place of the dataset in use. Slow changes belong in a job."""
+    with st.spinner("Saving"):
+        updated = change_dataset(current_path(), how, siblings=siblings, workspace=visitor.workspace())
+    follow(updated.folder)
+    return updated
+
+
+def follow(folder: Path) -> None:
+    """Work on the dataset in a folder, such as the one that a change has just been saved in."""
+    for key, one in sources().items():
+        if one.path.resolve() == folder.resolve():
+            switch(key)
 
 
 def current() -> Dataset:
@@ -139,8 +173,10 @@ def delete_button(key: str, **look: Any) -> None:
     """Only the user's own datasets can be deleted. For the others nothing is drawn."""
     if key.startswith("saved:"):
         own = sources()[key]
-        also = "The files that you uploaded are not touched, and kept runs stay."
-        confirm.delete("dataset", own.label, partial(delete_dataset, own.path), key=key, also=also, **look)
+        also = "Its issued forecasts go with it. The files that you uploaded are not touched, and kept runs stay."
+        confirm.delete(
+            "dataset", own.label, partial(delete_dataset, own.path, visitor.workspace()), key=key, also=also, **look
+        )
 
 
 def choose(key: str) -> None:
@@ -151,5 +187,7 @@ def choose(key: str) -> None:
 
 def switch(key: str) -> None:
     """Work on another dataset, even a damaged one, so that it can be deleted."""
+    offered = sources()
     choices.remember("dataset", key)
+    choices.remember(ORIGINAL, key if key in offered and offered[key].own_version else "")
     choices.remember(choices.OPENED_RUN, "")

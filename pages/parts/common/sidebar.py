@@ -15,7 +15,7 @@ def draw() -> None:
     st.html(STYLE)
     with st.sidebar:
         with st.container(key="dataset-picker"), show.problems():
-            labels = {key: offered.label for key, offered in datasets.sources().items()}
+            labels = datasets.on_menu()
             key = datasets.current_key()
             mirror(st.selectbox, "Dataset", "dataset", key, datasets.switch, options=labels)
             if len(labels[key]) > LONGEST_NAME_IN_THE_BOX:

@@ -7,35 +7,39 @@ from tiller.core.crop.apsim.attach import ImportSettings, attach_output, simulat
 from tiller.core.crop.apsim.outputs import Output, read_output
 from tiller.core.crop.apsim.variables import COUNTERPARTS, DEPTH, MASS, OutputColumn
 from tiller.core.data.dataset import Dataset
-from tiller.core.data.files import File
+from tiller.core.data.pending import PendingFiles
 from tiller.core.data.variables import describe
 from tiller.core.runs.fingerprint import fingerprint
-from tiller.core.text import capitalised
-from tiller.pages.parts.common import show
+from tiller.core.text import capitalised, some
+from tiller.pages.parts.common import datasets, show, uploads
 
 
-@st.cache_resource(max_entries=4, show_spinner="Reading APSIM's output")
-def _read(digest: str, report: str | None, crop: str, _files: list[File]) -> Output:
-    return read_output(_files, report, crop)
+@st.cache_resource(max_entries=2, show_spinner="Reading APSIM's output")
+def _read(digest: str, report: str | None, crop: str, _waiting: PendingFiles) -> Output:
+    return read_output(_waiting.files(), report, crop)
 
 
-def attach_apsim(dataset: Dataset) -> Dataset | None:
-    """The dataset with the output attached, on the run in which the user presses Attach."""
-    uploads = st.file_uploader(
+def attach_apsim(dataset: Dataset) -> None:
+    """Take uploads of APSIM's output, ask what each simulation and column is, and save them in the dataset."""
+    waiting = uploads.pending("apsim-output")
+    uploads.receive(
         "APSIM output: Classic .out files, a Next Gen .db with its .db-wal, a csv export, or a zip of them",
+        "apsim-output",
+        waiting.add,
         accept_multiple_files=True,
-        key=f"apsim-output-{dataset.fingerprint}",
     )
-    if not uploads:
-        return None
+    if not waiting.names():
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(show.plain(some(waiting.names())), width="content")
+        st.button("Discard", icon=":material/close:", type="tertiary", key="apsim-discard", on_click=waiting.clear)
     with show.problems():
-        files = [File(upload.name, upload.getvalue()) for upload in uploads]
-        digest = fingerprint(files)
-        output = _read(digest, None, dataset.crop, files)
+        digest = fingerprint([dataset.id, waiting.version])
+        output = _read(digest, None, dataset.crop, waiting)
         if len(output.reports) > 1:
             first = output.reports.index(output.report)
             report = st.selectbox("Report", output.reports, first, key=f"apsim-report-{digest}")
-            output = _read(digest, report, dataset.crop, files)
+            output = _read(digest, report, dataset.crop, waiting)
         left, right = st.columns(2, gap="medium")
         with left:
             settings = _ask_simulations(dataset, output, f"{digest}-{output.report}")
@@ -44,8 +48,9 @@ def attach_apsim(dataset: Dataset) -> Dataset | None:
         attached = attach_output(dataset, output, settings)
         st.success(show.plain(attached.notes[-1]), icon=":material/check_circle:")
         if st.button("Attach" if dataset.apsim is None else "Attach in place of the present output", type="primary"):
-            return attached
-    return None
+            datasets.change(lambda current, _: attach_output(current, output, settings))
+            waiting.clear()
+            st.rerun()
 
 
 def _ask_simulations(dataset: Dataset, output: Output, key: str) -> ImportSettings:

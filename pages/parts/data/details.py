@@ -7,29 +7,23 @@ import streamlit as st
 
 from tiller.core.data.crops import CROPS
 from tiller.core.data.dataset import Dataset
-from tiller.core.data.store import save_details
 from tiller.core.data.units import YIELD_UNITS
 from tiller.core.data.variables import describe
 from tiller.core.data.yields.places import REGION_WORDS
 from tiller.pages.parts.common import datasets, show
 
-from . import manage
-
 WIDTH = 220
 
 
 def draw(dataset: Dataset) -> None:
-    is_own = datasets.current_key().startswith("saved:")
     label = f"{dataset.crop}, by {dataset.region_word}, in {dataset.unit}"
     with st.expander(show.plain(f"Details: {label}"), icon=":material/edit:"), show.problems():
         with st.form(f"details-{dataset.fingerprint}", border=False):
             edited = _ask(dataset)
-            is_sent = st.form_submit_button("Save" if is_own else "Save as my own copy", type="primary")
+            is_sent = st.form_submit_button("Save", type="primary")
         if is_sent:
-            if is_own:
-                save_details(replace(dataset, **edited), datasets.sources()[datasets.current_key()].path)
-            else:
-                manage.use(replace(dataset, **edited))
+            changed = {field: value for field, value in edited.items() if value != getattr(dataset, field)}
+            datasets.change(lambda current, _: replace(current, **changed))
             st.rerun()
 
 
@@ -48,7 +42,7 @@ def _ask(dataset: Dataset) -> dict[str, Any]:
             ),
         }
     if dataset.yearly_columns:
-        edited["known_ahead"] = st.multiselect(
+        known_ahead = st.multiselect(
             "Yearly columns that are known from sowing on",
             dataset.yearly_columns,
             dataset.known_ahead,
@@ -56,4 +50,5 @@ def _ask(dataset: Dataset) -> dict[str, Any]:
             placeholder="None",
             help="A forecast uses this year's value of these columns only. All others are unknown until harvest.",
         )
+        edited["known_ahead"] = tuple(known_ahead)
     return edited

@@ -10,11 +10,13 @@ from tiller.core.data.crops import CROPS
 from tiller.core.data.importing import Attempt
 from tiller.core.data.memory import remember
 from tiller.core.data.review import Review
-from tiller.core.data.sources import ROLES, Answer, Source
+from tiller.core.data.sources import ROLES, Source
 from tiller.core.data.tables.options import Columns, Layout
 from tiller.core.data.tables.roles import ROLES_IN
 from tiller.core.data.units import YIELD_UNITS
 from tiller.pages.parts.common import column_roles, show, visitor
+
+from . import draft
 
 AUTOMATIC = "As the file shows"
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
@@ -39,16 +41,10 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 
-Answers = dict[str, Answer]
 Ask = Callable[..., None]
 
 
-def _change(answers: Answers, label: str, **values: Any) -> None:
-    answers[label] = answers.get(label, Answer()).changed(**values)
-
-
 def _ask(
-    answers: Answers,
     source: Source,
     title: str,
     name: str,
@@ -71,14 +67,14 @@ def _ask(
         placeholder=hint,
         key=key,
         width=CHOICE_WIDTH,
-        on_change=lambda: _change(answers, source.label, **{name: st.session_state[key]}),
+        on_change=lambda: draft.answer(source.label, **{name: st.session_state[key]}),
         **look,
     )
 
 
-def card(source: Source, attempt: Attempt, answers: Answers, problem: str) -> None:
+def card(source: Source, attempt: Attempt, problem: str) -> None:
     found = attempt.reviews[source.label]
-    ask = partial(_ask, answers, source)
+    ask = partial(_ask, source)
     with st.container(border=True):
         st.markdown(f"**{show.plain(source.label)}** &ensp; :gray[{show.plain(found.summary or ' ')}]")
         with st.container(horizontal=True):
@@ -88,16 +84,16 @@ def card(source: Source, attempt: Attempt, answers: Answers, problem: str) -> No
             st.error(show.plain(problem), icon=":material/error:")
         elif remark := source.problem if source.role == "unused" else found.remark:
             st.caption(show.plain(remark))
-        _near_misses(source, found, answers)
-        _roles(source, attempt, answers, is_at_fault=bool(problem))
+        _near_misses(source, found)
+        _roles(source, attempt, is_at_fault=bool(problem))
         with st.expander("First rows, and more choices", type="compact"):
             if found.preview is not None:
                 st.dataframe(found.preview, placeholder="")
             if source.role != "boundaries":
-                _reading_choices(ask, source, found, answers)
+                _reading_choices(ask, source, found)
 
 
-def _roles(source: Source, attempt: Attempt, answers: Answers, *, is_at_fault: bool) -> None:
+def _roles(source: Source, attempt: Attempt, *, is_at_fault: bool) -> None:
     """The file's ledger, and each column's role."""
     found, layout = attempt.reviews[source.label], attempt.layouts.get(source.label)
 
@@ -105,25 +101,25 @@ def _roles(source: Source, attempt: Attempt, answers: Answers, *, is_at_fault: b
         """What was remembered becomes part of the answer, so that a role can be taken back."""
         if layout is not None and found.is_remembered:
             remember(visitor.workspace(), [layout.changed(columns=())])
-        _change(answers, source.label, columns=columns, region=None, year=None, value=None)
+        draft.answer(source.label, columns=columns, region=None, year=None, value=None)
 
     if found.likely_roles and layout is not None:
         guess = (*layout.columns, *found.likely_roles)
         st.button("Yes, use them so", key=f"import-{source.label}-guess", type="primary", on_click=keep, args=(guess,))
     if found.is_remembered and layout is not None:
-        forget = partial(_forget, answers, source.label, layout)
+        forget = partial(_forget, source.label, layout)
         st.button("Forget what I said of these headings", key=f"import-{source.label}-forget", on_click=forget)
     is_open = is_at_fault or bool(source.answer.columns)
     with st.expander("What became of each column and row", type="compact", expanded=is_open):
-        if attempt.dataset is not None:
-            column_roles.ledger(attempt.dataset.ledger[attempt.dataset.ledger["file"] == source.label])
+        if not attempt.problem:
+            column_roles.ledger(attempt.ledger[attempt.ledger["file"] == source.label])
         if layout is not None and source.role in ROLES_IN:
             column_roles.ask(source.label, found.headings, ROLES_IN[source.role], layout.columns, keep)
 
 
-def _forget(answers: Answers, label: str, layout: Layout) -> None:
+def _forget(label: str, layout: Layout) -> None:
     remember(visitor.workspace(), [Layout(headings=layout.headings)])
-    answers.pop(label, None)
+    draft.forget(label)
 
 
 def _columns(ask: Ask, source: Source, found: Review) -> None:
@@ -152,7 +148,7 @@ def _columns(ask: Ask, source: Source, found: Review) -> None:
             ask("Its figures are", "measure", None, MEASURES)
 
 
-def _reading_choices(ask: Ask, source: Source, found: Review, answers: Answers) -> None:
+def _reading_choices(ask: Ask, source: Source, found: Review) -> None:
     with st.container(horizontal=True):
         ask("Row of the headings", "header_row", None, {row: f"Row {row}" for row in range(1, 51)})
         ask("Decimal mark", "decimal", None, DECIMALS)
@@ -166,11 +162,11 @@ def _reading_choices(ask: Ask, source: Source, found: Review, answers: Answers) 
             found.kinds,
             format_func=lambda kind: f"{kind[0]} is {kind[1] or 'empty'}",
             key=key,
-            on_change=lambda: _change(answers, source.label, only=tuple(st.session_state[key])),
+            on_change=lambda: draft.answer(source.label, only=tuple(st.session_state[key])),
         )
 
 
-def _near_misses(source: Source, found: Review, answers: Answers) -> None:
+def _near_misses(source: Source, found: Review) -> None:
     """Similar names are joined only when the user ticks them."""
     confirmed = dict(source.answer.confirmed)
     offers = dict(sorted((found.near_misses | confirmed).items()))
@@ -178,7 +174,7 @@ def _near_misses(source: Source, found: Review, answers: Answers) -> None:
         return
 
     def confirm(pairs: Mapping[str, str]) -> None:
-        _change(answers, source.label, confirmed=tuple(pairs.items()))
+        draft.answer(source.label, confirmed=tuple(pairs.items()))
 
     st.markdown("These names are alike but not the same. Tick those that are the same place.")
     with st.container(horizontal=True, vertical_alignment="center"):

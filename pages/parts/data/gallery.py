@@ -51,7 +51,9 @@ def _action(name: str, example: Example) -> None:
     key = f"example:{name}"
     if example.kind == "field":
         st.page_link("pages/field_soil.py", label="Open in Field soil", icon=":material/arrow_forward:")
-    elif datasets.current_key() == key:
+        return
+    key = datasets.sources()[key].own_version or key
+    if datasets.current_key() == key:
         st.button("In use", icon=":material/check:", disabled=True, key=f"open-{name}")
     elif st.button("Open", key=f"open-{name}"):
         datasets.choose(key)

@@ -1,5 +1,8 @@
 """The views of the dataset in use: map and trend, coverage, outliers, correlations, tables, and how it was read."""
 
+from collections.abc import Sequence
+
+import pandas as pd
 import streamlit as st
 
 from tiller.core.data.dataset import YIELD, Dataset
@@ -144,18 +147,18 @@ def _tables(dataset: Dataset, summary: Summary) -> None:
     )
 
 
-def reading_notes(dataset: Dataset) -> None:
+def reading_notes(notes: Sequence[str], left_out: pd.DataFrame) -> None:
     """What the readers assumed, and every row that they left out."""
-    if dataset.notes:
-        st.markdown("\n".join(f"- {show.plain(' '.join(note.split()))}" for note in dataset.notes))
-    if dataset.left_out.empty:
+    if notes:
+        st.markdown("\n".join(f"- {show.plain(' '.join(note.split()))}" for note in notes))
+    if left_out.empty:
         st.caption("No row of the files was left out.")
     else:
-        show.table(dataset.left_out, "rows-left-out", {"reason": "Why it was left out"}, height="auto")
+        show.table(left_out, "rows-left-out", {"reason": "Why it was left out"}, height="auto")
 
 
 def _notes_and_ledger(dataset: Dataset, summary: Summary) -> None:
-    reading_notes(dataset)
+    reading_notes(dataset.notes, dataset.left_out)
     column_roles.ledger(dataset.ledger)
 
 

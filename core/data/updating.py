@@ -1,0 +1,308 @@
+"""Changing a saved dataset in place: with further files, the latest weather or any other change, and undoing that."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from ..errors import DataError
+from ..runs.analysis import Progress, quiet
+from ..runs.folders import delete_folder
+from ..runs.workspace import Workspace
+from . import history
+from .about import About
+from .changes import changes_between
+from .dataset import Dataset
+from .files import File, files_at
+from .load import dataset_in
+from .merging.merge import FileMerge
+from .own_versions import is_lent, origin_file, own_version
+from .siblings import sibling_folders
+from .sources import BELONGINGS_FILE, Answer, recognise
+from .store import DATASET_FILES, dataset_files, keep_files, own_datasets_locked
+from .weather.fetch import with_latest_weather
+
+Change = Callable[[Dataset, Progress], Dataset]
+NOTHING_NEW = "Nothing changes: the dataset has all of this already."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Updated:
+    """What a change did to a dataset, or would do."""
+
+    dataset: Dataset
+    """As it is afterwards."""
+    folder: Path
+    """Where it lies afterwards. For an example, that is the user's own version."""
+    changes: tuple[str, ...]
+    """What is new, corrected or gone, in sentences. There are none if nothing changed."""
+    cautions: tuple[str, ...]
+    """What the change leaves out of date or incomplete."""
+    corrections: pd.DataFrame
+    """`table`, `region`, `when`, `column`, `old` and `new` of the values that were replaced."""
+    notes: tuple[str, ...]
+    ledger: pd.DataFrame
+    left_out: pd.DataFrame
+    """These three tell how the new files were read."""
+    siblings: tuple["Updated", ...] = ()
+    """The same for each other crop of the same import that changed with it."""
+
+    def __repr__(self) -> str:
+        lines = [f"{self.dataset.name}:", *(self.changes or [NOTHING_NEW]), *self.cautions]
+        return "\n".join(["\n  ".join(lines), *map(repr, self.siblings)])
+
+
+@dataclass(frozen=True, eq=False)
+class _Opened:
+    """A dataset as it was read, with what it takes to write it back."""
+
+    path: Path
+    dataset: Dataset
+    version: object
+    read_files: list[str]
+    """The files that the dataset was made from. Any others in its folder are left alone."""
+    is_lent: bool
+
+
+def update(
+    dataset: str | Path,
+    files: Iterable[str | Path | File] | str | Path | File = (),
+    answer: Answer | None = None,
+    *,
+    weather: bool = False,
+    replace_weather: bool = False,
+    keep_doubtful: bool = False,
+    name: str | None = None,
+    known_ahead: Iterable[str] = (),
+    region_word: str | None = None,
+    dry_run: bool = False,
+    workspace: Workspace | None = None,
+    progress: Progress = quiet,
+) -> Updated:
+    """Merge files into a dataset's folder, whole or not at all. `undo_update` takes it back.
+
+    New days, regions, years and series are added, given values replace old ones, and a blank erases nothing. Crops
+    that were imported together all get the weather and places, and each its own yields from a table of several.
+
+    Parameters:
+        dataset: its folder. An example is not written to: the result's `folder` is then the user's own version.
+        files: tables, weather, map layers, zips or folders.
+        answer: what the files leave open, such as `Answer(unit="dt/ha")`.
+        weather: whether to bring the weather up to date from NASA POWER too.
+        replace_weather: whether the files' weather takes the place of all that the dataset has.
+        keep_doubtful: whether to keep impossible yields, and zeros with no harvested area.
+        name: a new name for the dataset.
+        known_ahead: further yearly columns that are known from sowing on.
+        region_word: what one region is called.
+        dry_run: whether only to tell what would change.
+    """
+    path, workspace = Path(dataset), workspace or Workspace()
+    given = _given_files(files, path)
+    if not (given or weather or name or known_ahead or region_word):
+        raise DataError("There is nothing to update with. Give files, or ask for the latest weather (--weather).")
+    merge = FileMerge(given, {}, answer or Answer(), replace_weather=replace_weather, keep_doubtful=keep_doubtful)
+
+    def change(own: Dataset, progress: Progress) -> Dataset:
+        own = merge.into(own, progress) if given else own
+        own = own.described(name=name, known_ahead=known_ahead, region_word=region_word)
+        return with_latest_weather(own, progress) if weather else own
+
+    def change_sibling(sibling: Dataset, progress: Progress) -> Dataset:
+        sibling = merge.into_sibling(sibling, progress) if given else sibling
+        return with_latest_weather(sibling, progress) if weather else sibling
+
+    return apply_change(path, change, change_sibling, workspace, progress, dry_run=dry_run)
+
+
+def change_dataset(
+    path: Path, change: Change, progress: Progress = quiet, *, siblings: bool = True, workspace: Workspace | None = None
+) -> Updated:
+    """Save `change(dataset, progress)` in the dataset's place and, with `siblings`, do so for each sibling crop."""
+    return apply_change(path, change, change if siblings else None, workspace or Workspace(), progress)
+
+
+def apply_change(
+    path: Path,
+    change: Change,
+    change_sibling: Change | None,
+    workspace: Workspace,
+    progress: Progress = quiet,
+    *,
+    dry_run: bool = False,
+) -> Updated:
+    """Work out a change with no lock held, and save it if nobody else has meanwhile. If one has, start again."""
+    while True:
+        own = _open(path, workspace)
+        results = {own: _updated(own, change(own.dataset, progress))}
+        cautions = []
+        if change_sibling is not None:
+            for folder in _other_crops(own.path):
+                try:
+                    sibling = _open(folder, workspace)
+                    results[sibling] = _updated(sibling, change_sibling(sibling.dataset, progress))
+                except DataError as error:
+                    cautions.append(f"{About.at(folder).name or folder.name} is not changed. {error}")
+        changed = {opened: result for opened, result in results.items() if result.changes}
+        saved = changed if dry_run else _save(changed, workspace)
+        if saved is not None:
+            result = saved.pop(own, results[own])
+            return replace(result, cautions=(*result.cautions, *cautions), siblings=tuple(saved.values()))
+
+
+def undo_update(
+    dataset: str | Path, *, token: str | None = None, dry_run: bool = False, workspace: Workspace | None = None
+) -> history.Step:
+    """Take back the last change to a dataset's folder, in its sibling crops too, and tell which that was.
+
+    Given the `token` of a step, it refuses to undo any other, as a second click would.
+    """
+    workspace = workspace or Workspace()
+    folder = _in_use(Path(dataset), workspace)
+    family = [other for other in sibling_folders(folder) if history.has_history(other)]
+    with _all_locked([other for other in family if not is_lent(other, workspace)]):
+        step = None if is_lent(folder, workspace) else history.last_step(folder)
+        if step is None or token not in (None, step.token):
+            raise DataError(f"{folder.name} has no {'such ' if token else ''}change to undo.")
+        last = {other: history.last_step(other) for other in family}
+        steps = {other: own for other, own in last.items() if own is not None and own.token == step.token}
+        for other, own in steps.items():
+            history.check_untouched(other, own)
+        if dry_run:
+            return step
+        for other, own in steps.items():
+            if not own.is_first:
+                history.undo_step(other, own)
+    for other in (other for other, own in steps.items() if own.is_first):
+        delete_folder(other)  # Windows moves no folder while its lock is open
+    return step
+
+
+def _given_files(files: Iterable[str | Path | File] | str | Path | File, dataset: Path) -> list[File]:
+    found = []
+    for file in [files] if isinstance(files, str | Path | File) else files:
+        if isinstance(file, File):
+            found.append(file)
+        elif not isinstance(file, str | Path):
+            raise DataError(f"A {type(file).__name__} is not a file. Give paths, and save a table with to_csv first.")
+        elif dataset.resolve() in (Path(file).resolve(), Path(file).resolve().parent):
+            raise DataError(f"{file} is in the dataset's own folder, where it counts as part of it. Move it out first.")
+        else:
+            found += files_at(file) if Path(file).is_dir() else [File.at(file)]
+    return found
+
+
+def _in_use(path: Path, workspace: Workspace) -> Path:
+    """The user's own version of a dataset, where there is one."""
+    if not path.exists():
+        raise DataError(f"There is no dataset {path}.")
+    return (own_version(path, workspace.datasets) if is_lent(path, workspace) else None) or path.resolve()
+
+
+def _other_crops(path: Path) -> list[Path]:
+    return [folder for folder in sibling_folders(path) if folder != path]
+
+
+def _open(path: Path, workspace: Workspace) -> _Opened:
+    path = _in_use(path, workspace)
+    lent = is_lent(path, workspace)
+    if not (lent or path.is_dir()):
+        raise DataError(f"{path} is a file, and only a dataset's folder can be updated. Make one: tiller read --save.")
+    version = history.version_of(path)
+    try:
+        files = files_at(path)
+        sources = recognise(files)
+        dataset = dataset_in(sources, path)
+    except (DataError, FileNotFoundError):
+        if history.version_of(path) == version:
+            raise
+        return _open(path, workspace)  # its first change came while it was being read
+    unused = {source.file.name for source in sources} - {s.file.name for s in sources if s.role != "unused"}
+    read_files = [file.name for file in files if file.name not in (*unused, BELONGINGS_FILE)]
+    return _Opened(path, dataset, version, read_files, lent)
+
+
+def _updated(opened: _Opened, after: Dataset) -> Updated:
+    """The account of the new files follows the dataset's own. What it only repeats is kept once."""
+    before = opened.dataset
+    changes = changes_between(before, after)
+    notes = list(after.notes)
+    for note in before.notes:
+        if note in notes:
+            notes.remove(note)
+    once = {
+        "notes": tuple(dict.fromkeys(after.notes)),
+        "ledger": after.ledger.drop_duplicates(keep="last", ignore_index=True),
+        "left_out": after.left_out.drop_duplicates(ignore_index=True),
+    }
+    return Updated(
+        dataset=replace(after, id=before.id, **once) if changes.sentences else before,
+        folder=opened.path,
+        changes=changes.sentences,
+        cautions=changes.cautions,
+        corrections=changes.corrections,
+        notes=tuple(dict.fromkeys(notes)),
+        ledger=after.ledger.iloc[len(before.ledger) :],
+        left_out=after.left_out.iloc[len(before.left_out) :],
+    )
+
+
+@contextmanager
+def _all_locked(folders: Iterable[Path]) -> Iterator[None]:
+    """Always in the same order, so that two updates of sibling crops cannot wait for each other."""
+    with ExitStack() as locks:
+        for folder in sorted(folders):
+            locks.enter_context(history.locked(folder))
+        yield
+
+
+def _save(results: dict[_Opened, Updated], workspace: Workspace) -> dict[_Opened, Updated] | None:
+    """The results, each with the folder that now holds it; or None if one of the datasets has changed meanwhile."""
+    files = {opened: dataset_files(result.dataset) for opened, result in results.items()}
+    in_workspace = [opened for opened in files if opened.is_lent or opened.path.parent == workspace.datasets.resolve()]
+    if in_workspace:
+        workspace.check_room(sum(len(content) for opened in in_workspace for content in files[opened].values()))
+    new_step = partial(history.Step, token=secrets.token_hex(8), made=datetime.now(UTC))
+    saved = {}
+    with ExitStack() as held:
+        if any(opened.is_lent for opened in files):
+            held.enter_context(own_datasets_locked(workspace))
+        held.enter_context(_all_locked(opened.path for opened in files if not opened.is_lent))
+        if any(_has_changed(opened, workspace) for opened in files):
+            return None
+        with ExitStack() as undo:
+            for opened, result in results.items():
+                step = new_step(changes=result.changes, is_first=opened.is_lent)
+                saved[opened] = replace(result, folder=_write(opened, files[opened], step, workspace, undo))
+            undo.pop_all()
+    return saved
+
+
+def _has_changed(opened: _Opened, workspace: Workspace) -> bool:
+    if opened.is_lent:
+        return own_version(opened.path, workspace.datasets) is not None
+    return history.version_of(opened.path) != opened.version
+
+
+def _write(opened: _Opened, files: dict[str, bytes], step: history.Step, workspace: Workspace, undo: ExitStack) -> Path:
+    """Write one dataset, and tell `undo` how to take that back if a sibling's write fails."""
+    if opened.is_lent:
+        folder = keep_files(files | origin_file(opened.path) | history.first_step_files(step), workspace)
+        undo.callback(delete_folder, folder)
+        return folder
+    folder = opened.path
+    gone = [name for name in opened.read_files if not any(_is_same_file(folder, name, new) for new in files)]
+    in_the_way = [name for name in files if name not in opened.read_files and (folder / name).exists()]
+    is_tillers = About.at(folder).is_saved and set(gone) <= set(DATASET_FILES) and not in_the_way
+    history.rewrite(folder, dict.fromkeys(gone) | files, step, keep_originals=not is_tillers)
+    undo.callback(lambda: history.undo_step(folder, history.last_step(folder) or step))
+    return folder
+
+
+def _is_same_file(folder: Path, name: str, other: str) -> bool:
+    """On Windows and macOS, Yields.csv is yields.csv."""
+    return (folder / other).exists() and (folder / name).samefile(folder / other)

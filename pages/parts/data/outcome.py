@@ -1,0 +1,131 @@
+"""What the waiting uploads would become, shown before it is done: changes to the dataset in use, or new datasets."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from tiller.core.data.dataset import YIELD
+from tiller.core.data.files import GZIP, MB
+from tiller.core.data.importing import Attempt, ImportRequest, NewDataset, save_new, save_update
+from tiller.core.data.updating import NOTHING_NEW, Updated
+from tiller.core.text import capitalised, counted
+from tiller.pages.parts.common import datasets, running, show
+from tiller.pages.parts.common.mirror import Widget, mirror
+
+from . import draft, manage, views
+
+QUICK_BYTES = 2 * MB  # more than this is read in a background job
+PACKED = 10  # about how much a workbook, zip or gzip grows when it is opened
+QUICK_WEATHER_ROWS = 500_000
+CORRECTIONS = {
+    "table": "Table",
+    "region": "{Region}",
+    "when": "When",
+    "column": "Column",
+    "old": "Was",
+    "new": "Becomes",
+}
+
+
+def is_quick(request: ImportRequest) -> bool:
+    """Whether the uploads, and the dataset that they may change, are small enough to be worked on in the page."""
+    size = 0
+    for path in request.waiting.paths().values():
+        with path.open("rb") as file:
+            size += path.stat().st_size * (PACKED if file.read(2) in (b"PK", GZIP) else 1)
+    weather = request.current.any_weather
+    return size < QUICK_BYTES and (weather is None or len(weather) < QUICK_WEATHER_ROWS)
+
+
+def draw(request: ImportRequest, attempt: Attempt) -> None:
+    current = show.plain(request.current.name)
+    if attempt.has_yields and attempt.sources:
+        targets = {"update": f"Update “{request.current.name}”", "new": "Make a new dataset"}
+        shown = {target: show.plain(words) for target, words in targets.items()}
+        _ask(st.radio, "These files", "target", attempt.target, options=shown, horizontal=True)
+    elif attempt.target == "update":
+        st.caption(f"These files hold no yields, so they add to **{current}**. For a new dataset, add its yields.")
+    _options(request, attempt)
+    if attempt.problem:
+        st.caption(f"Correct the choices above, or upload a mended file. Until then, **{current}** stays in use.")
+        return
+    if attempt.update is not None:
+        _update(request, attempt, attempt.update)
+    else:
+        _new_datasets(request, attempt)
+    with st.expander(f"Notes, and rows left out ({len(attempt.left_out):,})", expanded=True):
+        views.reading_notes(attempt.notes, attempt.left_out)
+
+
+def _ask(widget: Widget, label: str, name: str, value: Any, **look: Any) -> None:
+    mirror(widget, label, f"import-{name}", value, lambda chosen: draft.choose(**{name: chosen}), **look)
+
+
+def _options(request: ImportRequest, attempt: Attempt) -> None:
+    said = request.choices
+    if len(attempt.crops) > 1:
+        chosen = [crop for crop in said.crops if crop in attempt.crops]
+        hint = "Each becomes a dataset, and they share their weather: one fetch or upload then serves them all."
+        look = {"options": attempt.crops, "placeholder": "Choose two or more", "help": hint}
+        _ask(st.multiselect, "Import several crops at once", "crops", chosen, **look)
+    has_weather = any(source.role == "weather" for source in attempt.sources)
+    with st.container(horizontal=True):
+        if attempt.has_yields:
+            hint = "Impossible yields, and zeros with no harvested area, are left out unless you keep them."
+            _ask(st.checkbox, "Keep doubtful yields", "keep_doubtful", said.keep_doubtful, help=hint)
+        if attempt.target == "update" and has_weather and request.current.any_weather is not None:
+            hint = "Otherwise new days are added, corrected ones replace the old, and all others stay."
+            _ask(st.checkbox, "Replace all the dataset's weather", "replace_weather", said.replace_weather, help=hint)
+
+
+def _update(request: ImportRequest, attempt: Attempt, update: Updated) -> None:
+    changed = [one for one in (update, *update.siblings) if one.changes]
+    if not changed:
+        show.info(NOTHING_NEW)
+    for one in changed:
+        st.markdown(f"**What changes in “{show.plain(one.dataset.name)}”**")
+        show.bullets(one.changes)
+    for caution in dict.fromkeys(caution for one in (update, *update.siblings) for caution in one.cautions):
+        st.warning(show.plain(caution), icon=":material/warning:")
+    if len(update.corrections):
+        with st.expander(f"Corrected values ({len(update.corrections):,})", expanded=True):
+            show.table(update.corrections, "corrections", CORRECTIONS, terms=update.dataset.terms, height="auto")
+    if not changed:
+        return
+    if not datasets.current_key().startswith("saved:"):
+        show.notes("The original is kept: undo, or delete your version, and it comes back.")
+    save = partial(save_update, request, list(attempt.layouts.values()))
+    folder = None
+    if not is_quick(request):
+        folder = running.task(f"update-{request.state}", save, "Update this dataset")
+    elif st.button("Update this dataset", type="primary", icon=":material/check:", key=f"update-{request.state}"):
+        with st.spinner("Saving"):
+            folder = save()
+    if folder is not None:
+        datasets.follow(folder)
+        st.rerun()
+
+
+def _new_datasets(request: ImportRequest, attempt: Attempt) -> None:
+    is_one = len(attempt.new) == 1
+    for new in attempt.new:
+        show.finding(_extent(new) if is_one else f"{capitalised(new.outline.crop)}: {_extent(new)}")
+    manage.badges(attempt.new[0].parts)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", attempt.name, max_chars=80, width=320)
+        label = "Use this dataset" if is_one else f"Use these {len(attempt.new)} datasets"
+        is_pressed = st.button(label, type="primary", icon=":material/check:")
+    if is_pressed:
+        with st.spinner("Saving"):
+            folders = save_new(request, attempt, name)
+        datasets.follow(folders[0])
+        st.rerun()
+
+
+def _extent(new: NewDataset) -> str:
+    rows = new.outline.observed
+    return (
+        f"{len(rows):,} yields for {counted(len(new.outline.regions), new.outline.terms.region)}, "
+        f"{rows['year'].min()} to {rows['year'].max()}, averaging {rows[YIELD].mean():.2f} t/ha."
+    )
