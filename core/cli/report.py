@@ -43,9 +43,9 @@ def report(
     """Write a study as one folder: report, figures, tables, methods, data and settings. Or replay such a folder."""
     from ..data.files import File
     from ..report.settings import ReportSettings, read_settings
-    from ..report.study import run_or_reuse
     from ..report.writing import to_replay, write_report
     from ..runs.parallel import cluster
+    from ..runs.reuse import run_or_reuse
     from . import regional, shared
 
     earlier, named = to_replay(dataset, out), model_names(models)

@@ -1,9 +1,8 @@
 """A lesson on paper: the students' worksheet, and the teacher's key with the computed answers."""
 
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
-from typing import Any
 
 import jinja2
 import plotly.graph_objects as go
@@ -12,9 +11,8 @@ from ..data.dataset import Dataset
 from ..errors import DataError
 from ..figures.embedded import drawing_scripts, figure_html
 from ..figures.printed_charts import Figure
-from ..runs.analysis import Analysis, Progress, R, Settings, between, quiet
-from ..runs.recent import RunRequest
-from ..runs.saved import DamagedRun
+from ..runs.analysis import Progress, between, quiet
+from ..runs.reuse import run_or_reuse
 from ..text import counted
 from .plan import LessonPlan, LessonStep
 from .puzzle import Puzzle
@@ -40,28 +38,15 @@ class _Task:
     puzzle: Puzzle
 
 
-@dataclass(frozen=True)
-class _Computing:
-    """A `Runner` that saves each run, where the lesson's screens then find it."""
-
-    progress: Progress
-
-    def __call__(self, analysis: Analysis[R], data: Any, settings: Settings, /) -> R:
-        request = RunRequest(analysis, data, settings)
-        with suppress(DamagedRun):
-            if (result := request.saved()) is not None:
-                return result
-        return request.compute(self.progress)
-
-
 def prepare_worksheets(plan: LessonPlan, dataset: Dataset, progress: Progress = quiet) -> Worksheets:
-    """Run the analyses of every step, and write both pages from their results."""
+    """Write both pages. The analyses behind them are saved as runs, where the lesson's screens then find them."""
     tasks, left_out, count = [], [], len(plan.steps)
     for number, step in enumerate(plan.steps, start=1):
         share = between(progress, (number - 1) / count, number / count)
         share(0, step.title)
+        results = LessonResults(dataset, partial(run_or_reuse, progress=share))
         try:
-            tasks.append(_Task(number, step, step.pose(LessonResults(dataset, _Computing(share)))))
+            tasks.append(_Task(number, step, step.pose(results)))
         except DataError as error:
             left_out.append(f"Step {number}, “{step.title}”, is left out. {error}")
     if not tasks:

@@ -8,8 +8,9 @@ from ..data.dataset import Dataset
 from ..data.files import to_zip
 from ..evaluation.result import Evaluation
 from ..runs.analysis import Progress, Result, Settings, between, quiet
+from ..runs.reuse import run_or_reuse
 from .settings import ReportSettings
-from .study import follow_up, run_or_reuse
+from .study import follow_up
 
 
 class ExportSettings(Settings):

@@ -1,7 +1,6 @@
 """The analyses of a study, each run once."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,8 +16,6 @@ from ..explain.explanation import Explanation
 from ..features.selection import select_features
 from ..hindcast.family import Key
 from ..runs.analysis import Analysis, Progress, R, Settings, between
-from ..runs.recent import RunRequest
-from ..runs.saved import DamagedRun
 from ..selection.result import Selection
 from .settings import ReportSettings
 
@@ -28,15 +25,6 @@ Run = Callable[[Analysis[Any], Any, Settings, Progress], Any]
 
 def run_afresh(analysis: Analysis[R], data: Any, settings: Settings, progress: Progress) -> R:
     return analysis(data, settings, progress)
-
-
-def run_or_reuse(analysis: Analysis[R], data: Any, settings: Settings, progress: Progress) -> R:
-    """The saved result of the same work, whichever page or command did it, or else a new one."""
-    request = RunRequest(analysis, data, settings)
-    with suppress(DamagedRun):
-        if (saved := request.saved()) is not None:
-            return saved
-    return request.compute(progress)
 
 
 @dataclass(frozen=True, eq=False)

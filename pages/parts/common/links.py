@@ -1,4 +1,4 @@
-"""Links that reproduce a dataset and its evaluation settings, for a class to follow."""
+"""Links that reproduce a dataset and its evaluation settings, for others to follow."""
 
 from urllib.parse import urlencode
 

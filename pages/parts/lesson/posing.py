@@ -1,6 +1,5 @@
 """A step's puzzle for a page: made once for the whole class, as soon as its analyses have run."""
 
-from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -10,8 +9,6 @@ from tiller.core.lessons.plan import LessonStep
 from tiller.core.lessons.puzzle import Puzzle
 from tiller.core.lessons.results import LessonResults
 from tiller.core.runs.analysis import Analysis, R, Settings
-from tiller.core.runs.recent import RunRequest
-from tiller.core.runs.saved import DamagedRun
 from tiller.pages.parts.common import running
 
 
@@ -20,10 +17,10 @@ class _NotRunYet(Exception):
 
 
 def _saved(analysis: Analysis[R], data: Any, settings: Settings) -> R:
-    with suppress(DamagedRun):
-        if (result := RunRequest(analysis, data, settings).saved()) is not None:
-            return result
-    raise _NotRunYet(analysis, data, settings)
+    result = running.saved(analysis, data, settings)
+    if result is None:
+        raise _NotRunYet(analysis, data, settings)
+    return result
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)

@@ -58,7 +58,7 @@ def _presets(chosen: ChosenSettings[EvaluationSettings]) -> None:
         for recipe in RECIPES.values():
             st.button(f"Published: {recipe.label}", on_click=chosen.update, args=(recipe.apply,), help=recipe.summary)
         if link := links.link_to(chosen.settings):
-            with st.popover("Link for a class", icon=":material/link:"):
+            with st.popover("Link to these settings", icon=":material/link:"):
                 st.caption("Whoever opens this link gets the same dataset, features and models.")
                 st.code(link, language=None, wrap_lines=True)
 
