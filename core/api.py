@@ -10,6 +10,8 @@ HOMES = {
     "data.dataset": ("Dataset",),
     "data.load": ("load_dataset",),
     "data.examples": ("load_example",),
+    "data.atlas.services": ("find_places",),
+    "data.atlas.locate": ("with_places",),
     "data.store": ("save_dataset",),
     "data.updating": ("update", "undo_update"),
     "crop.reading": ("load_seasons",),

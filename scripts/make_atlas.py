@@ -3,7 +3,7 @@
 COUNTRIES and DIVISIONS are Natural Earth's 1:10m shapefiles of version 5, `ne_10m_admin_0_countries_lakes.shp` and
 `ne_10m_admin_1_states_provinces_lakes.shp`. COUNTIES is `counties-10m.json` of us-atlas 3, the Census Bureau's
 cartographic boundaries. All three are in the public domain. ISO_CODES is `iso_3166-2.json` of Debian's iso-codes.
-Nothing is copied from it: it only shows which of Natural Earth's codes ISO has since given to another place.
+Only codes are taken from it: those that Natural Earth lacks, and which of its own ISO has since given to another place.
 
 The tables in scripts/atlas add names and codes that the sources lack, and mend their mistakes.
 """
@@ -12,7 +12,7 @@ import difflib
 import json
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,6 +63,8 @@ FRENCH_REGIONS_UNTIL_2015 = {
 }
 # Where people write the second half of a division's ISO code by itself, as in "Wichita, KS".
 ABBREVIATING = ("USA", "CAN", "AUS", "BRA", "DEU", "CHE", "ITA", "IND", "MEX")
+# Where Natural Earth's own names are old or have lost their accents.
+SHOWN_IN_ENGLISH = ("UKR", "RUS", "KAZ", "CHN", "ROU", "TUR", "PAK", "EGY")
 FIRST_CITY_FIPS = 500  # in a state, independent cities are numbered from here
 STATES_WITH_CITIES = ("24", "29", "32", "51")
 CYRILLIC = "абвгдеёжзийклмнопрстуфхцчшщъыьэюяіїєґ"
@@ -84,12 +86,17 @@ class Draft:
     country: str
     shape: shapely.Geometry
     names: list[str]
-    other_names: list[str] = field(default_factory=list)
-    """Translations and variants, among which the sources have mistakes."""
+    translations: list[str] = field(default_factory=list)
+    variants: list[str] = field(default_factory=list)
+    """Older and local names. The source has more mistakes among these than among the translations."""
     codes: list[tuple[str, str]] = field(default_factory=list)
     kind: Kind = ""
     parent: str = ""
     within: list[str] = field(default_factory=list)
+
+    @property
+    def all_names(self) -> list[str]:
+        return [*self.names, *self.translations, *self.variants]
 
 
 def main(countries: Path, divisions: Path, counties: Path, iso_codes: Path) -> None:
@@ -98,13 +105,16 @@ def main(countries: Path, divisions: Path, counties: Path, iso_codes: Path) -> N
     rows = read_layer(divisions)
     rows["country"] = rows["adm1_code"].map(COUNTED_WITH).fillna(rows["adm0_a3"].map(ids))
     rows = rows[rows["country"].notna() & ~rows["country"].isin(["-99", "ATA"])]
-    rows["geometry"] = shapely.make_valid(rows.geometry.to_numpy(), method="structure")
+    rows["geometry"] = shapely.make_valid(rows.geometry.to_numpy(), method="structure", keep_collapsed=False)
 
     drafts = list(country_drafts(nations, rows))
     rows = without_enclosed_cities(rows)
     rows["geometry"] = simplified(rows.geometry.to_numpy(), DIVISION_DETAIL_DEG)
-    parts = list(division_drafts(rows, current_iso_names(iso_codes)))
+    iso_entries = json.loads(iso_codes.read_text(encoding="utf-8"))["3166-2"]
+    parts = list(division_drafts(rows, names_by_code(iso_entries)))
+    add_current_codes(parts, rows, names_by_code(entry for entry in iso_entries if "parent" not in entry))
     drafts += [*parts, *region_drafts(rows, parts), *county_drafts(counties, parts)]
+    drop_shared_codes(drafts)
     add_own_tables(drafts)
     drop_borrowed_names(drafts)
     write(drafts)
@@ -121,7 +131,7 @@ def table(name: str) -> pd.DataFrame:
 
 def simplified(shapes: np.ndarray, detail_deg: float) -> np.ndarray:
     """Fewer points, with each shared border still the same on both sides."""
-    coarse = shapely.make_valid(shapely.coverage_simplify(shapes, detail_deg), method="structure")
+    coarse = shapely.make_valid(shapely.coverage_simplify(shapes, detail_deg), method="structure", keep_collapsed=False)
     rounded = shapely.set_precision(coarse, GRID_DEG)
     return np.where(shapely.is_empty(rounded), shapes, rounded)
 
@@ -138,11 +148,11 @@ def country_drafts(nations: pd.DataFrame, divisions: pd.DataFrame) -> Iterator[D
     for row in nations.sort_values("POP_EST").drop_duplicates("id", keep="last").to_dict("records"):
         if row["id"] not in shapes:
             continue
-        names = split(row[column] for column in ("NAME_EN", "NAME", "NAME_LONG", "ADMIN", "FORMAL_EN", "NAME_SORT"))
-        translations = split(row[f"NAME_{language.upper()}"] for language in LANGUAGES)
+        names = split(row[column] for column in ("NAME_LONG", "NAME_EN", "NAME", "ADMIN", "FORMAL_EN", "NAME_SORT"))
+        foreign = split(row[f"NAME_{language.upper()}"] for language in LANGUAGES)
         written = {"ISO alpha-2": row["ISO_A2_EH"], "ISO alpha-3": row["ISO_A3_EH"], "M49": row["ISO_N3_EH"]}
         codes = [(system, code) for system, code in written.items() if code != "-99"]
-        yield Draft(row["id"], COUNTRIES, row["id"], shapes[row["id"]], [row["NAME_LONG"], *names], translations, codes)
+        yield Draft(row["id"], COUNTRIES, row["id"], shapes[row["id"]], names, foreign, codes=codes)
 
 
 def without_enclosed_cities(rows: pd.DataFrame) -> pd.DataFrame:
@@ -160,41 +170,45 @@ def without_enclosed_cities(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.drop(index=list(merges)).reset_index(drop=True)
 
 
-def current_iso_names(path: Path) -> dict[str, str]:
-    """By code. A second spelling, in square brackets, is left out."""
-    entries = json.loads(path.read_text(encoding="utf-8"))["3166-2"]
-    return {entry["code"]: entry["name"].partition(" [")[0] for entry in entries}
+def names_by_code(iso_entries: Iterable[dict[str, str]]) -> dict[str, str]:
+    """A second spelling, in square brackets, is left out."""
+    return {entry["code"]: entry["name"].partition(" [")[0] for entry in iso_entries}
 
 
 def division_drafts(rows: pd.DataFrame, iso_names: dict[str, str]) -> Iterator[Draft]:
     corrections = table("corrections.csv").set_index("place").to_dict("index")
     named = rows[rows["name"] != ""]
-    named = named.assign(iso_3166_2=named["iso_3166_2"].mask(named["iso_3166_2"].duplicated(keep=False), ""))
     for row in named[named.duplicated("country", keep=False)].to_dict("records"):
         correction = corrections.get(row["adm1_code"], {})
         names = split([correction.get("name", "")])
-        others = []
+        draft = Draft(row["adm1_code"], f"{row['country']}/divisions", row["country"], row["geometry"], names)
         if not names:
-            names = split([row["name"], row["name_en"]])
-            others = variants(row)
-        draft = Draft(row["adm1_code"], f"{row['country']}/divisions", row["country"], row["geometry"], names, others)
+            columns = ("name_en", "name") if row["country"] in SHOWN_IN_ENGLISH else ("name", "name_en")
+            draft.names = split(row[column] for column in columns)
+            draft.translations = translations(row)
+            draft.variants = variants(row, draft.all_names)
         draft.kind = correction.get("kind") or division_kind(row)
         draft.within = [row["country"]]
-        draft.codes = list(division_codes(row, [*names, *others], iso_names))
+        draft.codes = list(division_codes(row, draft.all_names, iso_names))
         yield draft
 
 
-def variants(row: dict[str, Any]) -> list[str]:
-    columns = ["name_alt", "name_local", *(f"name_{language}" for language in LANGUAGES)]
-    names = split(row[column] for column in columns)
-    # This name comes from a join that sometimes took a neighbour's, so it must be like one of the others.
-    if any(likeness(row["gn_name"], name) >= ALIKE for name in [row["name"], row["name_en"], *names]):
-        names.append(row["gn_name"])
+def translations(row: dict[str, Any]) -> list[str]:
+    """A division's name in other languages, and as it is written where its own letters are not to hand."""
+    names = split(row[f"name_{language}"] for language in LANGUAGES)
     for language, letters in ROMANISED.get(row["country"], []):
         latin = str.maketrans(dict(zip(CYRILLIC, letters.split(), strict=True)))
         names.append(row[f"name_{language}"].lower().translate(latin).replace("'", ""))
     if row["country"] in ("DEU", "AUT", "CHE"):
         names.append(row["name"].translate(UMLAUTS))
+    return names
+
+
+def variants(row: dict[str, Any], known: list[str]) -> list[str]:
+    names = split([row["name_alt"], row["name_local"]])
+    # This name comes from a join that sometimes took a neighbour's, so it must be like one of the others.
+    if any(likeness(row["gn_name"], name) >= ALIKE for name in [*known, *names]):
+        names.append(row["gn_name"])
     return names
 
 
@@ -231,6 +245,24 @@ def is_still_its_code(code: str, names: list[str], iso_names: dict[str, str]) ->
     return any(likeness(name, iso_names[code]) >= ALIKE for name in names)
 
 
+def add_current_codes(drafts: list[Draft], rows: pd.DataFrame, iso_names: dict[str, str]) -> None:
+    """Give ISO's newer codes to the places of their names. One that once meant another place stays out."""
+    prefixes = rows.groupby("country")["iso_a2"].agg(lambda codes: codes.mode()[0])
+    holders = defaultdict(list)
+    for draft in drafts:
+        for key in set(map(core_key, draft.all_names)) - {""}:
+            holders[prefixes[draft.country], key].append(draft)
+    keys = {code: (code[:2], core_key(name)) for code, name in iso_names.items()}
+    uses = Counter(keys.values())
+    old_codes = set(rows["iso_3166_2"].str.strip())
+    for code, key in keys.items():
+        if code in old_codes or uses[key] > 1 or len(holders[key]) != 1:
+            continue
+        (draft,) = holders[key]
+        if draft.country not in REGION_COLUMNS and not any(own in iso_names for _, own in draft.codes):
+            draft.codes.append(("ISO 3166-2", code))
+
+
 def likeness(name: str, other: str) -> float:
     ours, theirs = core_key(name), core_key(other)
     return difflib.SequenceMatcher(None, ours, theirs).ratio() if ours and theirs else 0
@@ -240,7 +272,7 @@ def region_drafts(rows: pd.DataFrame, divisions: list[Draft]) -> Iterator[Draft]
     """Groups of divisions, such as the regions of Italy. Each division learns which it lies in."""
     by_id = {draft.id: draft for draft in divisions}
     for country, column in REGION_COLUMNS.items():
-        for name, members in rows[rows["country"] == country].groupby(column):
+        for name, members in rows[(rows["country"] == country) & (rows[column] != "")].groupby(column):
             region = united(f"{country}/regions", str(name), [by_id[code] for code in members["adm1_code"]])
             if country in ("FRA", "ITA"):
                 region.codes = [("ISO 3166-2", members["region_cod"].iloc[0].strip())]
@@ -288,26 +320,49 @@ def add_own_tables(drafts: list[Draft]) -> None:
 
 
 def drop_borrowed_names(drafts: list[Draft]) -> None:
-    """Take from each place the variants that are the name of another in its layer, or one word of that name."""
-    owners = defaultdict(set)
-    for draft in drafts:
+    """Take from each division the names that another place of its country has a better claim to.
+
+    Natural Earth gives some provinces their region's name, or a neighbour's, among their variants.
+    """
+    divisions = [draft for draft in drafts if draft.layer not in (COUNTRIES, US_COUNTIES)]
+    claims = defaultdict(set)
+    for draft in divisions:
         for name in draft.names:
             for key in (core_key(name), *own_words(name)):
-                owners[draft.layer, key].add(draft.id)
+                claims[draft.country, key].add(draft.id)
+    for kind in ("translations", "variants"):
+        for draft in divisions:
+            own = {core_key(name) for name in draft.names}
+            keys = {name: core_key(name) for name in getattr(draft, kind)}
+            free = [name for name, key in keys.items() if key in own or claims[draft.country, key] <= {draft.id}]
+            setattr(draft, kind, free)
+        for draft in divisions:
+            for name in getattr(draft, kind):
+                claims[draft.country, core_key(name)].add(draft.id)
+
+
+def drop_shared_codes(drafts: list[Draft]) -> None:
+    """A code that the source gives to two places of one layer is wrong for one of them."""
+    uses = Counter((draft.layer, code) for draft in drafts for code in set(draft.codes))
     for draft in drafts:
-        own = set(map(core_key, draft.names))
-        borrowed = {key for key in map(core_key, draft.other_names) if owners[draft.layer, key] - {draft.id}} - own
-        draft.other_names = [name for name in draft.other_names if core_key(name) not in borrowed]
+        draft.codes = [code for code in draft.codes if uses[draft.layer, code] == 1]
+
+
+def polygons_of(shape: shapely.Geometry) -> shapely.Geometry:
+    """The shape without the lines that rounding makes of its slivers."""
+    if shape.geom_type != "GeometryCollection":
+        return shape
+    return shapely.union_all([part for part in shape.geoms if part.area > 0])
 
 
 def write(drafts: list[Draft]) -> None:
-    shapes = np.array([draft.shape for draft in drafts], dtype=object)
+    shapes = np.array([polygons_of(draft.shape) for draft in drafts], dtype=object)
     facts = [
         (draft.id, draft.layer, draft.country, draft.names[0], draft.parent, "|".join(draft.within), draft.kind)
         for draft in drafts
     ]
     places = pd.DataFrame(facts, columns=["id", "layer", "country", "name", "parent", "within", "kind"])
-    names = ((draft.id, name) for draft in drafts for name in [*draft.names, *draft.other_names])
+    names = ((draft.id, name) for draft in drafts for name in draft.all_names)
     codes = ((draft.id, system, code) for draft in drafts for system, code in draft.codes)
     tables = {
         "places": places.join(extents(shapes)),

@@ -152,8 +152,8 @@ def _merged(shapes: Shapes, owner: pd.Series) -> pd.Series:
 def points_inside(geometry: pd.Series) -> pd.DataFrame:
     """`lat` and `lon` of the centre of each shape's largest part, or of another point inside where that is outside."""
     largest = np.array([max(shapely.get_parts(shape), key=lambda part: part.area) for shape in geometry], dtype=object)
-    centres = shapely.centroid(largest)
-    points = np.where(shapely.intersects(largest, centres), centres, shapely.point_on_surface(largest))
+    centres = shapely.transform(shapely.centroid(largest), lambda point: point.round(4))
+    points = np.where(shapely.contains(largest, centres), centres, shapely.point_on_surface(largest))
     return pd.DataFrame({"lat": shapely.get_y(points), "lon": shapely.get_x(points)}, geometry.index).round(4)
 
 

@@ -1,14 +1,17 @@
+import math
+import shutil
 from dataclasses import replace
 from datetime import date
 
 import pandas as pd
 import pytest
+from hypothesis import given, strategies
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from tiller.core.data.dataset import Dataset
-from tiller.core.data.weather.fetch import with_power_weather
-from tiller.core.data.weather.power import fetch_power
+from tiller.core.data.weather.fetch import is_from_power, with_latest_weather, with_power_weather
+from tiller.core.data.weather.power import _cell, fetch_power
 from tiller.core.errors import DataError
 from tiller.core.runs.folders import home
 
@@ -110,4 +113,51 @@ def test_what_cannot_be_fetched_is_refused_before_any_request(nasa):
     many = pd.concat([REGIONS, pd.DataFrame({"region": [f"more {n}" for n in range(3000)], "lat": 47.0, "lon": 19.0})])
     with pytest.raises(DataError, match="later first year"):
         with_power_weather(replace(dataset(), regions=many), first_year=1984)
+    assert nasa.asked == []
+
+
+@given(strategies.floats(-89, 89), strategies.floats(-179.6, 179.6))
+def test_a_request_stays_in_the_points_cell_of_both_grids(lat, lon):
+    def cells(lat, lon):
+        return math.floor(lat), math.floor(lon), math.floor(lat / 0.5 + 0.5), math.floor(lon / 0.625 + 0.5)
+
+    assert cells(*_cell(round(lat, 4), round(lon, 4))) == cells(round(lat, 4), round(lon, 4))
+
+
+def test_one_weather_cell_in_two_radiation_cells_is_two_requests(nasa):
+    fetch_power(REGIONS[:2].assign(lat=[47.1, 46.9]), *SPAN)
+    assert [int(float(query["latitude"])) for query in nasa.asked] == [47, 46]
+
+
+def test_an_update_fetches_the_new_days_and_the_revised_ones_and_all_of_a_new_region(nasa):
+    nasa.lag_days = 33
+    whole = dataset()
+    earlier = with_power_weather(replace(whole, regions=REGIONS.assign(lat=[47.1, 47.2, None])))
+    provisional = earlier.weather["date"] == earlier.weather["date"].max()
+    weather = earlier.weather.assign(rain_mm=earlier.weather["rain_mm"].mask(provisional, 77))
+    shutil.rmtree(home() / "weather")
+    nasa.lag_days = 3
+    nasa.asked.clear()
+
+    updated = with_latest_weather(replace(earlier, regions=REGIONS, weather=weather))
+    starts = [pd.Timestamp(query["start"]) for query in nasa.asked if query["latitude"].startswith("47")]
+    assert min(starts) >= pd.Timestamp(THIS_YEAR - 1, 1, 1)
+    assert_frame_equal(updated.weather, with_power_weather(whole).weather)
+    assert len(updated.notes) == 1
+
+
+def test_an_update_continues_weather_of_another_source_and_changes_none_of_it(nasa):
+    own = nasa.climate(41, f"{THIS_YEAR - 4}", f"{THIS_YEAR - 2}-12-31").assign(region="C")
+    before = dataset(weather=own)
+    once = with_latest_weather(before)
+    assert_frame_equal(once.weather[: len(own)], before.weather)
+    assert_allclose(once.weather["tmin_c"], nasa.climate(41, own["date"].min(), once.weather["date"].max())["tmin_c"])
+    assert not is_from_power(once)
+    assert_frame_equal(with_latest_weather(once).weather, once.weather)
+
+
+def test_an_update_never_replaces_monthly_weather(nasa):
+    months = pd.DataFrame({"region": "A", "date": pd.date_range("2020", periods=24, freq="MS"), "rain_mm": 50.0})
+    with pytest.raises(DataError, match="Only daily weather"):
+        with_latest_weather(dataset(monthly_weather=months))
     assert nasa.asked == []

@@ -27,7 +27,7 @@ HEADINGS = {
 LETTERS = 26
 NEIGHBOURS = (-5, -4, -3, -2, -1, 1, 2, 3, 4, 5)
 LEAST_AGREEMENT = 0.8
-LEAST_VALID = 0.8
+LEAST_VALID = 0.7
 MOST_CHANCE = 0.001
 MOST_CODES_TESTED = 200
 
@@ -92,11 +92,11 @@ def _names_disagree(regions: list[str], coded: Mapping[str, list[Place]], named:
 
 
 def _is_row_numbers(labels: Sequence[Label]) -> bool:
-    """Whether the codes count up from 0 or 1 without a gap."""
+    """Whether the codes count up without a gap."""
     if not all(label.code.isdecimal() for label in labels):
         return False
     numbers = {int(label.code) for label in labels}
-    return min(numbers) <= 1 and max(numbers) - min(numbers) < len(numbers)
+    return max(numbers) - min(numbers) < len(numbers)
 
 
 def _chance(labels: Sequence[Label], known: set[str]) -> float:

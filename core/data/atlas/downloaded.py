@@ -1,6 +1,7 @@
 """Layers from a boundary service: keeping its replies, and adding their places to the gazetteer."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -46,7 +47,8 @@ class Replies:
                 " in and try again."
             ) from error
         if not is_kept:
-            write_atomically(path, content)
+            with suppress(OSError):  # a full disk should not cost the reply
+                write_atomically(path, content)
         return found
 
     def _download(self, url: str) -> bytes:
@@ -61,7 +63,7 @@ class Replies:
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class FetchedLayer:
     id: str
     """As `Place.layer` has it."""
     rows: pd.DataFrame
@@ -71,7 +73,7 @@ class Layer:
     credit: str
 
 
-def gazetteer_with(layer: Layer) -> Gazetteer:
+def gazetteer_with(layer: FetchedLayer) -> Gazetteer:
     """The shipped gazetteer and a downloaded layer, whose places learn which provinces they lie in."""
     atlas, rows = shipped(), layer.rows.reset_index(drop=True)
     polygons = rows["polygon"].to_numpy()

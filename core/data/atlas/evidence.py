@@ -18,7 +18,7 @@ MARGIN_DEG = 1.5
 class Candidate:
     place: Place
     is_exact: bool = False
-    """Whether the name is spelt in full as the atlas has it."""
+    """Whether the name says what kind of place it is, in the very words that the atlas has."""
     is_qualified: bool = False
     """Whether the table also says where the place lies, and is right."""
     is_coded: bool = False
@@ -82,7 +82,8 @@ class Evidence:
             doubt = "The table calls it another kind of place."
         if not is_near(label, place):
             doubt = "The table's coordinates lie elsewhere."
-        return Candidate(place, is_exact, is_qualified, doubt=doubt)
+        full, own, _ = reading.keys
+        return Candidate(place, is_exact and full != own, is_qualified, doubt=doubt)
 
 
 def _keys_of_qualifier(text: str) -> list[str]:

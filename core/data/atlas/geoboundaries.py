@@ -14,7 +14,7 @@ import pandas as pd
 from ...errors import DataError
 from ..files import File
 from ..layers import read_shapes
-from .downloaded import Layer, Replies
+from .downloaded import FetchedLayer, Replies
 
 ADDRESS = "https://www.geoboundaries.org/api/current"
 TERMS_PAGE = "https://www.geoboundaries.org/index.html#usage"
@@ -25,14 +25,14 @@ FEWEST_PLACES_SHARE = 0.5  # of the table's regions: a level with fewer cannot b
 
 
 @dataclass(frozen=True)
-class Level:
+class AdminLevel:
     name: str
     places: int
     url: str
     credit: str
 
 
-def layers(regions: Collection[str], country: str, replies: Replies) -> Iterator[Layer]:
+def layers(regions: Collection[str], country: str, replies: Replies) -> Iterator[FetchedLayer]:
     """Each level of the country that the regions may belong to, the coarsest first."""
     address = (os.environ.get("TILLER_GEOBOUNDARIES_URL") or ADDRESS).rstrip("/")
     for level in replies.read(f"{address}/gbOpen/{country}/ALL/", _levels):
@@ -42,10 +42,10 @@ def layers(regions: Collection[str], country: str, replies: Replies) -> Iterator
             raise DataError("geoBoundaries names a file at an address that is not secure, so it was not fetched.")
         rows = replies.read(level.url, _rows)
         rows = rows.assign(id=[f"{country}-{level.name}-{number}" for number in rows.index + 1], country=country)
-        yield Layer(f"{country}/{level.name}", rows[rows["name"] != ""], "ISO 3166-2", level.credit)
+        yield FetchedLayer(f"{country}/{level.name}", rows[rows["name"] != ""], "ISO 3166-2", level.credit)
 
 
-def _levels(file: File) -> list[Level]:
+def _levels(file: File) -> list[AdminLevel]:
     described = json.loads(file.content)
     levels = []
     for entry in described if isinstance(described, list) else [described]:
@@ -53,7 +53,7 @@ def _levels(file: File) -> list[Level]:
         credit = f"Boundaries: geoBoundaries (www.geoboundaries.org; Runfola et al. 2020), from {source}."
         count = str(entry["admUnitCount"])
         places = int(count) if count.isdecimal() else MOST_PLACES
-        levels.append(Level(entry["boundaryType"], places, entry["simplifiedGeometryGeoJSON"], credit))
+        levels.append(AdminLevel(entry["boundaryType"], places, entry["simplifiedGeometryGeoJSON"], credit))
     return sorted(levels, key=lambda level: level.name)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from ...errors import DataError
 from ..files import File
 from ..layers import read_shapes
-from .downloaded import Layer, Replies
+from .downloaded import FetchedLayer, Replies
 from .gazetteer import shipped
 
 ADDRESS = "https://gisco-services.ec.europa.eu/distribution/v2/nuts"
@@ -41,17 +41,17 @@ def nuts_codes(regions: Collection[str]) -> list[str]:
     return codes if has_digit and len(codes) >= LEAST_CODED_SHARE * len(regions) else []
 
 
-def layers(regions: Collection[str], country: str, replies: Replies) -> Iterator[Layer]:
+def layers(regions: Collection[str], country: str, replies: Replies) -> Iterator[FetchedLayer]:
     """The layers that the regions may belong to: that of their codes, or else each level of the country in turn."""
     if codes := nuts_codes(regions):
-        yield Layer("NUTS", _with_codes(set(codes), replies), "NUTS", CREDIT)
+        yield FetchedLayer("NUTS", _with_codes(set(codes), replies), "NUTS", CREDIT)
         return
     if country not in COUNTRIES.values():
         raise DataError(f"NUTS does not cover {shipped().places[country].name}. Try geoBoundaries.")
     edition = LAST_EDITION_WITH_UK if country == "GBR" else EDITIONS[0]
     for level in LEVELS:
         rows = _level(edition, level, replies)
-        yield Layer(f"{country}/NUTS {level}", rows[rows["country"] == country], "NUTS", CREDIT)
+        yield FetchedLayer(f"{country}/NUTS {level}", rows[rows["country"] == country], "NUTS", CREDIT)
 
 
 def _with_codes(codes: set[str], replies: Replies) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from ..contents import PARENT
-from .names import Kind, code_key, core_key, full_key, is_common, kind_of, own_words
+from .names import PARTICLES, Kind, code_key, core_key, full_key, is_common, kind_of, own_words
 
 # Countries that have been split or joined, and groups of countries. No present-day place may stand in for them.
 NO_PLACES = """
@@ -16,9 +16,11 @@ NO_PLACES = """
     South Yemen|Yemen Arab Republic|Yemen People's Republic|North Vietnam|South Vietnam|East Pakistan|West Pakistan|
     Netherlands Antilles|World|Africa|Americas|America|Asia|Europe|Oceania|European Union|Euro area|Caribbean|Melanesia|
     Polynesia|Central America|North America|Northern America|South America|Central Africa|Middle Africa|Southern Africa|
-    Northern Africa|Eastern Africa|Western Africa|Australia and New Zealand
+    Northern Africa|Eastern Africa|Western Africa|Australia and New Zealand|URSS|UdSSR|СССР|Tchécoslovaquie|
+    Checoslovaquia|Tschechoslowakei|Чехословакия|Yougoslavie|Jugoslawien|Югославия|RDA|DDR|SUN|CSK|YUG|SCG|ANT|WLD
 """
 NO_PLACE_KEYS = frozenset(map(full_key, NO_PLACES.split("|")))
+GROUP_CODE = re.compile(r"(EU|EA)\d\d(_\d+)?|OWID_\w+")
 QUALIFIED = re.compile(r"(.+?)\s*\(([^()]*)\)|(.+)(?:,\s*|\s[-–]\s)(.+)")
 FOOTNOTE_MARK = re.compile(r"\s*(\(\w\)|\[\w\]|\s\d\))$")
 ABBREVIATION = re.compile(r"[A-Z]{2}")
@@ -65,7 +67,7 @@ class Label:
 
     @cached_property
     def is_no_place(self) -> bool:
-        return full_key(self.name) in NO_PLACE_KEYS
+        return full_key(self.name) in NO_PLACE_KEYS or bool(GROUP_CODE.fullmatch(self.name))
 
     @cached_property
     def is_common(self) -> bool:
@@ -85,7 +87,7 @@ class Label:
             readings.append(Reading(name, qualifiers, in_full=is_state))
             readings.append(Reading(f"{tail} {head}", qualifiers, in_full=True))
             name = head
-            if is_state or tail.isdecimal() or own_words(tail):
+            if is_state or tail.isdecimal() or not PARTICLES.issuperset(own_words(tail)):
                 qualifiers = (*qualifiers, tail)
         readings.append(Reading(name, qualifiers))
         if name.count("/") == 1:

@@ -113,7 +113,7 @@ def _candidates(
         best = max(possible, key=lambda coding: (coding.is_believed, len(coding.places)))
         if best.is_believed or (layer in chosen and len(possible) == 1 and best.system not in SELF_EVIDENT):
             found[layer] = _with_codes(labels, found[layer], best)
-        elif not found[layer]:
+        elif len(best.places) > len(found[layer]):
             unproven[layer] = _with_codes(labels, {}, best)
     searched = gazetteer.searched
     return _only(found, searched), _only(unproven, searched)
@@ -166,16 +166,34 @@ def _infer_layers(
     weights = {layer: _weights(labels, candidates) for layer, candidates in found.items()}
     scores = {layer: sum(weights[layer].values()) for layer in weights if _suits(layer, region_word)}
     ranked = sorted((layer for layer in scores if scores[layer]), key=lambda layer: (-scores[layer], layer))
-    layers = _with_further_countries(ranked, weights)
+    layers = _with_further_countries(ranked, weights, found)
     explained = {region for layer in layers for region in weights[layer]}
+    totals = _wider_places(found, layers) - explained
+    labels = [label for label in labels if label.region not in totals]
     if len(explained) < POSSIBLE_SHARE * len(labels) or not layers:
         by_codes = tuple(sorted(unproven, key=lambda layer: -len(unproven[layer])))
         return by_codes[:1], by_codes
     best = layers[0]
-    close = [layer for layer in ranked if layer not in layers and scores[layer] > RIVAL_SHARE * len(explained)]
-    close += [layer for layer in ranked if layer not in (*layers, *close) and scores[layer] >= scores[best]]
+    close = [layer for layer in ranked if layer not in layers and _is_close(layer, scores[layer], len(explained))]
     is_sure = not close and region_word not in NOT_ADMINISTRATIVE and _is_enough(labels, explained, found[best], best)
     return layers, () if is_sure else (best, *close)
+
+
+def _wider_places(found: Mapping[str, Candidates], layers: Collection[str]) -> set[str]:
+    """The regions that are the country of these layers, or its regions: tables list them among their parts."""
+    countries = {layer.partition("/")[0] for layer in layers}
+    return {
+        region
+        for layer, candidates in found.items()
+        if layer == COUNTRIES or "/regions" in layer
+        for region, options in candidates.items()
+        if options[0].place.country in countries
+    }
+
+
+def _is_close(layer: str, score: float, explained: int) -> bool:
+    """Whether a layer is a rival to the best. Nearly every state has lent its name to a county somewhere."""
+    return score >= explained if layer == US_COUNTIES else score > RIVAL_SHARE * explained
 
 
 def _suits(layer: str, region_word: str) -> bool:
@@ -186,8 +204,10 @@ def _suits(layer: str, region_word: str) -> bool:
     return True
 
 
-def _with_further_countries(ranked: list[str], weights: Mapping[str, Mapping[str, float]]) -> tuple[str, ...]:
-    """The best layer, and those of other countries that explain several regions which it does not."""
+def _with_further_countries(
+    ranked: list[str], weights: Mapping[str, Mapping[str, float]], found: Mapping[str, Candidates]
+) -> tuple[str, ...]:
+    """The best layer, and those of other countries that have several more regions, or one with its code or country."""
     layers = ranked[:1]
     if not layers or layers[0] in (COUNTRIES, US_COUNTIES):
         return tuple(layers)
@@ -195,7 +215,8 @@ def _with_further_countries(ranked: list[str], weights: Mapping[str, Mapping[str
     for layer in ranked[1:]:
         is_new_country = all(layer.partition("/")[0] != other.partition("/")[0] for other in layers)
         gain = set(weights[layer]) - explained
-        if is_new_country and layer not in (COUNTRIES, US_COUNTIES) and len(gain) >= FEWEST_IN_FURTHER_COUNTRY:
+        is_shown = len(gain) >= FEWEST_IN_FURTHER_COUNTRY or any(found[layer][one][0].is_qualified for one in gain)
+        if is_new_country and is_shown and layer not in (COUNTRIES, US_COUNTIES):
             layers.append(layer)
             explained |= gain
     return tuple(layers)

@@ -18,8 +18,8 @@ def _words(text: str) -> frozenset[str]:
 
 KIND_WORDS: dict[Kind, frozenset[str]] = {
     "city": _words(
-        "city stadt kreisfreie kreisfr krfr stadtkreis ville ciudad cidade città miasto város grad oraș kota "
-        "город г горсовет місто м қаласы град"
+        "city municipiul stadt kreisfreie kreisfr krfr stadtkreis ville ciudad cidade città miasto város grad oraș "
+        "kota город г горсовет місто м қаласы град"
     ),
     "district": _words(
         "county co parish borough district distrito distretto kreis landkreis lk lkr powiat okres járás raion rayon "

@@ -9,7 +9,7 @@ from ...text import listed
 from ..contents import Contents
 from . import geoboundaries, gisco
 from .country import country_named, likely_country
-from .downloaded import Layer, Replies, gazetteer_with
+from .downloaded import FetchedLayer, Replies, gazetteer_with
 from .gazetteer import shipped
 from .locate import match_dataset
 from .match import SURE_SHARE, Matches
@@ -21,7 +21,7 @@ class Service:
     covers: str
     terms: str
     terms_page: str
-    layers: Callable[[Collection[str], str, Replies], Iterator[Layer]]
+    layers: Callable[[Collection[str], str, Replies], Iterator[FetchedLayer]]
 
 
 SERVICES = {
@@ -75,7 +75,7 @@ def find_places(
     return _in_best_layer(dataset, (one for one in offered if len(one.rows) and layer in ("", one.id)), bool(layer))
 
 
-def _in_best_layer(dataset: Contents, layers: Iterator[Layer], is_chosen: bool) -> Matches:
+def _in_best_layer(dataset: Contents, layers: Iterator[FetchedLayer], is_chosen: bool) -> Matches:
     """The matches in the first layer that has most of the regions. Districts often bear their province's name."""
     tried = []
     for layer in layers:

@@ -10,6 +10,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -120,9 +121,10 @@ def _reply(session: requests.Session, cell: Cell, span: tuple[date, date], say: 
     content = _ask_patiently(
         session, query | {"latitude": str(cell[0]), "longitude": str(cell[1]), "start": start, "end": end}, say
     )
-    for stale in folder.glob("recent-*.csv") if recent else ():
-        stale.unlink(missing_ok=True)
-    write_atomically(folder / f"{kind}-{start}-{end}.csv", content)
+    with suppress(OSError):  # a full disk should not cost the reply
+        for stale in folder.glob("recent-*.csv") if recent else ():
+            stale.unlink(missing_ok=True)
+        write_atomically(folder / f"{kind}-{start}-{end}.csv", content)
     return content
 
 
