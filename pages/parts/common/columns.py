@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -20,25 +21,39 @@ def configured(values: pd.Series, label: str | None) -> Any:
     label = label or (METRICS[name].label if name in METRICS else describe(name).title)
     if not pd.api.types.is_float_dtype(values):
         return st.column_config.Column(label)
-    typical = values.abs().median()
+    sizes = np.abs(_numbers(values))
+    known = sizes[~np.isnan(sizes)]
+    typical = np.median(known) if len(known) else 0
     decimals = 3 - sum(typical >= size for size in (2, 10, 100))
     return st.column_config.NumberColumn(label, format=f"%.{decimals}f")
 
 
 def is_blank(values: pd.Series) -> bool:
-    return len(values) > 0 and bool((values.isna() | values.isin([""])).all())
+    if pd.api.types.is_numeric_dtype(values):
+        return len(values) > 0 and bool(pd.isna(values.array).all())
+    cells = values.to_numpy(dtype=object)
+    return len(cells) > 0 and all(isinstance(cell, str) and not cell for cell in cells[~pd.isna(cells)])
 
 
 def readable(rows: pd.DataFrame, config: Mapping[str, Any]) -> pd.DataFrame:
     """With words for ticks, which are faint in a table that cannot be edited, and with nothing that shows as −0."""
     shown = rows.copy()
-    for column in rows.select_dtypes("bool"):
-        shown[column] = rows[column].map(ANSWERS)
-    for column in rows.select_dtypes("floating"):
-        form = config[column].get("type_config", {}).get("format") or ""
-        if decimals := re.search(r"\.(\d)f", form):
-            shown[column] = rows[column].mask(rows[column].round(int(decimals[1])) == 0, 0.0)
+    for column, kind in rows.dtypes.items():
+        if pd.api.types.is_bool_dtype(kind):
+            shown[column] = rows[column].map(ANSWERS)
+        elif pd.api.types.is_float_dtype(kind):
+            form = config[column].get("type_config", {}).get("format") or ""
+            if decimals := re.search(r"\.(\d)f", form):
+                numbers = _numbers(rows[column])
+                is_negative_zero = np.signbit(numbers) & (numbers.round(int(decimals[1])) == 0)
+                if is_negative_zero.any():
+                    shown[column] = rows[column].mask(is_negative_zero, 0.0)
     return shown
+
+
+def _numbers(values: pd.Series) -> np.ndarray:
+    """Every visit works out each column's look again, which is far quicker on a plain array."""
+    return values.to_numpy(dtype=float, na_value=np.nan)
 
 
 def in_order(rows: pd.DataFrame, column: str, ascending: bool) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """How pages put things on the screen."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 import pandas as pd
@@ -17,6 +18,7 @@ from tiller.core.runs.export import to_csv
 from tiller.core.text import capitalised, without_flags
 
 from . import columns, figure_files
+from .once import once
 
 T = TypeVar("T")
 
@@ -126,15 +128,34 @@ def problems() -> Iterator[None]:
 
 def chart(figure: go.Figure, name: str, *, downloads: bool = True, **options: Any) -> Any:
     """A Plotly figure, over a menu that downloads it for print as `name`. `name` must be unique on the page."""
+    _recolour(figure, OBSERVED, TEXT_COLOUR)
+    selection = _draw_chart(figure, name, (lambda: figure) if downloads else None, options)
+    _recolour(figure, TEXT_COLOUR, OBSERVED)
+    return selection
+
+
+def chart_of(name: str, build: Callable[..., go.Figure], *arguments: Any, **keywords: Any) -> None:
+    """As `chart` of what `build` returns, but built once for all who look at the same result, as a class does."""
+    figure = once(_for_the_screen, build, *arguments, **keywords)
+    _draw_chart(figure, name, partial(build, *arguments, **keywords), {})
+
+
+def _for_the_screen(build: Callable[..., go.Figure], *arguments: Any, **keywords: Any) -> go.Figure:
+    figure = build(*arguments, **keywords)
+    _recolour(figure, OBSERVED, TEXT_COLOUR)
+    return figure
+
+
+def _draw_chart(
+    figure: go.Figure, name: str, for_print: Callable[[], go.Figure] | None, options: Mapping[str, Any]
+) -> Any:
     config = {"displaylogo": False, "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d"]]}
     has_named_rows = figure.layout.yaxis.type == "category" or figure.layout.yaxis.ticktext is not None
     # style.css fits a chart with named rows to a phone.
     with st.container(key=f"named-rows-{name}" if has_named_rows else None, gap=None):
-        _recolour(figure, OBSERVED, TEXT_COLOUR)
         selection = st.plotly_chart(figure, key=f"chart-{name}", config=config, **options)
-        _recolour(figure, TEXT_COLOUR, OBSERVED)
-        if downloads:
-            figure_files.offer(lambda: figure, name, "Download figure")
+        if for_print is not None:
+            figure_files.offer(for_print, name, "Download figure")
     return selection
 
 

@@ -1,5 +1,6 @@
 """The families of an evaluation, side by side."""
 
+import pandas as pd
 import streamlit as st
 
 from tiller.core.data.dataset import Dataset
@@ -8,11 +9,12 @@ from tiller.core.evaluation.result import Evaluation
 from tiller.core.figures import scores
 from tiller.core.text import number
 from tiller.pages.parts.common import evaluation, scorecards, show
+from tiller.pages.parts.common.once import once
 
 
 def draw(dataset: Dataset, result: Evaluation, *, is_current: bool = True) -> None:
     """Only the result that `is_current` can be tested again."""
-    show.finding(family_finding(result))
+    show.finding(once(family_finding, result))
     if is_current and result.coverage_note and "apsim" not in result.family_labels:
         _offer_covered_harvests(dataset)
     _families(dataset, result)
@@ -49,29 +51,33 @@ def _families(dataset: Dataset, result: Evaluation) -> None:
             skill = f"skill {number(row['skill'])}, {scorecards.span(row, 'skill')}"
             remarks = show.plain("; ".join(filter(None, [result.terms.in_own_unit(row["rmse"]), skill])))
             st.metric(row["label"], number(row["rmse"], unit="t/ha RMSE"), delta_description=remarks)
-            show.chart(scores.one_to_one(result, key, dataset.names, height=330), f"one-to-one-{key[0]}")
+            show.chart_of(f"one-to-one-{key[0]}", scores.one_to_one, result, key, dataset.names, height=330)
 
 
 def _years(dataset: Dataset, result: Evaluation) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         show.section("Yield in each test year")
-        show.chart(scores.mean_yields(result), "mean-yields")
+        show.chart_of("mean-yields", scores.mean_yields, result)
     with right:
         show.section("Error in each test year")
-        show.chart(scores.yearly_error(result), "yearly-error")
+        show.chart_of("yearly-error", scores.yearly_error, result)
     with st.expander("Every model's scores in each year"):
-        labels = result.metrics[["family", "model", "label"]]
-        show.table(labels.merge(result.years).drop(columns=["family", "model"]), "yearly-scores", scorecards.LABELS)
+        show.table(once(_yearly_scores, result), "yearly-scores", scorecards.LABELS)
     predictions = show.named(result.predictions, dataset.names)
     show.download_table("Download all models' predictions", "all-predictions", predictions)
 
 
+def _yearly_scores(result: Evaluation) -> pd.DataFrame:
+    labels = result.metrics[["family", "model", "label"]]
+    return labels.merge(result.years).drop(columns=["family", "model"])
+
+
 def _gain(result: Evaluation) -> None:
-    gain = hybrid_gain(result)
+    gain = once(hybrid_gain, result)
     if len(gain):
         show.section("What the crop model adds to each learner")
-        show.chart(scores.gain_by_learner(result, gain), "gain-by-learner")
+        show.chart_of("gain-by-learner", scores.gain_by_learner, result, gain)
         headings = {f"{family}_rmse": f"{result.family_labels[family]}, RMSE (t/ha)" for family in ("ml", "hybrid")} | {
             "label": "Learner",
             "change_pct": "Change (%)",
@@ -88,4 +94,7 @@ def _any_two(result: Evaluation) -> None:
     with st.container(horizontal=True):
         first = evaluation.pick_model(result)
         second = evaluation.pick_model(result, "Against", "rival", ("baseline", result.best_baseline))
-    show.sentence("Choose two different models." if first == second else difference(result, first, second).sentence)
+    if first == second:
+        show.sentence("Choose two different models.")
+    else:
+        show.sentence(once(difference, result, first, second).sentence)
