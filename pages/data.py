@@ -3,7 +3,7 @@
 import streamlit as st
 
 from tiller.pages.parts.common import datasets, show
-from tiller.pages.parts.data import details, gallery, manage, upload, views
+from tiller.pages.parts.data import complete, details, gallery, manage, upload, views
 
 show.heading("Data", "Open an example or bring your own files, then check what Tiller has to work with.")
 if not upload.is_under_way():
@@ -15,13 +15,14 @@ if upload.is_under_way():
 
 dataset = datasets.current()
 manage.title(dataset)
+is_incomplete = complete.is_wanted(dataset)
+if is_incomplete:
+    complete.draw(dataset)
 details.draw(dataset)
-if dataset.any_weather is None:
-    manage.offer_weather(dataset)
 with show.problems():
     views.draw(dataset)
-if dataset.any_weather is not None:
-    manage.offer_weather(dataset)
+if not is_incomplete:
+    complete.offer_more(dataset)
 manage.attach_apsim(dataset)
 show.how_to_read(
     "- **Coverage** is the share of {regions} and years that have a yield. Models cope with gaps, but one with "

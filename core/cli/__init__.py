@@ -14,6 +14,7 @@ from .field import field
 from .forecast import forecast
 from .import_apsim import import_apsim
 from .lesson import lesson
+from .places import places
 from .read import read
 from .report import report
 from .select import select
@@ -28,6 +29,7 @@ COMMANDS = (
     examples,
     read,
     update,
+    places,
     import_apsim,
     check_apsim,
     evaluate,

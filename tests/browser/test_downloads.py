@@ -30,13 +30,13 @@ def test_get_weather_then_download_an_example(online):
     visitor, nasa, home = online
     nasa.troubles = [422]
     visitor.open("data?dataset=offered:trees.csv")
-    visitor.click("Get weather for my regions")
+    visitor.click("Complete my dataset")
     assert "NASA POWER refused" in visitor.errors()[0]
     visitor.click("Try again")
-    expect(visitor.main).to_contain_text("Trees with NASA weather", timeout=driver.PATIENCE_MS)
-    assert load_dataset(home / "datasets/Trees with NASA weather").weather["region"].nunique() == 2
+    expect(visitor.page).to_have_title("Compare · Tiller", timeout=driver.PATIENCE_MS)
+    assert load_dataset(home / "datasets/Trees").weather["region"].nunique() == 2
 
-    visitor.settle()
+    visitor.go("Data")
     visitor.main.get_by_text("Examples", exact=True).click()  # they have folded away
     visitor.settle()
     visitor.main.get_by_role("button", name="Download", exact=True).first.click()

@@ -5,9 +5,11 @@ import pytest
 
 from tests.loopback import geoboundaries_documents, nuts_documents, squares
 from tiller.core.data.atlas.country import likely_country
-from tiller.core.data.atlas.locate import with_places
+from tiller.core.data.atlas.locate import with_places, without_polygon
 from tiller.core.data.atlas.services import find_places
 from tiller.core.data.dataset import Dataset
+from tiller.core.data.load import load_dataset
+from tiller.core.data.store import save_dataset
 from tiller.core.errors import DataError
 
 PALATINATE = {
@@ -76,6 +78,18 @@ def test_districts_come_from_geoboundaries_with_their_state_and_licence(india):
     assert placed.regions.loc[0, ["lon", "parent"]].tolist() == [75.3, "Maharashtra"]
     assert all(words in placed.credit for words in ("geoBoundaries", "A Survey Office", "Open Database License"))
     assert india.asked == ["/gbOpen/IND/ALL/", "/ADM2_simplified.geojson"]
+
+
+def test_the_command_saves_what_is_sure_and_takes_an_answer(india, tiller, tmp_path):
+    save_dataset(table(["Aurangabad", "Gaya", "Patna", "Jalna"]), tmp_path / "wheat")
+    assert "Name the country" in tiller("places", tmp_path / "wheat", "--from", "geoboundaries").err
+    fetch = ("places", tmp_path / "wheat", "--from", "geoboundaries", "--country", "Inde")
+    asked = tiller(*fetch)
+    assert 'Aurangabad, Bihar: --answer "Aurangabad=IND-ADM2-1"' in asked.out
+    assert "free to use with credit" in asked.err
+    assert without_polygon(load_dataset(tmp_path / "wheat")) == ["Aurangabad"]
+    assert "4 of 4" in tiller(*fetch, "--answer", "Aurangabad=IND-ADM2-1").out
+    assert load_dataset(tmp_path / "wheat").parents["Aurangabad"] == "Bihar"
 
 
 def test_each_failure_names_its_cause_and_keeps_nothing_bad(india):

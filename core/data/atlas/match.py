@@ -25,7 +25,7 @@ RIVAL_SHARE = 0.85
 BARE_COUNTIES_SHARE, FEWEST_BARE_COUNTIES = 0.9, 5
 FEWEST_IN_FURTHER_COUNTRY = 3
 SMALL_CITY_SHARE = 0.1
-SIMILAR = 0.75
+SIMILAR, AS_SIMILAR_WITHIN = 0.75, 0.1
 MOST_SUGGESTIONS = 300
 NOT_ADMINISTRATIVE = ("farm", "field", "site", "village")
 
@@ -144,8 +144,14 @@ def _with_codes(labels: Sequence[Label], named: Candidates, coding: Coding) -> C
 
 
 def _is_like(label: Label, place: Place) -> bool:
-    name, own = label.readings[-1].keys[2], core_key(place.name)
-    return difflib.SequenceMatcher(None, name, own).ratio() >= SIMILAR
+    return bool(_most_alike(label.readings[-1].keys[2], [core_key(place.name)]))
+
+
+def _most_alike(key: str, others: Collection[str]) -> list[str]:
+    """The one of `others` that is spelt most like a key, if any is much like it, and those that are nearly as like."""
+    close = difflib.get_close_matches(key, others, cutoff=SIMILAR)
+    likeness = {other: difflib.SequenceMatcher(None, other, key).ratio() for other in close}
+    return [other for other in close if likeness[other] >= likeness[close[0]] - AS_SIMILAR_WITHIN]
 
 
 def _weights(labels: Sequence[Label], candidates: Candidates) -> dict[str, float]:
@@ -324,7 +330,7 @@ def _suggestions(
             free[key].append(gazetteer.places[place])
     questions = {}
     for label in [label for label in labels if label.readings][:MOST_SUGGESTIONS]:
-        keys = difflib.get_close_matches(label.readings[-1].keys[2], free, cutoff=SIMILAR)
+        keys = _most_alike(label.readings[-1].keys[2], free)
         places = dict.fromkeys(place for key in keys for place in free[key] if is_near(label, place))
         if places:
             questions[label.region] = Question(tuple(places), "The atlas has only a similar name.")

@@ -155,10 +155,20 @@ def task(name: str, work: Task, button: str, *, start: bool = False, title: str 
     `work` is pickled, so it is a function of `core` or a `partial` of one. `name` tells it from the user's other tasks.
     It is listed under `title`, or else `button`, and takes the place of an earlier task of the same `title`.
     """
-    order = _Order(f"{visitor.identity()}-{name}", title or button, title or name, work, reaches_outside=True)
+    order = _Order(_task_key(name), title or button, title or name, work, reaches_outside=True)
     jobs.supersede(order.purpose, order.key)
     job = _follow(order, button, start, None)
     return None if job is None else job.value
+
+
+def is_pending(name: str) -> bool:
+    """Whether a `task` has been started, and has neither failed nor returned yet."""
+    job = jobs.queue().find(_task_key(name))
+    return job is not None and job.state != "failed" and job.key not in jobs.cancelled()
+
+
+def _task_key(name: str) -> str:
+    return f"{visitor.identity()}-{name}"
 
 
 def _follow(order: _Order, button: str, start: bool, preview: Preview | None) -> BackgroundJob | None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
@@ -13,7 +14,7 @@ from tiller.core.data.store import dataset_zip, folder_name
 from tiller.core.text import capitalised, listed
 from tiller.pages.parts.common import datasets, show, visitor
 
-from . import apsim_import, get_weather, last_change
+from . import apsim_import, last_change
 
 
 def title(dataset: Dataset) -> None:
@@ -23,7 +24,8 @@ def title(dataset: Dataset) -> None:
             "Download as zip", partial(dataset_zip, dataset, visitor.workspace()), f"{folder_name(dataset.name)}.zip"
         )
         datasets.delete_button(datasets.current_key(), type="tertiary")
-        if st.button("Compare models", type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        look: Literal["primary", "secondary"] = "secondary" if dataset.any_weather is None else "primary"
+        if st.button("Compare models", type=look, icon=":material/arrow_forward:", icon_position="right"):
             st.switch_page("pages/compare.py")
     badges(parts_of(dataset))
     show.simulated(dataset.simulated)
@@ -46,12 +48,6 @@ def badges(parts: dict[str, bool]) -> None:
         for part, has in parts.items()
     )
     st.markdown(" ".join(drawn))
-
-
-def offer_weather(dataset: Dataset) -> None:
-    lacking = dataset.any_weather is None
-    with st.expander("Get weather for my regions", icon=":material/cloud_download:", expanded=lacking), show.problems():
-        get_weather.get_weather(dataset)
 
 
 def attach_apsim(dataset: Dataset) -> None:

@@ -13,7 +13,7 @@ from tiller.core.text import capitalised, counted
 from tiller.pages.parts.common import datasets, running, show
 from tiller.pages.parts.common.mirror import Widget, mirror
 
-from . import draft, manage, views
+from . import draft, manage, places, views
 
 QUICK_BYTES = 2 * MB  # more than this is read in a background job
 PACKED = 10  # about how much a workbook, zip or gzip grows when it is opened
@@ -121,6 +121,7 @@ def _new_datasets(request: ImportRequest, attempt: Attempt) -> None:
             folders = save_new(request, attempt, name)
         datasets.follow(folders[0])
         st.rerun()
+    places.preview(attempt.new[0].outline)
 
 
 def _extent(new: NewDataset) -> str:
