@@ -6,6 +6,7 @@ from tiller.core.errors import DataError
 from tiller.core.evaluation.transfer.analysis import transfer
 from tiller.core.evaluation.transfer.settings import TransferSettings
 from tiller.core.figures.transfer import swarm_progress
+from tiller.core.models.sequence.availability import WITHOUT_JAX, has_networks
 from tiller.core.transfer.sources import choose_sources
 from tiller.pages.parts.common import datasets, kept, running, show
 from tiller.pages.parts.common.choices import ChosenSettings
@@ -14,6 +15,9 @@ from tiller.pages.parts.transfer import controls, views
 purpose = "A short record can borrow from places like it. See whether that helps yours."
 show.heading("Transfer", purpose, kept.caveat(transfer))
 kept.stand_in_with_places(transfer, lambda opened: views.draw(opened.dataset, opened.result))
+
+if not has_networks():
+    show.needs(WITHOUT_JAX, "models", "Go to Models")
 
 dataset = datasets.current()
 chosen = ChosenSettings(TransferSettings, dataset.id)

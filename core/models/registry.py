@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal
 
+from .sequence.availability import check_networks
+
 Kind = Literal["baseline", "simulator", "panel", "network", "learner", "ensemble"]
 
 
@@ -27,6 +29,8 @@ class Model:
     def build(self, seed: int = 0) -> Any:
         if callable(self.factory):
             return self.factory(seed)
+        if self.kind == "network":
+            check_networks()
         module, _, function = self.factory.rpartition(".")
         return getattr(import_module(f".{module}", __package__), function)(seed)
 

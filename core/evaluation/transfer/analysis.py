@@ -9,6 +9,7 @@ from ...data.dataset import YIELD, Dataset
 from ...data.terms import Terms
 from ...hindcast.leaderboard import Leaderboard
 from ...hindcast.settings import HindcastSettings
+from ...models.sequence.availability import check_networks
 from ...models.sequence.design import NETWORKS, Hyperparameters
 from ...runs.analysis import Progress, Result, between, quiet
 from ...runs.arguments import checked
@@ -65,6 +66,7 @@ def transfer(
     Example:
         >>> tiller.transfer(data, region="Baranya", seeds=2).metrics
     """
+    check_networks()
     from ...transfer import networks
 
     settings = settings.with_keywords(keywords)

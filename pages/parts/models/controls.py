@@ -13,6 +13,7 @@ from tiller.core.hindcast.coverage import SCORED_ROWS
 from tiller.core.hindcast.settings import INTERVALS, SELECTIONS, TUNINGS
 from tiller.core.models.options import Preparation
 from tiller.core.models.registry import ALL_BUT_NETWORKS, MODELS, choosable
+from tiller.core.models.sequence.availability import WITHOUT_JAX, has_networks
 from tiller.core.scoring.splits import PROTOCOLS
 from tiller.core.scoring.years import FEWEST_TRAINING_YEARS, first_test_year
 from tiller.core.text import capitalised
@@ -25,6 +26,8 @@ PREPARATION = {"imputation": "Fill gaps with the", "scaling": "Scaling", "outlie
 def draw(dataset: Dataset) -> None:
     chosen = evaluation.settings_for(dataset)
     chosen.ask(st.multiselect, "Models", "models", options=choosable(), format_func=lambda name: MODELS[name].label)
+    if not has_networks():
+        show.notes(WITHOUT_JAX)
     _test(dataset, chosen)
     _presets(chosen)
     with st.expander("Expert settings", icon=":material/settings:"):
