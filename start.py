@@ -131,7 +131,9 @@ class Installer:
         run(SETUP / "uv" / "bin" / "uv", *arguments, environment=self._environment)
 
     def install(self, *arguments: str | Path) -> None:
-        self.uv("pip", "install", "--python", PYTHON, *arguments)
+        """Python compiles a module at its first use. Only where it may not keep the result is all compiled now."""
+        compiling = ["--compile-bytecode"] if sys.flags.dont_write_bytecode else []
+        self.uv("pip", "install", "--python", PYTHON, *compiling, *arguments)
 
     def install_libraries(self) -> None:
         """The pinned versions or, where one is not made for a system as old as this, the nearest that are."""
@@ -226,7 +228,7 @@ def set_up(listings: list[str]) -> None:
             if is_new:
                 make_venv(tool)
             if "requirements.txt" in listings:
-                say("Installing the libraries. The first time, this downloads about 500 MB.")
+                say("Installing the libraries. The first time, this downloads about 400 MB.")
                 tool.install_libraries()
             if "pyproject.toml" in listings:
                 say("Installing Tiller.")
