@@ -9,4 +9,4 @@ if sitting.CODE in st.query_params:
 elif sitting.STEP in st.query_params:
     screen.draw(sitting.of_teacher())
 else:
-    desk.draw(sitting.of_teacher())
+    desk.draw()

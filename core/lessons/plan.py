@@ -39,7 +39,7 @@ class LessonStep:
         puzzle = EXERCISES[self.exercise].pose(results, *settings)
         if not self.choices:
             return puzzle
-        return replace(puzzle, prompt="Your guess:", choices=self.choices, right=self.right_choice, remarks={})
+        return replace(puzzle, prompt="Which is right?", choices=self.choices, right=self.right_choice, remarks={})
 
     def planted_in(self, dataset: Dataset) -> str:
         is_the_example = dataset.simulated and dataset.name == EXAMPLES[EXAMPLE].title

@@ -10,7 +10,7 @@ import pandas as pd
 from ..data.files import File
 from ..data.tables import key
 from ..data.tables.cells import as_text
-from ..data.tables.grid import open_workbook, sheet_grid, text_grid, visible_sheets
+from ..data.tables.grid import check_shape, open_workbook, sheet_grid, text_grid, visible_sheets
 from ..data.tables.read import WORKBOOK_STARTS
 from ..errors import DataError
 from ..runs.export import to_xlsx
@@ -34,7 +34,7 @@ NEEDED = ("title", "exercise", "question")
 # What fits a projector's screen beside a chart.
 MOST_CHARACTERS = {"title": 50, "question": 240, "choices": 240, "explanation": 200, "planted": 160, "notes": 1500}
 MOST_CHOICES, MOST_STEPS, MOST_MINUTES = 6, 40, 120
-MOST_BYTES = 1_000_000
+MOST_BYTES, MOST_CELLS = 1_000_000, 50_000
 LONGEST_TITLE = 80
 
 
@@ -73,17 +73,19 @@ def _heading(column: str) -> str:
 
 
 def _grids(file: File) -> list[pd.DataFrame]:
-    """The cells of each sheet as text, indexed by row number."""
+    """The cells of each sheet, indexed by row number."""
     if file.content.startswith(WORKBOOK_STARTS):
         workbook = open_workbook(file)
-        return [sheet_grid(file, workbook, sheet).map(as_text) for sheet in visible_sheets(workbook)]
+        return [sheet_grid(file, workbook, sheet) for sheet in visible_sheets(workbook)]
     text = file.text()
     return [text_grid(file.name, text)[0]] if text.strip() else []
 
 
 def _under_headings(file: File) -> pd.DataFrame:
     """The filled rows under the first row that has two of the needed headings, with all of `COLUMNS`."""
-    for grid in _grids(file):
+    for given in _grids(file):
+        check_shape(file.name, len(given), len(given.columns), MOST_CELLS)
+        grid = given.map(as_text)
         for number, cells in grid.iterrows():
             if len(set(map(key, cells)) & set(NEEDED)) >= 2:
                 return _named(file.name, cells, grid[grid.index > number])

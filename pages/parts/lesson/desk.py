@@ -14,13 +14,16 @@ from tiller.core.text import counted
 from tiller.pages.parts.common import choices, confirm, datasets, running, show, uploads, visitor
 
 from . import inviting, screen
-from .sitting import DATASET, LESSON, Sitting
+from .sitting import DATASET, LESSON, Sitting, of_teacher, teachers_choice
 
 
-def draw(sitting: Sitting) -> None:
+def draw() -> None:
+    heading = st.container()
+    _choose()  # first, so that there is a way out of a dataset that cannot be opened
+    sitting = of_teacher()
     purpose = "Guess-then-reveal exercises for a class: on the projector, on students' phones and on paper."
-    show.heading("Lesson", purpose, sitting.dataset.simulated)
-    _choose(sitting)
+    with heading:
+        show.heading("Lesson", purpose, sitting.dataset.simulated)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Start the lesson", type="primary", icon=":material/slideshow:", on_click=screen.start, args=[sitting]
@@ -36,14 +39,15 @@ def draw(sitting: Sitting) -> None:
     inviting.open_links()
 
 
-def _choose(sitting: Sitting) -> None:
+def _choose() -> None:
+    lesson, dataset = teachers_choice()
     labels = {key: offered.label for key, offered in datasets.sources().items()}
     left, right = st.columns(2, gap="large")
     with left:
-        choices.pick("Lesson", LESSON, lesson_titles(visitor.workspace()), sitting.lesson_key)
+        choices.pick("Lesson", LESSON, lesson_titles(visitor.workspace()), lesson)
     with right:
         hint = "The simulated example has planted effects, so its right answers are known."
-        choices.pick("Dataset of the lesson", DATASET, labels, sitting.dataset_key, help=hint)
+        choices.pick("Dataset of the lesson", DATASET, labels, dataset, help=hint)
 
 
 def _outline(sitting: Sitting) -> None:

@@ -85,7 +85,7 @@ def _controls(sitting: Sitting, step: LessonStep, turn: _Turn | None) -> None:
         if st.button("Invite the class", icon=":material/qr_code_2:", type="tertiary"):
             inviting.ask(sitting, number)
         if st.button("Notes", icon=":material/notes:", type="tertiary"):
-            st.dialog("Notes for the teacher")(_notes)(step)
+            st.dialog("Notes for the teacher", width="medium")(_notes)(step)
         st.button("End", icon=":material/close:", type="tertiary", on_click=leave)
 
 

@@ -57,15 +57,20 @@ def _plan(path: Path) -> LessonPlan:
     return _read(path, path.stat().st_mtime_ns)
 
 
-def of_teacher() -> Sitting:
-    """The lesson and the dataset that this user chose; at first Tiller's own lesson, on the simulated example."""
-    workspace = visitor.workspace()
+def teachers_choice() -> tuple[str, str]:
+    """The keys of the lesson and the dataset that this user chose; at first Tiller's own, on the simulated example."""
     lesson, dataset = choices.recall(LESSON, ""), choices.recall(DATASET, "")
-    if lesson not in lesson_titles(workspace):
+    if lesson not in lesson_titles(visitor.workspace()):
         lesson = SHIPPED_KEY
     if dataset not in datasets.sources():
         dataset = datasets.DEFAULT
-    return Sitting(_plan(lesson_file(workspace, lesson)), datasets.load(dataset), lesson, dataset, is_teacher=True)
+    return lesson, dataset
+
+
+def of_teacher() -> Sitting:
+    lesson, dataset = teachers_choice()
+    plan = _plan(lesson_file(visitor.workspace(), lesson))
+    return Sitting(plan, datasets.load(dataset), lesson, dataset, is_teacher=True)
 
 
 def of_student(code: str) -> Sitting:
