@@ -16,8 +16,8 @@ from typing import Any, Generic
 from ..errors import reported
 from .analysis import Analysis, Progress, R, Result, Settings, quiet, result_type
 from .fingerprint import code_fingerprint, fingerprint
-from .folders import folder_bytes, home
-from .room import storage_limit_bytes
+from .folders import folder_bytes, home, idle_seconds
+from .room import recent_limit_bytes
 from .saved import DamagedRun, open_run, save_run
 
 
@@ -122,8 +122,8 @@ def compute_and_save(request: RunRequest[R], progress: Progress) -> UnsavedRun |
 def _make_room() -> None:
     """Drop the runs unused for longest once the store is past its limit. Runs that a user kept are elsewhere."""
     with suppress(FileNotFoundError):  # another process is making room too
-        runs = sorted(recent_folder().glob("[!.]*"), key=lambda run: run.stat().st_mtime, reverse=True)
-        room = storage_limit_bytes()
+        runs = sorted(recent_folder().glob("[!.]*"), key=idle_seconds)
+        room = recent_limit_bytes()
         for run in runs:
             room -= folder_bytes(run)
             if room < 0:

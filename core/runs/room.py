@@ -3,8 +3,12 @@
 import os
 
 from ..errors import DataError
+from .folders import home
 
 MB = 1_000_000
+VISITORS = "visitors"
+RECENT_SHARE = 0.25
+"""The most of a shared server's room that is set aside for recent runs."""
 
 
 def number_from(variable: str, default: float) -> float:
@@ -20,10 +24,17 @@ def number_from(variable: str, default: float) -> float:
 
 
 def storage_limit_bytes() -> int:
-    """The room for recent runs, and again for each user's own uploads and saved work."""
+    """The room for each user's own uploads and saved work."""
     return int(number_from("TILLER_STORAGE_MB", 2000) * MB)
 
 
 def total_limit_bytes() -> int:
     """The room for everything in the home of a shared server."""
     return int(number_from("TILLER_TOTAL_MB", 20_000) * MB)
+
+
+def recent_limit_bytes() -> int:
+    """The room for recent runs: as much as one user has, but within the total once the home has had visitors."""
+    if (home() / VISITORS).is_dir():
+        return min(storage_limit_bytes(), int(RECENT_SHARE * total_limit_bytes()))
+    return storage_limit_bytes()

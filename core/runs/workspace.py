@@ -12,7 +12,7 @@ from typing import Any
 from ..errors import DataError
 from .folders import DAY_SECONDS, atomic_folder, delete_folder, folder_bytes, home, idle_seconds, write_atomically
 from .recent import recent_folder
-from .room import MB, storage_limit_bytes, total_limit_bytes
+from .room import MB, VISITORS, recent_limit_bytes, storage_limit_bytes, total_limit_bytes
 from .saved import SavedRun, write_record
 
 RECENT_RUNS_LISTED = 100
@@ -28,6 +28,8 @@ SAVED_WORK = (
     "classes",
     "belongings",
 )
+CACHES = ("weather", "downloads")
+"""Folders in the home with what Tiller has fetched, and can fetch again."""
 PENDING_SECONDS = DAY_SECONDS
 # On Windows a file cannot be replaced while another thread reads it.
 _NOTES_LOCK = threading.RLock()
@@ -35,7 +37,7 @@ _NOTES_LOCK = threading.RLock()
 
 def visitors_folder() -> Path:
     """Holds the workspace of each visitor of a shared server."""
-    return home() / "visitors"
+    return home() / VISITORS
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,14 @@ class Workspace:
         self.drop_forgotten_uploads()
         used = sum(folder_bytes(self.folder / name) for name in SAVED_WORK)
         if used + new_bytes > storage_limit_bytes():
+            who = "ask the server's owner to " if self.is_visitors else ""
             raise DataError(
                 f"Your uploads and kept runs take {used / MB:,.0f} MB of the {storage_limit_bytes() / MB:,.0f} MB "
-                "allowed, which leaves no room for this. Delete some on the Data or Runs page, or raise "
+                f"allowed, which leaves no room for this. Delete some on the Data or Runs page, or {who}raise "
                 "TILLER_STORAGE_MB."
             )
         if self.is_visitors:
+            visitors_folder().mkdir(parents=True, exist_ok=True)
             _check_room_for_all(new_bytes)
 
     def drop_forgotten_uploads(self) -> None:
@@ -143,10 +147,18 @@ class Workspace:
 
 
 def _check_room_for_all(new_bytes: int) -> None:
+    """Room is made from forgotten uploads and, if that is enough, from the caches. Recent runs have their own."""
     for folder in visitors_folder().glob("*"):
         Workspace(folder).drop_forgotten_uploads()
-    if folder_bytes(home()) + new_bytes > total_limit_bytes():
+    used = folder_bytes(home()) - folder_bytes(recent_folder())
+    lacking = used + new_bytes + recent_limit_bytes() - total_limit_bytes()
+    if lacking <= 0:
+        return
+    caches = [home() / name for name in CACHES]
+    if lacking > sum(map(folder_bytes, caches)):
         raise DataError(
             f"This server has no room left for this: its visitors share {total_limit_bytes() / MB:,.0f} MB. Delete "
             "some of your own on the Data or Runs page, or ask its owner to raise TILLER_TOTAL_MB."
         )
+    for cache in caches:
+        shutil.rmtree(cache, ignore_errors=True)

@@ -13,7 +13,7 @@ from tiller.core.runs.workspace import Workspace, visitors_folder
 def small_server(tmp_path, monkeypatch):
     monkeypatch.setenv("TILLER_HOME", str(tmp_path))
     monkeypatch.setenv("TILLER_STORAGE_MB", "0.01")
-    monkeypatch.setenv("TILLER_TOTAL_MB", "0.02")
+    monkeypatch.setenv("TILLER_TOTAL_MB", "0.028")  # a quarter is set aside for recent runs
 
 
 def uploads_of(visitor):
@@ -54,3 +54,12 @@ def test_uploads_forgotten_for_a_day_give_up_their_room():
     assert uploads_of("ben").names() == ["a.csv"]
     uploads_of("cleo").add([File("a.csv", bytes(8000))])
     assert [uploads_of(visitor).names() for visitor in ("anna", "ben", "cleo")] == [[], ["a.csv"], ["a.csv"]]
+
+
+def test_fetched_weather_gives_way_to_an_upload(tmp_path):
+    (tmp_path / "weather").mkdir()
+    (tmp_path / "weather" / "cell.csv").write_bytes(bytes(12_000))
+    uploads_of("anna").add([File("a.csv", bytes(8000))])
+    assert (tmp_path / "weather").exists()
+    uploads_of("ben").add([File("a.csv", bytes(8000))])
+    assert not (tmp_path / "weather").exists()
