@@ -35,6 +35,8 @@ HOMES = {
     "forecast.outlook": ("forecast", "ForecastSettings"),
     "forecast.skill": ("forecast_skill", "SkillSettings"),
     "forecast.scenarios": ("scenarios", "ScenarioSettings", "Change"),
+    "forecast.issues": ("issued_forecasts",),
+    "figures.briefing_api": ("briefing", "crop_summary"),
     # Crop and field
     "crop.simulate": ("simulate", "SimulationSettings"),
     "calibration.sensitivity": ("sensitivity",),

@@ -7,11 +7,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..data.terms import Terms
-from ..forecast.bulletin import OUTLOOKS, Bulletin
+from ..forecast.bulletin import OUTLOOKS, RANGE, Bulletin
+from ..forecast.issues import Issued, issue_table
+from ..forecast.numbers import Numbers
 from ..forecast.ranges import chance_below
 from ..forecast.scenarios import LEVERS, Scenarios
 from ..forecast.skill import Skill
 from ..text import capitalised
+from .maps import DataMap, region_map
 from .scales import Classes, Gradient
 from .theme import (
     DIVERGING,
@@ -26,6 +29,7 @@ from .theme import (
     translucent,
     whiskers,
     whole_years,
+    wrapped,
 )
 
 FORECAST, CROP_MODEL = FAMILY_COLOURS["hybrid"], FAMILY_COLOURS["apsim"]
@@ -43,12 +47,14 @@ def _line(x: object, y: object, name: str, colour: str, mode: str = "lines+marke
     return go.Scatter(x=x, y=y, name=name, mode=mode, line={"color": colour}, yhoverformat=".2f")
 
 
-def outlook(bulletin: Bulletin) -> go.Figure:
-    """The total's past yields and its forecast."""
-    past, total, year = bulletin.history, bulletin.total, bulletin.forecast.year
-    chart = figure("Harvest year", _total_yield(bulletin.terms), height=MAP_HEIGHT)
-    chart.add_trace(_line(past["year"], past["observed"], "Harvested", OBSERVED))
-    chart.add_trace(guide([*past["year"], year], [*past["trend"], total["trend"]], "Trend"))
+def outlook(bulletin: Bulletin, numbers: Numbers = Numbers()) -> go.Figure:
+    """The total's past yields and its forecast, in the unit of `numbers`."""
+    years, year = bulletin.history["year"], bulletin.forecast.year
+    past = bulletin.history[["observed", "trend"]] / numbers.size_t_ha
+    total = bulletin.total.filter([*RANGE, "trend", "observed"]).astype(float) / numbers.size_t_ha
+    chart = figure("Harvest year", text(f"Yield ({numbers.unit})"), height=MAP_HEIGHT)
+    chart.add_trace(_line(years, past["observed"], "Harvested", OBSERVED))
+    chart.add_trace(guide([*years, year], [*past["trend"], total["trend"]], "Trend"))
     reach = whiskers([total["predicted"]], [total["lower"]], [total["upper"]], FORECAST)
     forecast = _line(
         [year], [total["predicted"]], f"Forecast, {bulletin.forecast.settings.level:.0%} range", FORECAST, "markers"
@@ -60,16 +66,37 @@ def outlook(bulletin: Bulletin) -> go.Figure:
     return whole_years(chart)
 
 
+def outlook_map(bulletin: Bulletin, tiles: bool = False) -> DataMap:
+    """Each region's forecast against its five-year average."""
+    counties = bulletin.counties
+    written = counties[RANGE].map("{:.2f}".format)
+    details = written["predicted"] + " t/ha (" + written["lower"] + " to " + written["upper"] + ")"
+    return region_map(
+        bulletin.dataset, counties["outlook"], OUTLOOK, details=details, missing="Not forecast", tiles=tiles
+    )
+
+
+def issues(issued: list[Issued], numbers: Numbers = Numbers()) -> go.Figure:
+    """The total from one issue of a harvest to the next, in the unit of `numbers`."""
+    table = issue_table(issued)
+    days, yields = pd.to_datetime(table["day"]), table[RANGE] / numbers.size_t_ha
+    reach = whiskers(yields["predicted"], yields["lower"], yields["upper"], FORECAST)
+    line = _line(days, yields["predicted"], "Forecast and range", FORECAST)
+    chart = figure("As of", text(f"Yield ({numbers.unit})"))
+    chart.add_trace(line.update(marker_size=10, error_y={**reach, "thickness": 2, "width": 6}))
+    return chart.update_xaxes(tickformat="%-d %b", tickvals=days)
+
+
 def drivers(bulletin: Bulletin) -> go.Figure:
-    effects = bulletin.drivers[::-1]
+    effects = bulletin.main_drivers[::-1]
     bars = go.Bar(
         x=effects,
-        y=[text(name) for name in effects.index],
+        y=[wrapped(name) for name in effects.index],
         orientation="h",
         marker_color=np.where(effects < 0, LOSS, GAIN),
         hovertemplate="%{y}: %{x:+.2f} t/ha<extra></extra>",
     )
-    chart = figure("Effect on the total (t/ha)", height=rows_height(len(effects)))
+    chart = figure("Effect on the total (t/ha)", height=rows_height(len(effects), 38))
     reach = max(1.1 * effects.abs().max(), SMALLEST_REACH_T_HA)
     return chart.add_trace(bars).update_layout(margin_t=10, xaxis_range=[-reach, reach]).update_yaxes(type="category")
 

@@ -30,6 +30,7 @@ from . import (
     features,
     field,
     forecast,
+    forecast_season,
     scores,
     sensitivity,
     transfer,
@@ -93,6 +94,8 @@ def of_forecast(result: Forecast) -> Figures:
     figures = {"outlook": forecast.outlook(bulletin)}
     if len(result.drivers):
         figures["drivers"] = forecast.drivers(bulletin)
+    for variable in result.curves["variable"].unique():
+        figures[f"season_{variable}"] = forecast_season.season_curve(bulletin, variable)
     return figures
 
 

@@ -25,6 +25,7 @@ from ..forecast.bulletin import Bulletin
 from ..forecast.findings import headline
 from ..forecast.outlook import Forecast, forecast
 from ..forecast.scenarios import Scenarios, scenario_finding, scenarios
+from ..forecast.season_findings import unseen
 from ..forecast.skill import Skill, forecast_skill, skill_finding
 from ..runs.analysis import Analysis, Result
 from ..runs.saved import SavedRun
@@ -42,7 +43,8 @@ def _no_figures(result: Result) -> gallery.Figures:
 
 
 def _forecast_finding(result: Forecast) -> str:
-    return headline(Bulletin(result.remembered, result))
+    bulletin = Bulletin(result.remembered, result)
+    return f"{headline(bulletin)} {unseen(bulletin)}".strip()
 
 
 def _scenarios_finding(result: Scenarios) -> str:

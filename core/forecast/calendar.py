@@ -13,10 +13,12 @@ from ..data.leaks import answer_by_name
 from ..errors import DataError
 from ..features.series import LONGEST_HOLD_DAYS
 from ..features.windows import all_windows
-from ..scoring.years import FEWEST_TRAINING_YEARS
+from ..scoring.years import AVERAGE_YEARS, FEWEST_TRAINING_YEARS
+from .ended import ended_regions
+from .season_record import last_weather_day
 
-AVERAGE_YEARS = 5
 MOST_YEARS_AHEAD = 10
+STATISTICS_LAG_YEARS = 2
 REPLAY_DAYS_BEFORE_HARVEST = 60
 AUTUMN_DAYS = 120
 """A record that ends this close to the new year reaches into the next harvest's season."""
@@ -65,11 +67,23 @@ def offered_years(dataset: Dataset) -> list[int]:
     return [year for year in forecast_years(dataset) if year <= last]
 
 
-def usual_year(dataset: Dataset) -> int:
-    """The first year that has rows and no yields or, failing that, the last year."""
-    last = dataset.observed["year"].max()
+def usual_year(dataset: Dataset, crop: CropSettings) -> int:
+    """The season under way: the latest harvest without yields whose sowing the weather or the series has reached.
+
+    Failing that it is the first year that has rows and no yields, or the next harvest of a table of yields alone that
+    is up to date, or else the last year.
+    """
+    last, years = int(dataset.observed["year"].max()), forecast_years(dataset)
+    season = season_of(dataset, last + 1, crop)
+    if season is not None and season.first_sowing <= season.last_record:
+        later_sowings = pd.date_range(season.first_sowing, season.last_record, freq=pd.DateOffset(years=1))
+        return min(last + len(later_sowings), years[-1])
     to_come = dataset.yields["year"][dataset.yields["year"] > last]
-    return max(int(to_come.min() if len(to_come) else last), forecast_years(dataset).start)
+    if len(to_come):
+        return int(to_come.min())
+    if season is None and date.today().year - last <= STATISTICS_LAG_YEARS:
+        return last + 1
+    return max(last, years.start)
 
 
 def known_then(dataset: Dataset, year: int, as_of: date | None = None) -> Dataset:
@@ -108,17 +122,19 @@ def before_harvest(known: Dataset, year: int) -> Dataset:
 
 def _empty_rows(dataset: Dataset, year: int) -> pd.DataFrame:
     """For regions with a recent yield, with weather, or with a row waiting for a yield. Where the year's rows are
-    all the evidence, only for those."""
+    all the evidence, only for those. A region that has ended gets none, unless its waiting row says something."""
     earlier = dataset.observed[dataset.observed["year"] < year]
     own = dataset.yields[dataset.yields["year"] == year].set_index("region")
     own = own.drop(columns=[name for name in own if name != YIELD and answer_by_name(name)])
     recent = earlier["region"][earlier["year"] >= np.unique(earlier["year"])[-AVERAGE_YEARS:][0]]
     regions = {*recent, *own.index[own[YIELD].isna()]}
+    described = own.drop(columns=["year", YIELD]).dropna(how="all")
     if (weather := dataset.any_weather) is not None:
         regions |= set(weather["region"][weather["date"] < pd.Timestamp(year - 1, 1, 1)].unique())
     elif dataset.series is None:
-        described = own.drop(columns=["year", YIELD]).dropna(how="all")
         regions = set(described.index) or regions
+    resumed = described.index.intersection(own.index[own[YIELD].isna()])
+    regions -= set(ended_regions(earlier).index.difference(resumed))
     rows = own.reindex(pd.Index(sorted(regions), name="region")).reset_index()
     return rows.assign(year=year, **{YIELD: np.nan})
 
@@ -146,12 +162,9 @@ def season_of(dataset: Dataset, year: int, crop: CropSettings) -> Season | None:
 def _record_ends(dataset: Dataset) -> dict[date, int]:
     """The last day of the weather and that of the series, each with the days from one of its values to the next."""
     ends = []
-    if dataset.weather is not None:
-        ends.append((dataset.weather["date"].max().date(), 1))
-    elif (periods := dataset.monthly_weather) is not None:
-        days = period_days(periods)
-        last = (periods["date"] + pd.to_timedelta(days - 1, unit="D")).max()
-        ends.append((last.date(), int(days.max())))
+    if (last := last_weather_day(dataset)) is not None:
+        periods = dataset.monthly_weather if dataset.weather is None else None
+        ends.append((last, 1 if periods is None else int(period_days(periods).max())))
     if dataset.series is not None:
         ends.append((dataset.series["date"].max().date(), LONGEST_HOLD_DAYS))
     return dict(sorted(ends))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..text import capitalised, date_in_words, listed, some
+from .ended import ended_regions
 from .forecaster import Forecaster, Members
 from .settings import last_year_seen
 
@@ -51,8 +52,13 @@ def notes_on(model: Forecaster, members: Members) -> Iterator[str]:
             "Every earlier year helped to choose the features or to calibrate the cultivar, so the track record and "
             "the ranges are optimistic."
         )
-    if len(left := model.known.names.drop(model.regions)):
-        regions = capitalised(model.known.terms.regions)
+    regions = capitalised(model.known.terms.regions)
+    left = model.known.names.drop(model.regions)
+    last_years = ended_regions(model.known.observed).reindex(left.index).dropna().sort_values(ascending=False)
+    if len(last_years):
+        ended = some(f"{left[region]} ({year:.0f})" for region, year in last_years.items())
+        yield f"{regions} whose yields have ended are not forecast, and are not in the total: {ended}."
+    if len(left := left.drop(last_years.index)):
         yield f"{regions} with no recent yield, or no features for {model.year}, are not forecast: {some(left)}."
     yield from _notes_on_weather(model)
 

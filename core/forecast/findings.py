@@ -8,7 +8,9 @@ from ..scoring.intervals import recent
 from ..scoring.no_skill import BASELINE_NAMES, no_skill
 from ..text import capitalised, counted, date_in_words, signed, some, year_span
 from .bulletin import CONCERN, USUAL_THRESHOLD, Bulletin
+from .numbers import Numbers
 from .outlook import Forecast
+from .season_record import HEAT, RAIN
 
 SMALL_T_HA = 0.005
 
@@ -25,36 +27,76 @@ def chance(percent: float) -> str:
     return "over 99%" if percent > 99 else f"{percent:.0f}%"
 
 
-def tonnes(value: float) -> str:
-    if value >= 1e6:
-        return f"{value / 1e6:,.2f} million t"
-    three_figures = float(f"{value:.3g}")
-    return f"{three_figures:,.0f} t"
+def headline(bulletin: Bulletin, numbers: Numbers | None = None) -> str:
+    """By default with the analyst's exact figures."""
+    numbers = numbers or bulletin.exact
+    sentences = [
+        expected(bulletin, numbers),
+        doubt(bulletin, numbers),
+        production(bulletin, numbers),
+        since_last(bulletin, numbers),
+        warning(bulletin.forecast),
+    ]
+    return " ".join(filter(None, sentences))
 
 
-def headline(bulletin: Bulletin) -> str:
+def expected(bulletin: Bulletin, numbers: Numbers) -> str:
     total, result = bulletin.total, bulletin.forecast
-    both_units = result.terms.in_both_units
     references = {"the five-year average": total["average_pct"], str(bulletin.past.columns[-1]): total["last_year_pct"]}
     compared = " and ".join(against(percent, name) for name, percent in references.items() if pd.notna(percent))
-    expected = f"The {result.year} {result.terms.crop} harvest is forecast at {both_units(total['predicted'])}"
-    words = (
-        f"{', '.join(filter(None, [expected, compared]))}. "
-        f"The {result.settings.level:.0%} range is {total['lower']:.2f} to {total['upper']:.2f} t/ha"
+    words = f"The {result.year} {result.terms.crop} harvest is forecast at {numbers.level(total['predicted'])}"
+    if not bulletin.has_areas and len(bulletin.weights) > 1:
+        words += f" as the unweighted mean of {counted(len(bulletin.weights), result.terms.region)}"
+    return f"{words}, {compared}." if compared else f"{words}."
+
+
+def doubt(bulletin: Bulletin, numbers: Numbers) -> str:
+    total = bulletin.total
+    words = f"The {bulletin.forecast.settings.level:.0%} range is {numbers.span(total['lower'], total['upper'])}"
+    if pd.isna(total["threshold"]):
+        return f"{words}."
+    if bulletin.settings.threshold_t_ha:
+        poor = numbers.amount(total["threshold"])
+    else:
+        poor = f"{numbers.bare(total['threshold'])} {numbers.unit} ({USUAL_THRESHOLD:.0%} of the average)"
+    return f"{words}, and the chance of less than {poor} is {chance(total['chance_pct'])}."
+
+
+def production(bulletin: Bulletin, numbers: Numbers) -> str:
+    if not bulletin.has_areas:
+        return ""
+    area_ha = bulletin.total["area_ha"]
+    words = f"That makes {numbers.production(bulletin.total['production_t'], area_ha)} on {numbers.area(area_ha)}"
+    if lacking := int(bulletin.area_ha.isna().sum()):
+        return f"{words}, without {counted(lacking, bulletin.terms.region)} of unknown area."
+    return f"{words}."
+
+
+def since_last(bulletin: Bulletin, numbers: Numbers) -> str:
+    """The change since the last issue, and how much of it the weather made."""
+    if bulletin.previous is None:
+        return ""
+    total = bulletin.total
+    moved = f"{'up' if total['change'] > 0 else 'down'} {numbers.amount(total['change'])}"
+    moved = "unchanged" if numbers.is_nothing(total["change"]) else moved
+    words = f"The forecast is {moved} since that of {date_in_words(bulletin.previous.day)}"
+    if "weather_change" not in total:
+        return f"{words}."
+    news = "new weather" if set(bulletin.forecast.so_far["variable"]) <= {RAIN, HEAT} else "new weather and series"
+    if numbers.is_nothing(total["other_change"]):
+        return f"{words}." if numbers.is_nothing(total["change"]) else f"{words}, all of it from {news}."
+    return (
+        f"{words}: {numbers.change(total['weather_change'])} from {news}, and {numbers.change(total['other_change'])} "
+        "from everything else (revised data, areas, settings or software)."
     )
-    if own_lower := result.terms.in_own_unit(total["lower"]):
-        words += f" ({own_lower} to {result.terms.in_own_unit(total['upper'])})"
-    if pd.notna(total["threshold"]):
-        usual = "" if bulletin.settings.threshold_t_ha else f" ({USUAL_THRESHOLD:.0%} of the average)"
-        words += f", and the chance of less than {total['threshold']:.2f} t/ha{usual} is {chance(total['chance_pct'])}"
-    words += "."
-    if bulletin.has_areas:
-        words += f" That makes {tonnes(total['production_t'])} on {total['area_ha']:,.0f} ha."
-    if (previous := bulletin.previous) is not None and pd.notna(change := total["change"]):
-        moved = "unchanged" if abs(change) < SMALL_T_HA else f"{'up' if change > 0 else 'down'} {abs(change):.2f} t/ha"
-        since = f"that of {date_in_words(previous.as_of)}" if previous.as_of else "the last one"
-        words += f" The forecast is {moved} since {since}."
-    return f"{words} {warning(result)}".strip()
+
+
+def other_agency(bulletin: Bulletin, numbers: Numbers) -> str:
+    figure, total = bulletin.settings.other_t_ha, bulletin.total
+    if figure is None:
+        return ""
+    side = "inside" if total["lower"] <= figure <= total["upper"] else "outside"
+    return f"{bulletin.other_agency} gives {numbers.amount(figure)}, which is {side} the range."
 
 
 def basis(result: Forecast) -> str:
@@ -72,6 +114,8 @@ def replay(bulletin: Bulletin) -> str:
     if 0 not in inside:
         return words
     harvested = bulletin.terms.in_both_units(bulletin.total["observed"])
+    if not bulletin.has_areas and len(rows) > 2:
+        harvested += " as an unweighted mean"
     return (
         f"{words} The harvest came in at {harvested}, {'inside' if inside[0] else 'outside'} "
         f"the range; {inside[1:].sum():,} of {counted(len(inside) - 1, bulletin.terms.region)} were inside theirs."
@@ -82,26 +126,36 @@ def concerns(bulletin: Bulletin) -> str:
     counties = bulletin.counties.sort_values("average_pct")
     low = counties[counties["outlook"].isin(CONCERN)]
     if low.empty:
-        return f"No {bulletin.terms.region} is forecast more than 4% below its five-year average."
+        return f"None: no {bulletin.terms.region} is forecast more than 4% below its five-year average."
     names = some(f"{row.name} ({signed(row.average_pct, '.0f')}%)" for row in low.itertuples())
     verb = "is" if len(low) == 1 else "are"
     everywhere = counted(len(counties), bulletin.terms.region)
     return f"{len(low):,} of {everywhere} {verb} more than 4% below the five-year average: {names}."
 
 
-def drivers(bulletin: Bulletin) -> str:
+def drivers(bulletin: Bulletin, numbers: Numbers) -> str:
     effects = bulletin.drivers
     if effects.empty:
         return "The data say nothing of this season, so the forecast follows the trend."
     if effects.abs().max() < SMALL_T_HA:
         return "Nothing in this season so far moves the forecast away from that for an average one."
-    largest, total = effects.index[0], effects.sum()
-    if not largest[:2].isupper():  # an acronym, such as NDVI, keeps its capital
-        largest = largest[0].lower() + largest[1:]
-    return (
-        f"Against an average season, this one {'adds' if total > 0 else 'costs'} {abs(total):.2f} t/ha. The largest "
-        f"effect is that of {largest}: {signed(effects.iloc[0])} t/ha."
-    )
+    total = effects.sum()
+    overall = f"{'adds' if total > 0 else 'costs'} {numbers.amount(total)}"
+    if numbers.is_nothing(total):
+        overall = "neither adds nor costs"
+    ends = {"Most in its favour": effects[effects > 0].head(1), "Most against it": effects[effects < 0].head(1)}
+    named = [
+        f"{side}: {_in_a_sentence(str(driver))}, {numbers.change(effect)} {numbers.unit}."
+        for side, largest in ends.items()
+        for driver, effect in largest.items()
+        if not numbers.is_nothing(effect)
+    ]
+    return " ".join([f"Against an average season, this one {overall}.", *named])
+
+
+def _in_a_sentence(name: str) -> str:
+    """An acronym, such as NDVI, keeps its capital."""
+    return name if name[1:2].isupper() else name[0].lower() + name[1:]
 
 
 def similar(bulletin: Bulletin) -> str:
@@ -141,19 +195,18 @@ def coverage(bulletin: Bulletin) -> str:
     everywhere = counted(len(bulletin.dataset.regions), bulletin.terms.region)
     included = f"{(bulletin.weights > 0).sum():,} of the dataset's {everywhere}"
     if not bulletin.has_areas:
-        return f"No areas are known, so the total is the plain mean of {included}."
+        return f"No areas are known, so the total is the unweighted mean of {included}."
     source = "entered or latest known" if bulletin.settings.areas_ha else "latest known"
     return (
         f"The total weights {included} by their {source} area, and covers "
-        f"{bulletin.area_share:.0%} of the dataset's known area. Production ranges leave out doubt about the area."
+        f"{bulletin.area_share:.0%} of the area still in use. Production ranges leave out doubt about the area."
     )
 
 
 def limits(bulletin: Bulletin) -> Iterator[str]:
     result = bulletin.forecast
     regions = bulletin.terms.regions
-    is_open = len(result.by_weather_year.columns) > 1 and not result.harvested
-    to_come = "the weather still to come and " if is_open else ""
+    to_come = "the weather still to come and " if result.awaits_weather else ""
     years = recent(result.errors, result.settings.level)["year"].nunique()
     yield (
         f"Ranges include {to_come}the model's errors in {counted(years, 'earlier year')}. That of the total "

@@ -25,14 +25,14 @@ class SeasonInputs:
         self.early = before_harvest(known, year)
         self.features, self.unsimulated = _runnable(self.early, features)
         self.ensemble = None if known.any_weather is None else Ensemble(self.early, year, self.features.crop)
-        self._windows = all_windows(self.early, self.features.crop)
+        self.windows = all_windows(self.early, self.features.crop)
         self._runs = regional_runs(self.early, self.features.crop)
 
     def harvested_by(self, as_of: date | None) -> date | None:
         """The last region's usual harvest, if `as_of` has reached it."""
-        if self._windows is None or as_of is None:
+        if self.windows is None or as_of is None:
             return None
-        harvests = self._windows.loc[self._windows["year"] == self.year, "harvest_date"]
+        harvests = self.windows.loc[self.windows["year"] == self.year, "harvest_date"]
         if harvests.empty or harvests.max().date() > as_of:
             return None
         return harvests.max().date()
@@ -45,7 +45,7 @@ class SeasonInputs:
         """
         in_season = as_of is not None and self.harvested_by(as_of) is None
         if self.ensemble or in_season:
-            dataset, windows = self.early, self._windows
+            dataset, windows = self.early, self.windows
         else:
             dataset, windows = self.known, all_windows(self.known, self.features.crop)
         table = assemble_features(dataset, self.features, windows, self._runs, self._cut(as_of))
@@ -64,7 +64,7 @@ class SeasonInputs:
 
     def series(self, as_of: date | None) -> Columns:
         """The series as `table` has them, those that it leaves out included."""
-        return {} if self._windows is None else series_features(self.early, self._windows, self._cut(as_of))
+        return {} if self.windows is None else series_features(self.early, self.windows, self._cut(as_of))
 
     def _cut(self, as_of: date | None) -> SeasonCut | None:
         return None if as_of is None else SeasonCut(self.year, as_of)

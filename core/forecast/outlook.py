@@ -1,10 +1,11 @@
 """The forecast of one harvest, as of one day."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..data.dataset import YIELD, Dataset
@@ -16,21 +17,27 @@ from ..runs.arguments import checked
 from .calendar import check_as_of, known_then, season_of, usual_year
 from .caveats import basis_of, notes_on
 from .drivers import drivers_of
+from .ended import ended_regions
 from .forecaster import Forecaster
 from .inputs import SeasonInputs
-from .ranges import areas_ha, summarise
+from .ranges import area_weights, areas_ha, summarise
+from .season_record import SeasonRecord, season_records
 from .settings import ModelSettings
 from .similar_years import similar_years
+from .so_far import CURVE_COLUMNS, SO_FAR_COLUMNS, against_normal, curves
 from .track_record import track_record
 
 HISTORY_YEARS = 30
+LEAST_SPREAD_T_HA = 1e-6
 
 
 class ForecastSettings(ModelSettings):
     year: int | None = None
-    """Of the harvest. By default the first that lacks yields or, if none does, the last one replayed from spring."""
+    """Of the harvest. By default the season under way or, if there is none, the last one replayed from spring."""
     as_of: date | None = None
     """The last day whose weather and series are used. By default the last day on record, or the harvest."""
+    since: date | None = None
+    """An earlier as-of date, such as the last issue's. The forecast then tells what the weather since has done."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +45,8 @@ class Forecast(Result):
     """Nothing here depends on the year's own yields or areas, or on weather or series after `as_of`."""
 
     counties: pd.DataFrame
-    """`region, name, predicted, lower, upper`, the `trend`, the model's `error_sd`, and the latest known `area_ha`."""
+    """`region, name, predicted, lower, upper`, the `trend`, the model's `error_sd`, the latest known `area_ha`, and any
+    `parent`. With `since`, `weather_change` is what the weather and series after that day have added."""
     members: pd.DataFrame
     """`region, weather_year, predicted`: the yield if the season ends as that year's did."""
     errors: pd.DataFrame
@@ -65,6 +73,20 @@ class Forecast(Result):
     simulated: str
     notes: tuple[str, ...]
     terms: Terms = Terms()
+    so_far: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=SO_FAR_COLUMNS))
+    """Each region's rain, temperature and series against its normal, as `so_far.against_normal` describes."""
+    curves: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=CURVE_COLUMNS))
+    """The course of this season and of earlier ones, as `so_far.curves` describes."""
+
+    @property
+    def day(self) -> date:
+        """What an issue of it is dated: the as-of date or, where there is none, today."""
+        return self.as_of or self.settings.as_of or date.today()
+
+    @property
+    def awaits_weather(self) -> bool:
+        """Whether the weather still to come can move it."""
+        return not self.harvested and bool((self.by_weather_year.std(axis=1) > LEAST_SPREAD_T_HA).any())
 
     @cached_property
     def remembered(self) -> Dataset:
@@ -82,7 +104,7 @@ class Forecast(Result):
 
 def resolved(dataset: Dataset, settings: ForecastSettings) -> tuple[int, date | None]:
     """The year and the as-of date, checked, with the defaults filled in."""
-    year = usual_year(dataset) if settings.year is None else settings.year
+    year = usual_year(dataset, settings.features.crop) if settings.year is None else settings.year
     as_of = settings.as_of
     season = season_of(dataset, year, settings.features.crop)
     if season is None:
@@ -111,13 +133,16 @@ def forecast(
             ranges, 0.9).
 
     Returns:
-        `counties`: each region's `predicted`, `lower` and `upper`, in t/ha.
+        `counties`: each region's `predicted`, `lower` and `upper`, in t/ha. `so_far`: its rain, temperature and series
+        against the normal, month by month.
 
     Example:
         >>> tiller.forecast(data, year=2018, as_of="2018-05-01").counties
     """
     settings = settings.with_keywords(keywords)
     year, as_of = resolved(dataset, settings)
+    if settings.since and as_of and settings.since >= as_of:
+        raise DataError(f"The earlier date {settings.since} is not before the as-of date {as_of}. Choose one that is.")
     progress(0, "Learning from earlier years")
     known = known_then(dataset, year, as_of)
     model = Forecaster(SeasonInputs(known, year, settings.features), settings, as_of)
@@ -131,29 +156,53 @@ def forecast(
     counties = summarise(members.yields_t_ha, error_sd, settings.level)
     counties = counties.assign(trend=trend.predict(model.rows), error_sd=error_sd, area_ha=areas)
     counties.insert(0, "name", known.names)
-    by_year = members.yields_t_ha.rename_axis(columns="weather_year").stack().dropna()
+    if known.parents is not None:
+        counties["parent"] = known.parents
     is_dated = dataset.any_weather is not None or dataset.series is not None
+    if settings.since and is_dated:
+        counties["weather_change"] = counties["predicted"] - _predicted_on(settings.since, model, settings)
+    weights = area_weights(counties["area_ha"])
+    seasons = _season_records(model)
+    so_far = against_normal(seasons, np.unique(model.training["year"]))
+    not_forecast = areas.drop([*model.regions, *ended_regions(known.observed).index], errors="ignore")
+    by_year = members.yields_t_ha.rename_axis(columns="weather_year").stack().dropna()
     last_day = settings.as_of or members.harvested_by or as_of
     return Forecast(
         counties=counties.reset_index(),
         members=by_year.rename("predicted").reset_index(),
         errors=expected[["region", "year", "error"]].reset_index(drop=True),
         history=_history(model, trend),
-        drivers=drivers_of(model, members),
+        drivers=drivers_of(model, members, weights, so_far),
         similar=similar_years(model),
-        record=track_record(model, errors, between(progress, 0.7, 1)),
+        record=track_record(model, errors, weights, between(progress, 0.7, 1)),
         settings=settings,
         year=year,
         as_of=last_day if is_dated else None,
         harvested=members.harvested_by is not None,
         basis=basis_of(model, members),
         engine=model.table.family_labels.get("apsim", ""),
-        other_area_ha=float(areas.drop(model.regions, errors="ignore").sum()),
+        other_area_ha=float(not_forecast.sum()),
         data_name=known.name,
         simulated=known.simulated,
         terms=known.terms,
         notes=tuple(notes_on(model, members)),
+        so_far=so_far,
+        curves=curves(seasons, weights),
     )
+
+
+def _predicted_on(day: date, model: Forecaster, settings: ForecastSettings) -> pd.Series:
+    """Each region's forecast with the same data and settings, but with the weather and series only up to `day`."""
+    if model.known.series is not None:
+        model = Forecaster(model.inputs, settings, day)
+    return model.members(day).yields_t_ha.mean(axis=1).clip(lower=0)
+
+
+def _season_records(model: Forecaster) -> list[SeasonRecord]:
+    windows = model.inputs.windows
+    if windows is None or model.as_of is None:
+        return []
+    return season_records(model.known, windows[windows["year"] == model.year], model.year, model.as_of)
 
 
 def _history(model: Forecaster, trend: FittedModel) -> pd.DataFrame:

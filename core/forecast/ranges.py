@@ -78,20 +78,40 @@ def weighted_mean(values: pd.DataFrame, weights: pd.Series) -> pd.Series:
     return values.mul(weights, axis=0).sum() / covered.where((covered > 0) & (covered >= weights.sum() / 2))
 
 
+def weighted_means(values: pd.DataFrame, weights: pd.Series, groups: pd.Series) -> pd.DataFrame:
+    """`weighted_mean` within each group, as a row. `groups` gives each region's."""
+    values, weights = values.reindex(groups.index), weights.reindex(groups.index).fillna(0)
+    covered = values.notna().mul(weights, axis=0).groupby(groups).sum()
+    is_enough = (covered > 0) & covered.ge(weights.groupby(groups).sum() / 2, axis=0)
+    return values.mul(weights, axis=0).groupby(groups).sum() / covered.where(is_enough)
+
+
+def filled_members(members: pd.DataFrame) -> pd.DataFrame:
+    """Where a region lacks a weather year that others have, its own mean stands in."""
+    members = members.dropna(axis=1, how="all")
+    return members.where(members.notna(), members.mean(axis=1), axis=0)
+
+
 def total_members(members: pd.DataFrame, weights: pd.Series) -> pd.DataFrame:
     """The total in each weather year, as one row. A year's weather falls on all regions together."""
-    members = members.dropna(axis=1, how="all")
-    filled = members.where(members.notna(), members.mean(axis=1), axis=0)
-    return weighted_mean(filled, weights).to_frame(TOTAL).T
+    return weighted_mean(filled_members(members), weights).to_frame(TOTAL).T
 
 
 def total_error_sd(errors: pd.DataFrame, weights: pd.Series, level: float) -> float:
     """From the errors that the total itself made in past years, so errors that regions share do not cancel."""
+    return float(group_error_sds(errors, weights, pd.Series(TOTAL, weights.index), level).iloc[0])
+
+
+def group_error_sds(errors: pd.DataFrame, weights: pd.Series, groups: pd.Series, level: float) -> pd.Series:
+    """`total_error_sd` of each group of regions. One that has no past total takes the error of a single region."""
     by_year = recent(errors, level).pivot(index="region", columns="year", values="error")
-    yearly = weighted_mean(by_year, weights).dropna()
-    if yearly.empty:
-        return small_sample_sd(errors["error"], level)
-    return small_sample_sd(yearly, level, recency_weights(yearly.index.to_numpy()))
+
+    def spread(yearly: pd.Series) -> float:
+        if (yearly := yearly.dropna()).empty:
+            return small_sample_sd(errors["error"], level)
+        return small_sample_sd(yearly, level, recency_weights(yearly.index.to_numpy()))
+
+    return weighted_means(by_year, weights, groups).apply(spread, axis=1)
 
 
 def harvested_total(harvest: pd.DataFrame, weights: pd.Series) -> float:

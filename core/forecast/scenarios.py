@@ -13,6 +13,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from ..crop.derive import regional_assumptions, yearly_assumptions
+from ..crop.lookup import read_off
+from ..crop.regional import CO2_PPM
 from ..crop.scenarios import Scenario
 from ..crop.suitability import can_grow, why_not_grown
 from ..data.dataset import Dataset
@@ -21,13 +24,13 @@ from ..errors import DataError
 from ..features.catalogue import SIMULATED_YIELD
 from ..runs.analysis import Progress, Result, Settings, quiet
 from ..runs.arguments import checked
-from ..text import counted, signed, true_minus
-from .calendar import known_then
+from ..text import counted, signed, some, true_minus
+from .calendar import before_harvest, known_then
 from .ensemble import Ensemble, Grown, known_mean
 from .forecaster import Forecaster
 from .inputs import SeasonInputs
 from .outlook import Forecast
-from .ranges import area_weights, total_members
+from .ranges import area_weights, total_members, weighted_mean
 
 TRAINED_SHARES = (0.05, 0.95)
 WEATHER = {"warming_c", "rain_change_pct"}
@@ -90,18 +93,27 @@ class Scenarios(Result):
     """Each region's latest known area."""
     has_crop_model: bool = True
     """Without one, `simulated` is NaN and `cases` are the changes as far as `trained` covers them."""
+    forecast_t_ha: dict[str, float] = field(default_factory=dict)
+    """Each region's forecast, from which the changes start."""
 
     @property
     def weights(self) -> pd.Series:
         """For a total: each region's area, or all alike where no area is known."""
-        return area_weights(pd.Series(self.area_ha, dtype=float).reindex(self.members["region"].unique()))
+        regions = list(self.forecast_t_ha) or self.members["region"].unique()
+        return area_weights(pd.Series(self.area_ha, dtype=float).reindex(regions))
 
     def of(self, case: int, column: str = "predicted") -> pd.DataFrame:
         """Regions by weather years."""
         return self.members[self.members["case"] == case].pivot(index="region", columns="weather_year", values=column)
 
     def total(self, case: int, weights: pd.Series, column: str = "predicted") -> pd.Series:
-        return total_members(self.of(case, column), weights).iloc[0]
+        """In each weather year. Regions that the scenarios leave out are taken to change as the others do."""
+        totals = total_members(self.of(case, column), weights).iloc[0]
+        if column != "predicted" or not self.forecast_t_ha:
+            return totals
+        forecast = weighted_mean(pd.Series(self.forecast_t_ha).to_frame(), weights).iloc[0]
+        unchanged = total_members(self.of(0), weights).iloc[0].mean()
+        return totals * forecast / unchanged if unchanged > 0 else totals
 
     def change_pct(self, case: int) -> pd.Series:
         """For each region."""
@@ -152,8 +164,10 @@ def scenarios(
     members = members[members.groupby("region")["case"].transform("nunique") == len(cases)]
     if members.empty:
         raise DataError("With this change the modelled crop does not ripen anywhere. Try a smaller one.")
+    forecast_t_ha = result.counties.set_index("region")["predicted"]
     return Scenarios(
-        members=members.reset_index(drop=True),
+        members=_starting_from(forecast_t_ha, members).reset_index(drop=True),
+        forecast_t_ha=forecast_t_ha.to_dict(),
         cases=cases,
         trained=trial.trained,
         area_ha=result.counties.set_index("region")["area_ha"].dropna().to_dict(),
@@ -162,6 +176,34 @@ def scenarios(
         terms=dataset.terms,
         has_crop_model=can_grow(dataset),
     )
+
+
+def _starting_from(forecast_t_ha: pd.Series, members: pd.DataFrame) -> pd.DataFrame:
+    """Each region's yields scaled so that with no change their mean is its forecast. Every response keeps its share."""
+    unchanged = members[members["case"] == 0].groupby("region")["predicted"].mean()
+    scale = (forecast_t_ha / unchanged.where(unchanged > 0)).fillna(1)
+    return members.assign(predicted=members["predicted"] * members["region"].map(scale))
+
+
+def as_now(dataset: Dataset, result: Forecast) -> dict[str, str]:
+    """How the forecast's crop is grown, in words, by the name of the `Change` that would alter it."""
+    crop = result.settings.features.crop
+    known = before_harvest(known_then(dataset, result.year, result.as_of), result.year)
+    rows = yearly_assumptions(known, crop, regional_assumptions(known, crop))
+    rows = rows[rows["year"] == result.year]
+    in_the_air_ppm = read_off(CO2_PPM, result.year)
+
+    def span(values: pd.Series, form: str) -> str:
+        return " to ".join(dict.fromkeys(form.format(end) for end in (values.min(), values.max())))
+
+    irrigated = rows["irrigated_share"]
+    return {
+        "sowing_shift_days": span(rows["sowing_date"], "{0.day} {0:%b}"),
+        "co2_ppm": span(rows["co2_ppm"].astype(float).fillna(float(in_the_air_ppm)), "{:.0f}"),
+        "nitrogen_kg_ha": span(rows["nitrogen_kg_ha"], "{:.0f}"),
+        "irrigation": f"{span(irrigated, '{:.0%}')} irrigated" if irrigated.any() else "rainfed",
+        "cultivar": crop.calibration or some(rows["cultivar"].value_counts().index, 2),
+    }
 
 
 def why_no_scenarios(dataset: Dataset, changes: tuple[Change, ...] = ()) -> str:
@@ -288,7 +330,7 @@ def scenario_finding(result: Scenarios, weights: pd.Series, case: int = 1) -> st
     )
     if left_out:
         regions = counted(left_out, result.terms.region)
-        return f"{sentence} {regions} with no weather, or no ripe crop, could not be included."
+        return f"{sentence} {regions} with no weather, or no ripe crop, followed the others in the total."
     return sentence
 
 

@@ -42,6 +42,8 @@ class SkillSettings(ModelSettings):
     first_test_year: int | None = None
     days: tuple[MonthDay, ...] = ()
     """The issue dates. By default the first of each month of the season. The harvest is always added."""
+    before_year: int | None = None
+    """Only the harvests before this one are replayed."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -120,6 +122,8 @@ def why_no_skill(dataset: Dataset) -> str:
 def _test_years(dataset: Dataset, settings: SkillSettings) -> list[int]:
     """By default none with too little earlier weather, or whose yields helped to choose features or to calibrate."""
     years = dataset.observed["year"]
+    if settings.before_year is not None:
+        years = years[years < settings.before_year]
     first = first_test_year(years, settings.first_test_year)
     if settings.first_test_year is None:
         spent = last_year_seen(settings.features)

@@ -8,12 +8,14 @@ from ..runs.analysis import Progress
 from ..scoring.metrics import bias, rmse
 from ..scoring.years import MOST_DEFAULT_TEST_YEARS
 from .forecaster import Forecaster
+from .ranges import weighted_mean
 from .settings import last_year_seen
 
 
-def track_record(model: Forecaster, errors: pd.DataFrame, progress: Progress) -> pd.DataFrame:
+def track_record(model: Forecaster, errors: pd.DataFrame, weights: pd.Series, progress: Progress) -> pd.DataFrame:
     """A row for each family, from the best baseline to the forecast's own, whose `errors` are given.
 
+    `rmse` is of single regions, and `total_rmse` of their total at `weights` in the `total_years` that have one.
     It keeps to the years that chose neither the features nor the cultivar. Where there is none yet, a note says so.
     """
     years = np.unique(errors["year"])
@@ -22,6 +24,7 @@ def track_record(model: Forecaster, errors: pd.DataFrame, progress: Progress) ->
     own = errors[errors["year"].isin(tested)]
 
     def entry(family: str, name: str, rows: pd.DataFrame) -> dict[str, object]:
+        of_total = weighted_mean(rows.pivot(index="region", columns="year", values="error"), weights).dropna()
         return {
             "family": family,
             "model": name,
@@ -30,6 +33,8 @@ def track_record(model: Forecaster, errors: pd.DataFrame, progress: Progress) ->
             "bias": float(bias(rows["observed"], rows["predicted"])),
             "first_year": tested[0],
             "last_tested": tested[-1],
+            "total_rmse": float(np.sqrt((of_total**2).mean())),
+            "total_years": len(of_total),
         }
 
     rivals = [("baseline", name) for name in model.baselines]

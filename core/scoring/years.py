@@ -8,6 +8,8 @@ from ..text import counted
 
 FEWEST_TRAINING_YEARS = 3
 MOST_DEFAULT_TEST_YEARS = 10
+AVERAGE_YEARS = 5
+"""Of the recent average, as a baseline and in a bulletin."""
 
 
 def first_test_year(years: ArrayLike, chosen: int | None = None) -> int:

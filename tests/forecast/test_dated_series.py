@@ -13,6 +13,7 @@ from tests.forecast.helpers import forecaster
 from tiller.core.data.dataset import Dataset
 from tiller.core.forecast.bulletin import Bulletin
 from tiller.core.forecast.findings import drivers, warning
+from tiller.core.forecast.numbers import Numbers
 from tiller.core.forecast.outlook import forecast
 from tiller.core.forecast.skill import forecast_skill, skill_finding
 
@@ -53,8 +54,8 @@ def test_a_value_counts_from_its_date_and_no_sooner(green):
     )
     assert later.fingerprint == plain.fingerprint
     assert (sooner.counties["predicted"] > plain.counties["predicted"] + 0.2).all()
-    assert "NDVI" in plain.basis and set(plain.drivers["driver"]) == {"NDVI"}
-    assert "that of NDVI" in drivers(Bulletin(green, plain))
+    assert "NDVI" in plain.basis and set(plain.drivers["driver"]) == {"A crop less green than usual (NDVI)"}
+    assert "against it: a crop less green" in drivers(Bulletin(green, plain), Numbers())
     assert warning(plain) == ""
 
 
@@ -62,7 +63,8 @@ def test_earlier_years_are_cut_at_the_same_point_and_so_are_their_errors(green):
     """Greenness tells nothing until May. A model that saw earlier Mays would claim narrow ranges in April."""
     april = forecast(green, year=YEAR, as_of="2015-04-15")
     summers = green.series["date"].dt.month.between(5, 7) & (green.series["date"].dt.year % 2 == 0)
-    assert forecast(greener(green, summers), year=YEAR, as_of="2015-04-15").fingerprint == april.fingerprint
+    altered = forecast(greener(green, summers), year=YEAR, as_of="2015-04-15")
+    assert replace(altered, curves=april.curves).fingerprint == april.fingerprint  # the band runs on to the harvest
     assert (april.counties["error_sd"] > 0.45).all()
     assert "no better than the regional average" in april.finding()
 

@@ -135,6 +135,13 @@ def test_with_no_year_to_come_the_last_is_replayed_from_spring(small):
     assert resolved(waiting, ForecastSettings()) == (2018, date(2018, 2, 10))
 
 
+def test_it_opens_on_the_season_under_way(small):
+    weather = small.weather.query("date <= '2018-02-10'")
+    for last_yield in (2017, 2015):
+        lagging = replace(small, yields=small.yields.query(f"year <= {last_yield}"), weather=weather, apsim=None)
+        assert resolved(lagging, ForecastSettings()) == (2018, date(2018, 2, 10))
+
+
 def test_a_season_that_has_not_begun_is_every_earlier_season(small):
     result = forecast(small, ForecastSettings(year=2020))
     assert "before sowing" in " ".join(result.notes)

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from tiller.core.forecast.bulletin import Bulletin
 from tiller.core.forecast.scenarios import (
     Change,
     ScenarioSettings,
+    as_now,
     beyond_training,
     engine_label,
     responded,
@@ -39,6 +43,18 @@ def test_responses_go_the_way_that_agronomy_says(result):
     assert change["unfed"] < 0 < change["co2"] < change["irrigated"]
     assert abs(change["late"]) > 0.5 and abs(change["cultivar"]) > 0.5
     assert (result.members["predicted"] >= 0).all()
+
+
+def test_no_change_is_the_bulletins_forecast_and_the_crop_as_it_is_grown(small, spring, result):
+    bulletin = Bulletin(small, spring)
+    assert result.total(CASE["nothing"], bulletin.weights).mean() == pytest.approx(bulletin.total["predicted"])
+    assert_allclose(result.of(0).mean(axis=1), spring.counties["predicted"])
+    lacking_one = replace(result, members=result.members.query("region != 'C100'"))
+    assert lacking_one.total(0, bulletin.weights).mean() == pytest.approx(bulletin.total["predicted"])
+
+    crop = spring.settings.features.crop.assuming(sowing="10-03", nitrogen_kg_ha=125)
+    now = as_now(small, replace(spring, settings=spring.settings.with_keywords({"crop": crop})))
+    assert (now["sowing_shift_days"], now["nitrogen_kg_ha"], now["co2_ppm"]) == ("3 Oct", "125", "409")  # Mauna Loa
 
 
 def test_it_says_what_lies_outside_the_training_range(result, spring):

@@ -1,5 +1,6 @@
 """What the Forecast page asks."""
 
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import Any
@@ -7,38 +8,39 @@ from typing import Any
 import streamlit as st
 
 from tiller.core.crop.assumptions import CropSettings
-from tiller.core.crop.parameters import CULTIVARS
-from tiller.core.crop.suitability import why_not_grown
+from tiller.core.data.belongings import Belongings
 from tiller.core.data.dataset import Dataset
 from tiller.core.forecast.bulletin import USUAL_THRESHOLD, Bulletin, BulletinSettings
 from tiller.core.forecast.calendar import Season, offered_years, season_of, usual_year
-from tiller.core.forecast.outlook import ForecastSettings
+from tiller.core.forecast.issues import IssueStore
+from tiller.core.forecast.outlook import Forecast, ForecastSettings
+from tiller.core.forecast.preparing import kept_bulletin, looking_back
 from tiller.core.forecast.ranges import areas_ha
-from tiller.core.forecast.scenarios import LEVERS, Change
+from tiller.core.forecast.skill import forecast_skill
+from tiller.core.forecast.trust import replay_settings
 from tiller.core.runs.analysis import Options
-from tiller.pages.parts.common import evaluation, show
+from tiller.pages.parts.common import evaluation, running, visitor
 from tiller.pages.parts.common.choices import ChosenSettings
-from tiller.pages.parts.common.mirror import Widget, mirror
-from tiller.pages.parts.crop_model.scenario_picker import cultivar_label
+from tiller.pages.parts.common.mirror import mirror
 
 SHARED = ("features", "level", "seed")
-FIRST_CHANGE = Change(warming_c=2)
-DRIER = Change(rain_change_pct=-20)
 
 
 class Issue(Options):
+    """The harvest and the as-of date that the user has set."""
+
     year: int | None = None
     as_of: date | None = None
-
-
-class WhatIf(Options):
-    change: Change = FIRST_CHANGE
-    whole_season: bool = True
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
 def _season(_dataset: Dataset, _crop: CropSettings, year: int, key: str) -> Season | None:
     return season_of(_dataset, year, _crop)
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _usual_year(_dataset: Dataset, _crop: CropSettings, key: str) -> int:
+    return usual_year(_dataset, _crop)
 
 
 def shared(dataset: Dataset) -> dict[str, Any]:
@@ -51,30 +53,66 @@ def bulletin_settings(dataset: Dataset, year: int | None) -> ChosenSettings[Bull
     return ChosenSettings(BulletinSettings, f"{dataset.id}-{year}")
 
 
-def season(dataset: Dataset) -> ForecastSettings:
-    """The harvest and the as-of date. Until the user sets them they follow the dataset, as it is brought up to date."""
-    chosen, years = ChosenSettings(Issue, dataset.id), offered_years(dataset)[::-1]
-    if chosen.settings.year not in (None, *years):
-        chosen.reset()
-    known = set(dataset.observed["year"].tolist())
-    labels = {year: f"{year} (replay)" if year in known else str(year) for year in years}
-    year = chosen.settings.year or usual_year(dataset)
-    mirror(
-        st.selectbox, "Harvest", "harvest", year, lambda new: chosen.replace(Issue(year=new)), options=labels, width=170
-    )
-    settings = ForecastSettings(year=year, **shared(dataset))
-    crop = settings.features.crop
+def _found(dataset: Dataset, crop: CropSettings, year: int) -> Season | None:
+    """None where there is no day of the season to choose."""
     found = _season(dataset, crop, year, dataset.fingerprint + crop.model_dump_json())
-    if found is None or found.first_sowing > found.latest:
+    return None if found is None or found.first_sowing > found.latest else found
+
+
+def _years(dataset: Dataset, crop: CropSettings) -> tuple[int, list[int]]:
+    """The usual harvest, and all those on offer from the latest back."""
+    usual = _usual_year(dataset, crop, dataset.fingerprint + crop.model_dump_json())
+    return usual, sorted({usual, *offered_years(dataset)}, reverse=True)
+
+
+def settings_of(dataset: Dataset) -> ForecastSettings:
+    """The forecast that the user's choices ask for.
+
+    Until they are set, the harvest and the as-of date follow the dataset as it is brought up to date.
+    """
+    chosen, settings = ChosenSettings(Issue, dataset.id).settings, ForecastSettings(**shared(dataset))
+    usual, years = _years(dataset, settings.features.crop)
+    year = chosen.year if chosen.year in years and chosen.year else usual
+    settings = settings.changed(year=year)
+    if (found := _found(dataset, settings.features.crop, year)) is None:
         return settings
-    as_of = chosen.settings.as_of
-    if as_of is not None and not found.first_sowing <= as_of <= found.latest:
-        chosen.set("as_of", None)
-    as_of = chosen.settings.as_of or (found.replayed_from if year in known else found.latest)
-    hint = f"The last day that the forecast may know of: from sowing on {found.first_sowing} to {found.latest}."
-    look = {"min_value": found.first_sowing, "max_value": found.latest, "format": "YYYY-MM-DD", "width": 170}
-    mirror(st.date_input, "As of", "as-of", as_of, partial(chosen.set, "as_of"), help=hint, **look)
-    return settings.changed(as_of=as_of)
+    if chosen.as_of is not None and found.first_sowing <= chosen.as_of <= found.latest:
+        as_of = chosen.as_of
+    else:
+        as_of = found.replayed_from if (dataset.observed["year"] == year).any() else found.latest
+    return looking_back(dataset, settings.changed(as_of=as_of), issue_store(dataset).every(year))
+
+
+def season(dataset: Dataset) -> ForecastSettings:
+    """`settings_of`, with a widget for the harvest and one for the as-of date."""
+    chosen, settings = ChosenSettings(Issue, dataset.id), settings_of(dataset)
+    crop, known = settings.features.crop, set(dataset.observed["year"].tolist())
+    labels = {year: f"{year} (replay)" if year in known else str(year) for year in _years(dataset, crop)[1]}
+    look: dict[str, Any] = {"options": labels, "width": 170}
+    mirror(st.selectbox, "Harvest", "harvest", settings.year, lambda year: chosen.replace(Issue(year=year)), **look)
+    if settings.year and (found := _found(dataset, crop, settings.year)):
+        hint = f"The last day that the forecast may know of: from sowing on {found.first_sowing} to {found.latest}."
+        look = {"min_value": found.first_sowing, "max_value": found.latest, "format": "YYYY-MM-DD", "width": 170}
+        mirror(st.date_input, "As of", "as-of", settings.as_of, partial(chosen.set, "as_of"), help=hint, **look)
+    return settings
+
+
+def belongings(dataset: Dataset) -> Belongings:
+    return Belongings(dataset.id, visitor.workspace())
+
+
+def issue_store(dataset: Dataset) -> IssueStore:
+    return IssueStore(belongings(dataset))
+
+
+def bulletin(dataset: Dataset, result: Forecast) -> Bulletin:
+    """With the user's own words and issues, and with the replay of earlier seasons once that has been computed."""
+    settings = replay_settings(result)
+    return replace(
+        kept_bulletin(dataset, result, belongings(dataset)),
+        settings=bulletin_settings(dataset, result.year).settings,
+        replay=None if settings is None else running.saved(forecast_skill, dataset, settings),
+    )
 
 
 def threshold(chosen: ChosenSettings[BulletinSettings]) -> None:
@@ -107,37 +145,3 @@ def areas(bulletin: Bulletin, chosen: ChosenSettings[BulletinSettings]) -> None:
             st.button(
                 f"Use the dataset's areas for {result.year}", on_click=chosen.set, args=("areas_ha", tuple(own.items()))
             )
-
-
-def what_if(bulletin: Bulletin, levers: list[str]) -> WhatIf:
-    """Only the `levers` can be moved. Where they are not all on offer, there is no crop model."""
-    chosen = ChosenSettings(WhatIf, bulletin.dataset.id)
-    possible = set(Change.model_fields) if levers == list(LEVERS) else set(levers)
-    change = Change(**chosen.settings.change.model_dump(include=possible))
-    if change != chosen.settings.change:
-        chosen.set("change", DRIER if change == Change() and "rain_change_pct" in levers else change)
-
-    def ask(widget: Widget, name: str, label: str = "", **options: object) -> None:
-        chosen.ask(widget, label or LEVERS[name].title, f"change.{name}", disabled=name not in possible, **options)
-
-    with st.container(border=True):
-        warming, rain, sowing = st.columns(3, gap="medium")
-        ask(warming.slider, "warming_c", min_value=-3.0, max_value=6.0, step=0.5, format="%+.1f")
-        ask(rain.slider, "rain_change_pct", min_value=-60.0, max_value=60.0, step=5.0, format="%+.0f")
-        ask(sowing.slider, "sowing_shift_days", min_value=-45, max_value=45, step=5, format="%+d")
-        co2, nitrogen, irrigation, cultivar = st.columns(4)
-        empty: dict[str, Any] = {"value": None, "placeholder": "As now", "format": "%.0f"}
-        ask(co2.number_input, "co2_ppm", min_value=200.0, max_value=1500.0, step=50.0, **empty)
-        ask(nitrogen.number_input, "nitrogen_kg_ha", min_value=0.0, max_value=1000.0, step=20.0, **empty)
-        unset = {"index": None, "placeholder": "As now"}
-        kinds = {"none": "Rainfed", "automatic": "Fully irrigated"}
-        ask(irrigation.selectbox, "irrigation", "Irrigation", options=kinds, **unset)
-        ask(cultivar.selectbox, "cultivar", "Cultivar", options=list(CULTIVARS), format_func=cultivar_label, **unset)
-        if reason := why_not_grown(bulletin.dataset):
-            show.notes(f"The other changes need the crop model. {reason}")
-        if bulletin.forecast.harvested:
-            return chosen.settings.changed(whole_season=True)
-        scopes = {True: "A whole season", False: "The rest of this one"}
-        hint = "The rest of this season keeps the weather observed so far. CO₂ and management always apply from sowing."
-        chosen.ask(st.radio, "The weather changes for", "whole_season", options=scopes, horizontal=True, help=hint)
-    return chosen.settings

@@ -1,0 +1,115 @@
+"""The bulletin: the forecast of the total and of each region, and what drives it."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from tiller.core.figures import forecast as figures
+from tiller.core.figures.maps import DataMap
+from tiller.core.forecast import findings, season_findings, trust
+from tiller.core.forecast.bulletin import Bulletin
+from tiller.core.text import signed
+from tiller.pages.parts.common import maps, show
+
+from . import inputs
+
+COLUMNS = {
+    "predicted": ("Forecast", "%.2f"), "lower": ("From", "%.2f"), "upper": ("To", "%.2f"),
+    "average": ("5-year average", "%.2f"), "average_pct": ("vs average", "%+.0f%%"), "last_year": ("{}", "%.2f"),
+    "last_year_pct": ("vs {}", "%+.0f%%"), "chance_pct": ("Chance under", "%.0f%%"),
+    "production_t": ("Production (t)", "%,.0f"), "change": ("Since last", "%+.2f"), "observed": ("Harvested", "%.2f"),
+    "year": ("Year", "%d"), "tmean_c": ("Mean (°C)", "%.1f"), "rain_mm": ("Rain (mm)", "%.0f"),
+    "trend_pct": ("vs trend", "%+.0f%%"),
+}  # fmt: skip
+
+
+def draw_map(report: Bulletin, make: Callable[[bool], DataMap], name: str, height: int = figures.MAP_HEIGHT) -> None:
+    if report.dataset.has_places:
+        maps.draw(make, name, height)
+    else:
+        show.no_map(report.terms)
+
+
+def warn_of_unseen(report: Bulletin) -> None:
+    if warning := season_findings.unseen(report):
+        st.warning(show.plain(warning), icon=":material/warning:")
+
+
+def _table(report: Bulletin, rows: pd.DataFrame, name: str, /, **labels: str) -> None:
+    """Under short headings, with the full ones as tooltips. The download has every column."""
+    last = report.past.columns[-1]
+    config = {
+        column: st.column_config.NumberColumn(heading.format(last), format=form, help=report.labels[column])
+        for column, (heading, form) in COLUMNS.items()
+    }
+    shown = [column for column in rows if column in ("name", *COLUMNS)]
+    show.table(rows, name, report.labels | labels, column_order=shown, column_config=config)
+
+
+def _opening(report: Bulletin) -> None:
+    result, total = report.forecast, report.total
+    show.finding(findings.headline(report))
+    warn_of_unseen(report)
+    if replay := findings.replay(report):
+        st.info(show.plain(replay), icon=":material/history:")
+    for note in result.notes:
+        st.warning(show.plain(note), icon=":material/info:")
+    cards = [("Forecast", f"{total['predicted']:.2f} t/ha", f"range: {total['lower']:.2f} to {total['upper']:.2f}")]
+    for name, title in {"average": "5-year average", "last_year": report.past.columns[-1]}.items():
+        if pd.notna(percent := total[f"{name}_pct"]):
+            cards.append((f"vs {title}", f"{signed(percent, '.1f')}%", report.terms.in_both_units(total[name])))
+    if report.has_areas:
+        production = report.exact.production(total["production_t"], total["area_ha"])
+        cards.append(("Production", production, f"{report.area_share:.0%} of known area"))
+    show.cards(*cards)
+    show.notes(f"{trust.verdict(report, report.exact)} {findings.basis(result)}")
+
+
+def draw(report: Bulletin, is_saved: bool = False) -> None:
+    """The settings of a saved forecast cannot be changed."""
+    _opening(report)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show.section(f"Each {report.terms.region} against its average")
+        draw_map(report, partial(figures.outlook_map, report), "against-average")
+        st.markdown(f"**Areas of concern.** {show.plain(findings.concerns(report))}")
+    with right:
+        show.section(f"All {report.terms.regions} together")
+        show.chart(figures.outlook(report), "forecast-total")
+        show.notes(findings.coverage(report))
+
+    show.section("Bulletin (yields in t/ha)")
+    if not is_saved:
+        chosen = inputs.bulletin_settings(report.dataset, report.forecast.year)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            inputs.threshold(chosen)
+            inputs.areas(report, chosen)
+    _table(report, report.rows, "bulletin")
+    if len(report.subtotals):
+        show.section("Subtotals (yields in t/ha)")
+        _table(report, report.subtotals, "subtotals", name="Name")
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show.section("What drives it")
+        show.sentence(findings.drivers(report, report.exact))
+        if len(report.drivers):
+            show.chart(figures.drivers(report), "forecast-drivers")
+    if similar := findings.similar(report):
+        with right:
+            show.section("The most similar years")
+            show.sentence(similar)
+            _table(report, report.similar, "similar-years")
+    show.how_to_read(
+        """
+- Nobody knows the rest of the season's weather, so Tiller tries **each earlier year's** in its place. The forecast is
+  the mean of those endings.
+- The **range** joins the spread of the endings to the model's own past errors. It narrows as the harvest nears.
+- {Regions} share their weather, so their errors do not cancel. The total's range comes from the total's own errors.
+- A **replay** hides a year's yields and all weather after the as-of date, to show how the forecast would have done.
+- The **change since the last forecast** appears once you have issued one for an earlier date of the same season.
+""",
+        report.terms,
+    )

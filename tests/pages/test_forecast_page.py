@@ -1,0 +1,78 @@
+"""The month-to-month life of a forecast: Update, issues, and several crops."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pandas as pd
+import pytest
+
+import tiller as package
+from tests.loopback import Power, climate, serving
+from tests.panels import panel
+from tiller.core.data.belongings import Belongings
+from tiller.core.forecast.issues import IssueStore
+
+
+@pytest.fixture
+def nasa(monkeypatch):
+    with serving(Power) as server:
+        monkeypatch.setenv("TILLER_POWER_URL", server.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
+
+
+def sown_a_while_ago():
+    """Maize, which needs no crop model, in the third month of its season, with weather until a month ago."""
+    today = date.today()
+    sown = pd.Timestamp(today - timedelta(70))
+    sown -= pd.Timedelta(days=int((sown.month, sown.day) == (2, 29)))
+    harvest = sown + pd.Timedelta(days=150)
+    year = sown.year if sown.month <= 8 and harvest.month == 1 else harvest.year
+    made_up = panel(regions=2, years=6, decoys=0)
+    yields = made_up.yields.drop(columns="spring_rain_mm").assign(year=lambda rows: rows["year"] - 2006 + year)
+    regions = made_up.regions.assign(lat=47.0, sowing_date=sown, harvest_date=harvest)
+    days = climate(47, f"{year - 7}-01-01", today - timedelta(30))
+    weather = pd.concat([days.assign(region=region) for region in regions["region"]], ignore_index=True)
+    return replace(made_up, yields=yields, regions=regions, weather=weather, crop="maize"), year
+
+
+def test_update_fetches_forecasts_and_opens_the_briefing_with_her_words_kept(dashboard, nasa):
+    dataset, year = sown_a_while_ago()
+    page = dashboard(dataset).open("forecast")
+    assert (page.widget("Harvest").value, page.errors()) == (year, [])
+    page.set("Chance of a yield under (t/ha)", 3.5).set("View", "Briefing").set("Commentary", "Rust in the south.")
+    page.click("Issue this forecast").set("View", "Bulletin")
+
+    page.click("Update").settle()
+    assert page.errors() == [] and nasa.asked
+    assert (page.widget("View").value, page.widget("Harvest").value) == ("Briefing", year)
+    assert page.screen.date_input[0].value >= date.today() - timedelta(4)
+    assert page.widget("Commentary").value == "Rust in the south."
+    page.click("Issue this forecast").set("View", "Bulletin")
+    assert "the chance of less than 3.50 t/ha" in page.text() and "since that of" in page.text()
+    assert f"The {year} harvest has 2 issues" in page.set("View", "Issues").text() and page.charts() == ["issues"]
+
+    page.screen_after_click("Delete")
+    page.confirm()
+    saved = package.load_dataset(next(page.workspace.folder.parent.glob("data/*")))
+    (left,) = IssueStore(Belongings(saved.id, page.workspace)).every()
+    assert left.day == date.today() - timedelta(30)
+
+
+def test_the_crops_of_one_table_get_one_summary(dashboard, tiller, tmp_path):
+    rows = panel(regions=2, years=6).yields[["region", "year", "yield_t_ha"]].assign(area_ha=100)
+    both = pd.concat([rows.assign(crop="wheat"), rows.assign(crop="barley", yield_t_ha=rows["yield_t_ha"] / 2)])
+    both.to_csv(tmp_path / "crops.csv", index=False)
+    assert tiller("read", tmp_path / "crops.csv", "--crop", "all", "--save", tmp_path / "crops").code == 0
+    one = sorted((tmp_path / "crops").glob("[!.]*"))[0]
+
+    assert tiller("forecast", one, "--year", 2006, "--all-crops", "--out", tmp_path / "out").code == 0
+    summary = pd.read_csv(tmp_path / "out" / "summary.csv", index_col="crop")
+    assert summary.loc["barley", "production_t"] == pytest.approx(summary.loc["wheat", "production_t"] / 2, rel=0.02)
+    assert (tmp_path / "out" / "barley" / "briefing.html").is_file()
+    in_python = package.crop_summary(one, year=2006).table.set_index("crop")
+    assert in_python["predicted"].to_dict() == pytest.approx(summary["predicted"].to_dict())
+
+    page = dashboard(one).open("forecast").set("View", "All crops")
+    assert page.errors() == [] and "barley is forecast" in page.text().lower()
+    assert "wheat is forecast" in page.text().lower()
