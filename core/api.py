@@ -27,9 +27,6 @@ HOMES = {
     "evaluation.ablation": ("ablation", "AblationSettings"),
     "evaluation.daily": ("daily_mode",),
     "evaluation.explain": ("explain", "ExplainSettings"),
-    "report.writing": ("report",),
-    "report.settings": ("ReportSettings",),
-    "figures.printing": ("print_figures",),
     "evaluation.transfer.analysis": ("transfer",),
     "evaluation.transfer.settings": ("TransferSettings",),
     "forecast.outlook": ("forecast", "ForecastSettings"),
@@ -45,6 +42,11 @@ HOMES = {
     "calibration.settings": ("SensitivitySettings", "Range"),
     "field.analysis": ("analyse_field",),
     "field.settings": ("FieldSettings",),
+    # Figures and reports
+    "figures.score_maps": ("score_map", "residual_map"),
+    "figures.printing": ("print_figures",),
+    "report.writing": ("report",),
+    "report.settings": ("ReportSettings",),
 }
 MODULES = {name: module for module, names in HOMES.items() for name in names}
 

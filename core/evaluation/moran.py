@@ -83,8 +83,7 @@ def moran(
     settings = settings.with_keywords(keywords)
     dataset, evaluation = data
     family, model = settings.model or evaluation.recommended
-    if evaluation.of(family, model).empty:
-        raise DataError(f"The evaluation has no model '{model}' in the family '{family}'.")
+    evaluation.check_has((family, model))
     rows = evaluation.of(family, model).assign(residual=lambda rows: rows["observed"] - rows["predicted"])
     by_period = {ALL_YEARS: rows, **{str(year): group for year, group in rows.groupby("year")}}
     placed, weigh = _geography(dataset, settings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..data.terms import Terms
+from ..errors import DataError
 from ..hindcast.family import Key
 from ..models.registry import label_of
 from ..runs.analysis import Result
@@ -82,6 +83,12 @@ class Evaluation(Result):
         count = int((self.metrics["family"] == family).sum())
         is_picked = self.representatives.get(family) == model and model not in self._named_beforehand
         return count if is_picked and count > 1 and family != "baseline" else 0
+
+    def check_has(self, key: Key) -> None:
+        """Refuse a family and a model that did not run."""
+        if rows_of(self.metrics, key).empty:
+            offered = ", ".join(self.metrics["family"] + "/" + self.metrics["model"])
+            raise DataError(f"The evaluation has no model '{key[1]}' in the family '{key[0]}'. It has {offered}.")
 
     def label(self, family: str, model: str) -> str:
         return model_label(self.family_labels, family, model)

@@ -21,7 +21,10 @@ NO_BROWSER = (
     "Install one, or set BROWSER_PATH to its program."
 )
 LONGEST_WAIT_S = 120
+BLANK = "about:blank"
 OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--disable-background-networking")
+# Even with no window, Chrome would spend most of a second on preparing its address bar.
+NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 NEEDLESS_RIGHTS = ("--disable-web-security", "--allow-file-access-from-files")
 # A browser takes a few hundred megabytes, so the visitors of a server take turns.
 _turn = threading.Semaphore(2)
@@ -34,7 +37,7 @@ class NoBrowserError(DataError):
 class _OfflineChromium(Chromium):
     def get_cli(self) -> Sequence[str]:
         usual = [word for word in super().get_cli() if word not in NEEDLESS_RIGHTS]
-        return [*usual, *OFFLINE]
+        return [*usual, *OFFLINE, NO_ADDRESS_BAR, BLANK]
 
 
 def find_browser() -> Path | None:
@@ -68,7 +71,7 @@ async def _blank_page(program: Path) -> AsyncIterator[Page]:
     browser = Browser(program, browser_cls=_OfflineChromium, enable_extensions=False)
     try:
         await asyncio.wait_for(browser.open(), LONGEST_WAIT_S)
-        yield Page(await browser.create_tab("about:blank"))
+        yield Page(browser.get_tab() or await browser.create_tab(BLANK))
     finally:
         await browser.close()
 

@@ -23,6 +23,7 @@ from .theme import (
     rows_height,
     styled,
     text,
+    translucent,
     whiskers,
     wrapped,
 )
@@ -61,7 +62,7 @@ def against_observed(result: Calibration, seasons: str, variable: str) -> go.Fig
     ends = [0.9 * np.nanmin(values), 1.1 * np.nanmax(values)]
     chart.add_trace(guide(ends, ends, "1:1"))
     markers = {
-        "Before": ("default", {"color": GREY, "size": 8, "symbol": "circle-open"}),
+        "Before": ("default", {"color": GREY, "size": 12, "symbol": "circle-open"}),
         "After": ("calibrated", {"color": BLUE, "size": 9, "opacity": 0.8}),
     }
     for name, (column, marker) in markers.items():
@@ -100,10 +101,13 @@ def traces(result: Calibration) -> go.Figure:
         cell = {"row": number // 2 + 1, "col": number % 2 + 1}
         for chain, own in shown.groupby("chain"):
             line = {"color": PALETTE[(chain - 1) % len(PALETTE)], "width": 1}
-            grid.add_scatter(x=own["iteration"], y=own[name], line=line, opacity=0.7, name=f"Chain {chain}", **cell)
+            look = {"line": line, "opacity": 0.7, "name": f"Chain {chain}", "showlegend": False}
+            grid.add_scatter(x=own["iteration"], y=own[name], **look, **cell)
     warm_up = chains.loc[chains["warm_up"], "iteration"].max()
-    grid.add_vrect(0, warm_up, fillcolor=GREY, opacity=0.15, line_width=0)
-    styled(grid, height=60 + 190 * rows).update_layout(showlegend=False, margin_t=50).update_annotations(font_size=13)
+    grid.add_vrect(0, warm_up, fillcolor=translucent(GREY, 0.15), line_width=0)
+    grid.layout.shapes[0].update(name="Warm-up, discarded. Each colour is a chain", showlegend=True)
+    styled(grid, height=90 + 190 * rows).update_annotations(font_size=13)
+    grid.update_layout(showlegend=True, margin_t=50, legend={"yref": "container", "y": 0, "yanchor": "bottom"})
     return grid.update_xaxes(title="Iteration", row=rows).update_yaxes(automargin=True)
 
 
@@ -114,7 +118,7 @@ def pairs(result: Calibration) -> go.Figure:
     """
     kept, titles = result.chains[~result.chains["warm_up"]], _titles(result, 18)
     draws, names = kept.sample(min(len(kept), MOST_PAIR_DRAWS), random_state=0), list(titles)
-    grid = make_subplots(len(names), len(names), shared_xaxes=True, horizontal_spacing=0.015, vertical_spacing=0.015)
+    grid = make_subplots(len(names), len(names), shared_xaxes=True, horizontal_spacing=0.03, vertical_spacing=0.015)
     for row, across in enumerate(names, 1):
         grid.add_histogram(x=kept[across], nbinsx=25, marker_color=BLUE, hoverinfo="skip", row=row, col=row)
         for column, name in enumerate(names[: row - 1], 1):
@@ -146,9 +150,13 @@ def front(result: Calibration) -> go.Figure:
             for _, row in result.front.iterrows()
         ],
     )
-    for name, column, colour in (("Before", "rmse_before", GREY), ("Calibrated", "rmse_after", BLUE)):
+    markers = {
+        "Before": ("rmse_before", {"color": GREY, "size": 20, "symbol": "circle-open", "line_width": 2}),
+        "Calibrated": ("rmse_after", {"color": BLUE, "size": 13}),
+    }
+    for name, (column, marker) in markers.items():
         x, y = fitted.loc[["yield_kg_ha", "lai"], column]
-        chart.add_scatter(x=[x], y=[y], mode="markers", marker={"color": colour, "size": 15}, name=name)
+        chart.add_scatter(x=[x], y=[y], mode="markers", marker=marker, name=name)
     return chart
 
 

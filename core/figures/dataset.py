@@ -96,7 +96,7 @@ def coverage(dataset: Dataset) -> go.Figure:
         hovertemplate="%{y}, %{x}: %{z:.2f} t/ha<extra></extra>",
     )
     chart.update_xaxes(showgrid=False, tickformat="d")
-    return chart.update_yaxes(type="category", autorange="reversed", showgrid=False, showticklabels=named)
+    return chart.update_yaxes(type="category", autorange="reversed", showgrid=False, showticklabels=named, ticks="")
 
 
 def outliers(summary: Summary) -> go.Figure:

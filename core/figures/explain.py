@@ -38,7 +38,7 @@ SWARM_BINS = 50
 
 
 def importance_bars(explanation: Explanation) -> go.Figure:
-    return group_bars(explanation.importance.head(TOP), "importance_t_ha", IMPORTANCE).update_layout(showlegend=False)
+    return group_bars(explanation.importance.head(TOP), "importance_t_ha", IMPORTANCE)
 
 
 def group_importance(explanation: Explanation) -> go.Figure:
@@ -128,10 +128,9 @@ def waterfall(explanation: Explanation, row: int) -> go.Figure:
             mode="lines",
             line=line,
             name=f"{name} {facts[column]:.2f}",
-            zorder=-1,
         )
     reach = [*(facts["base"] + np.cumsum([0, *sizes])), facts["observed"]]
-    margin = 0.12 * np.ptp(reach) + 0.02
+    margin = 0.2 * np.ptp(reach) + 0.02
     return label_rows(chart, pd.Series(labels), 38).update_xaxes(range=[min(reach) - margin, max(reach) + margin])
 
 

@@ -23,6 +23,7 @@ from .theme import (
     rows_height,
     signed_grid,
     text,
+    translucent,
     wrapped,
 )
 
@@ -89,7 +90,8 @@ def pareto_front(sizes: pd.DataFrame, marked: int | None = None, members: pd.Dat
         style = {"marker": {"size": 9, "color": ORANGE, "symbol": "diamond"}, "line": {"dash": "dot"}}
         points(sizes, "later_r2", "Later years, never searched", "lines+markers", **style)
     if marked:
-        chart.add_vrect(x0=marked - 0.35, x1=marked + 0.35, fillcolor=GREEN, opacity=0.16, line_width=0, layer="below")
+        shade = {"fillcolor": translucent(GREEN, 0.16), "line_width": 0, "layer": "below"}
+        chart.add_vrect(marked - 0.35, marked + 0.35, name="Chosen subset", showlegend=True, **shade)
     return chart.update_xaxes(dtick=1, showgrid=False).update_layout(showlegend=True, hovermode="closest")
 
 
@@ -122,8 +124,6 @@ def correlation_map(selection: Selection, size: int) -> go.Figure:
     rows = [wrapped(f"{row}. {label}") for row, label in zip(numbers, first[:, 0], strict=True)]
     return signed_grid(pd.DataFrame(r, rows, numbers), "Correlation (r)", reach=1, row_px=38).update_traces(
         text=np.where(np.eye(size, dtype=bool), "", cell(r, p)),
-        texttemplate="%{text}",
-        textfont={"size": 13 if size <= 10 else 10},
         hovertext=hover(first, second, r, p),
         hovertemplate="%{hovertext}<extra></extra>",
     )

@@ -130,7 +130,7 @@ def responses(result: FieldResult, properties: list[str]) -> go.Figure:
     """Predicted yield against each property, on one yield axis so that the sizes of the effects compare."""
     lines = -(-len(properties) // CURVES_ABREAST)
     chart = make_subplots(
-        lines, CURVES_ABREAST, shared_yaxes="all", vertical_spacing=0.42 / lines, horizontal_spacing=0.03
+        lines, CURVES_ABREAST, shared_yaxes="all", vertical_spacing=0.42 / lines, horizontal_spacing=0.07
     )
     styled(chart, height=60 + 250 * lines)
     curves = dict(list(result.responses.groupby(["property", "model"])))

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import shapely
 
+from ..text import some
 from .maps import DataMap, Outline
 from .paper import FONT, INK, PX_PER_MM, RULE
 from .scales import NO_VALUE, Gradient
@@ -126,7 +127,10 @@ def _legend(chart: DataMap, width: float, top: float) -> tuple[list[str], float]
         classes |= scale.palette
     if chart.grey:
         classes[chart.grey] = NO_VALUE
-    swatches, bottom = _swatches(classes, width, top)
+    looks = {name: f'fill="{colour}" stroke="{RULE}" stroke-width="0.7"' for name, colour in classes.items()}
+    if marked := [outline.name for outline in chart.outlines if outline.marked]:
+        looks[some(marked)] = f'fill="none" stroke="{VERMILION}" stroke-width="2"'
+    swatches, bottom = _swatches(looks, width, top)
     return [*parts, *swatches], bottom
 
 
@@ -144,20 +148,20 @@ def _colour_bar(scale: Gradient, top: float) -> list[str]:
     return parts
 
 
-def _swatches(classes: Mapping[str, str], width: float, top: float) -> tuple[list[str], float]:
-    """Each class with its colour, in as many columns as fit, and where they end."""
+def _swatches(looks: Mapping[str, str], width: float, top: float) -> tuple[list[str], float]:
+    """Each name beside a square of its look, in as many columns as fit, and where they end."""
     indent, room = SWATCH + 6, width - 2 * MARGIN
-    longest = max(map(len, classes), default=0)
+    longest = max(map(len, looks), default=0)
     column_width = min(room, 2 * indent + longest * LETTER_WIDTH)
-    rows = int(np.ceil(len(classes) / (room // column_width)))
+    rows = int(np.ceil(len(looks) / (room // column_width)))
     parts, bottom, y = [], top, top
-    for number, (name, colour) in enumerate(classes.items()):
+    for number, (name, look) in enumerate(looks.items()):
         column, row = divmod(number, rows)
         x = MARGIN + column * column_width
         if row == 0:
             y = top
         square = f'x="{x:.1f}" y="{y + 2:.1f}" width="{SWATCH}" height="{SWATCH}"'
-        parts.append(f'<rect {square} fill="{colour}" stroke="{RULE}" stroke-width="0.7"/>')
+        parts.append(f"<rect {square} {look}/>")
         for line in _lines(name, column_width - indent):
             parts.append(_words(line, x + indent, y))
             y += LINE

@@ -2,6 +2,8 @@
 // Plotly tells where it put things only through `_fullLayout`.
 
 const GAP = 6;
+const BORDER = 4;
+const SMALLEST_TYPE = 8; // 4.5 points
 const LINE_HEIGHT = 17;
 const LEGEND_ROW = 30; // what a figure's own height allows for its legend
 const LEGEND_SYMBOL = 55;
@@ -62,18 +64,18 @@ function boxOf(plot, selector) {
 
 // Each of the next five functions looks at a drawn figure, and gives the changes of layout that it needs.
 
-// Long names of rows go on several lines, and the rows grow to hold them.
+// Names of rows take as few lines as their share of the width allows, and the rows grow to hold them.
 function rowNameChanges(plot) {
   const axis = plot._fullLayout.yaxis;
   if (!axis?.showticklabels || (axis.type !== "category" && axis.tickmode !== "array")) return {};
   const { width, height } = plot.layout;
   const names = axis._vals.map((tick) => tick.text);
-  const fitted = names.map((name) => wrapped(name, axis.tickfont, ROW_NAMES_SHARE * width));
-  if (fitted.every((name, row) => name === names[row])) return {};
-  const needed = names.length * (Math.max(...fitted.map(lineCount)) * LINE_HEIGHT + GAP);
+  const fitted = names.map((name) => wrapped(name.replaceAll("<br>", " "), axis.tickfont, ROW_NAMES_SHARE * width));
+  if (![...names, ...fitted].some((name) => lineCount(name) > 1)) return {};
+  const needed = names.length * (Math.max(...fitted.map(lineCount)) * LINE_HEIGHT + GAP / 2);
   return {
     "yaxis.labelalias": Object.fromEntries(names.map((name, row) => [name, fitted[row]])),
-    height: height + Math.max(0, needed - axis._length),
+    height: height + Math.max(0, Math.ceil(needed - axis._length)),
   };
 }
 
@@ -138,27 +140,43 @@ function parsed(svg) {
   return new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
 }
 
-// A line of small print under a drawing, which makes it one line taller.
-function addNote(drawing, note, layout) {
-  const place = `x="${layout.width - GAP}" y="${layout.height + LINE_HEIGHT - GAP}" text-anchor="end"`;
-  const type = `font-family="${layout.font.family}" font-size="12" font-style="italic" fill="${layout.font.color}"`;
-  drawing.insertAdjacentHTML("afterbegin", '<rect width="100%" height="100%" fill="white"/>');
+// The part of the figure to print: all of its width with a border, and none of the blank space above it.
+function viewOf(plot, hasNote) {
+  const { width, height, _size: area } = plot._fullLayout;
+  const top = Math.floor(Math.min(boxOf(plot, "text, .legendpoints").top, area.t - GAP)) - BORDER;
+  const bottom = height + BORDER + (hasNote ? LINE_HEIGHT : 0);
+  return { x: -BORDER, y: top, width: width + 2 * BORDER, height: bottom - top };
+}
+
+function addNote(drawing, note, { width, height, font }) {
+  const place = `x="${width}" y="${height + LINE_HEIGHT - BORDER}" text-anchor="end"`;
+  const type = `font-family="${font.family}" font-size="12" font-style="italic" fill="${font.color}"`;
   drawing.insertAdjacentHTML("beforeend", `<text ${place} ${type}/>`);
   drawing.lastChild.textContent = note;
+}
+
+// Plotly shrinks the numbers in a heat map's cells until they fit. Where nobody could read them, the colours must do.
+function dropUnreadableNumbers(plot) {
+  for (const number of plot.querySelectorAll(".heatmap-label text")) {
+    if (parseFloat(number.style.fontSize) < SMALLEST_TYPE) number.remove();
+  }
 }
 
 // The figure as SVG text, `widthMm` wide, with all of its words inside it.
 async function chartSvg(figure, widthMm, note = "") {
   const plot = document.body.appendChild(document.createElement("div"));
   try {
+    figure.layout.width -= 2 * BORDER;
     wrapLegendNames(figure);
     await Plotly.newPlot(plot, figure.data, figure.layout, { staticPlot: true });
     await fit(plot);
+    dropUnreadableNumbers(plot);
+    const { x, y, width, height } = viewOf(plot, note !== "");
     const drawing = parsed(Plotly.Snapshot.toSVG(plot, "svg"));
+    const paper = `<rect x="${x}" y="${y}" width="${width}" height="${height}" fill="white"/>`;
+    drawing.insertAdjacentHTML("afterbegin", paper);
     if (note) addNote(drawing, note, plot._fullLayout);
-    const width = plot._fullLayout.width;
-    const height = plot._fullLayout.height + (note ? LINE_HEIGHT : 0);
-    drawing.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    drawing.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
     drawing.setAttribute("width", `${widthMm}mm`);
     drawing.setAttribute("height", `${((widthMm * height) / width).toFixed(2)}mm`);
     return new XMLSerializer().serializeToString(drawing);

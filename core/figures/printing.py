@@ -47,11 +47,13 @@ def print_figures(
     Returns:
         For each name, the content of its file in each format.
     """
+    if not isinstance(figures, Mapping) or not all(isinstance(figure, Figure) for figure in figures.values()):
+        raise DataError("Give Plotly figures or Tiller's maps by name, as in print_figures({'errors': figure}).")
     widths_mm = width_mm if isinstance(width_mm, Mapping) else dict.fromkeys(figures, width_mm)
     if not set(formats) <= set(FORMATS):
         raise DataError(f"Figures are written as {listed(FORMATS)}. Give a list of some of these.")
-    if not all(NARROWEST_MM <= width <= WIDEST_MM for width in widths_mm.values()):
-        raise DataError(f"A figure can be {NARROWEST_MM} to {WIDEST_MM} mm wide.")
+    if not all(NARROWEST_MM <= widths_mm.get(name, 0) <= WIDEST_MM for name in figures):
+        raise DataError(f"Each figure must be {NARROWEST_MM} to {WIDEST_MM} mm wide.")
 
     async def print_all(page: Page) -> dict[str, Printed]:
         if any(isinstance(figure, go.Figure) for figure in figures.values()):

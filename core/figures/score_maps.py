@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..errors import DataError
 from ..evaluation.result import Evaluation, rows_of
 from ..hindcast.family import Key
 from ..scoring.metrics import METRICS
@@ -19,7 +20,16 @@ SCORES = {"skill": "Skill"} | {name: metric.label for name, metric in METRICS.it
 
 
 def score_map(dataset: Dataset, evaluation: Evaluation, key: Key, metric: str, tiles: bool = False) -> DataMap:
-    """One of the `SCORES` of one model, in each region."""
+    """A map of one model's score in each region.
+
+    Args:
+        key: The family and the model, such as `evaluation.recommended`.
+        metric: "skill", "rmse", "rrmse", "mae", "bias", "r2", "willmott_d" or "kge".
+        tiles: Whether to fetch street tiles from OpenStreetMap.
+    """
+    if metric not in SCORES:
+        raise DataError(f"There is no score called '{metric}'. Choose from {', '.join(SCORES)}.")
+    evaluation.check_has(key)
     rows = rows_of(evaluation.regions, key).set_index("region")
     values = rows[metric]
     details = rows["n"].map(lambda count: counted(count, "test year"))
@@ -51,7 +61,7 @@ def residual_scale(values: pd.Series) -> Gradient:
 
 
 def residual_map(dataset: Dataset, local: pd.DataFrame, tiles: bool = False) -> DataMap:
-    """Each region's residual. `local` is one period of Moran's I, as `Moran.of` gives it."""
+    """A map of each region's residual. `local` is one period of Moran's I, such as `moran(…).of("all")`."""
     rows = local.set_index("region")
     values = rows["residual"]
     return region_map(dataset, values, residual_scale(values), details=rows["cluster"], missing=NOT_TESTED, tiles=tiles)

@@ -130,7 +130,7 @@ def gain_by_learner(evaluation: Evaluation, gain: pd.DataFrame) -> go.Figure:
             x=gain[f"{family}_rmse"], y=gain["label"], mode="markers", marker=_marker(family, 13), name=label
         )
     baseline = evaluation.score("baseline", evaluation.best_baseline)["rmse"]
-    chart.add_vline(baseline, line=DASHED, annotation_text="Best baseline", annotation_position="top")
+    chart.add_vline(baseline, line=DASHED, name="Best baseline", showlegend=True)
     return chart.update_yaxes(autorange="reversed").update_xaxes(hoverformat=".3f")
 
 

@@ -10,6 +10,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from ..text import number
+
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, PURPLE, YELLOW, GREY = "#56B4E9", "#CC79A7", "#D9C91E", "#8A8F8C"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, YELLOW, GREY)
@@ -130,7 +132,8 @@ def signed_grid(
         colorbar=colour_bar_above(title),
         xgap=2,
         ygap=2,
-        texttemplate="%{z:.2f}",
+        text=grid.map(lambda value: "" if pd.isna(value) else number(value)).to_numpy(),
+        texttemplate="%{text}",
         hoverongaps=False,
         hovertemplate="%{y}<br>%{x}<br>%{z:.2f}<extra></extra>",
     )

@@ -1,12 +1,14 @@
 """How the models of an evaluation were trained: the splits, the ensembles' weights and the features relied on."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..evaluation.result import Evaluation, rows_of
 from ..hindcast.family import Key
 from ..models.registry import label_of
-from .theme import FAMILY_COLOURS, PURPLE, SKY, VERMILION, YELLOW, figure, rows_height, rows_in_order, text, whole_years
+from .features import label_rows
+from .theme import FAMILY_COLOURS, PURPLE, SKY, VERMILION, YELLOW, figure, rows_height, text, whole_years
 
 ROLES = {
     "train": ("Trained on", SKY),
@@ -16,25 +18,31 @@ ROLES = {
 }
 MOST_SPLITS = 40
 MOST_REGIONS = 60
+UPRIGHT_NAMES_PX = 60
+CELL = 0.65
+"""A cell's share of its row's height."""
 
 
 def splits(evaluation: Evaluation, axis: str, names: pd.Series) -> go.Figure:
-    """One row for each split, and one square for each year or county."""
+    """One row for each split, and one cell for each year or county."""
     rows = evaluation.splits[evaluation.splits["axis"] == axis]
     rows = rows[rows["split"].isin(rows["split"].unique()[:MOST_SPLITS])]
     if axis == "region":
         rows = rows[rows["value"].isin(rows["value"].unique()[:MOST_REGIONS])]
     places = rows["value"].astype(int) if axis == "year" else rows["value"].map(names).map(text)
     roles = rows["role"].mask(rows["warm_up"] & (rows["role"] == "test"), "validation")
-    labels = rows["label"].map(text)
-    chart = figure("Harvest year" if axis == "year" else None, height=rows_height(labels.nunique(), 24))
+    row, labels = pd.factorize(rows["label"])
+    is_yearly = axis == "year"
+    height = rows_height(len(labels), 24) + (0 if is_yearly else UPRIGHT_NAMES_PX)
+    chart = figure("Harvest year" if is_yearly else None, height=height)
     for role, (name, colour) in ROLES.items():
-        chosen = roles == role
+        chosen = (roles == role).to_numpy()
         if chosen.any():
-            marker = {"symbol": "square", "size": 15, "color": colour}
-            chart.add_scatter(x=places[chosen], y=labels[chosen], mode="markers", marker=marker, name=name)
-    rows_in_order(chart, labels.unique()).update_yaxes(showgrid=False).update_layout(showlegend=True)
-    return whole_years(chart) if axis == "year" else chart.update_xaxes(type="category")
+            # Bars, unlike markers, narrow with the figure, and so never cover each other.
+            cells = {"base": row[chosen] - CELL / 2, "y": np.full(chosen.sum(), CELL), "hoverinfo": "x+name"}
+            chart.add_bar(x=places[chosen], marker_color=colour, name=name, width=0.85, **cells)
+    label_rows(chart, pd.Series(labels)).update_layout(showlegend=True, barmode="overlay")
+    return whole_years(chart) if is_yearly else chart.update_xaxes(type="category", categoryorder="category ascending")
 
 
 def ensemble_weights(evaluation: Evaluation, key: Key) -> go.Figure:

@@ -63,9 +63,7 @@ def follow_up(
 ) -> Study:
     """The Pareto search, Moran's I and the explanation that go with an evaluation."""
     family, model = settings.model or settings.moran.model or evaluation.recommended
-    if evaluation.of(family, model).empty:
-        offered = ", ".join(evaluation.metrics["family"] + "/" + evaluation.metrics["model"])
-        raise DataError(f"The evaluation has no model '{model}' in the family '{family}'. It has {offered}.")
+    evaluation.check_has((family, model))
     settings = settings.resolved((family, model))
     omitted = {}
 
