@@ -18,6 +18,8 @@ from .study import Study
 
 MOST_ROWS_PRINTED = 130
 SMALLEST_P = 0.001
+DECIMALS = {"rrmse": 1, "change_pct": 1, "score": 3, "later_r2": 3, "later_rmse": 3}
+"""Of the columns that do not have two."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,5 @@ def _cells(values: pd.Series) -> list[str]:
     if values.name == "p":
         return [f"< {SMALLEST_P}" if p < SMALLEST_P else number(p, ".3f") for p in values]
     if pd.api.types.is_float_dtype(values):
-        is_percentage = values.name in ("rrmse", "change_pct")
-        return [number(value, ",.1f" if is_percentage else ",.2f") for value in values]
+        return [number(value, f",.{DECIMALS.get(str(values.name), 2)}f") for value in values]
     return [MISSING if pd.isna(value) else str(value) for value in values]

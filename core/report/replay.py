@@ -115,7 +115,7 @@ def table_difference(first: bytes, second: bytes) -> tuple[float, bool]:
     if first == second:
         return 0, True
     try:
-        old, new = (pd.read_csv(io.BytesIO(content), float_precision="round_trip") for content in (first, second))
+        old, new = (pd.read_csv(io.BytesIO(content)) for content in (first, second))
     except ValueError:
         return np.inf, False
     if list(old) != list(new) or not old.isna().equals(new.isna()):

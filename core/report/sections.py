@@ -101,8 +101,18 @@ def _pareto_front(study: Study) -> Section:
             f"The best of {selection.tried:,} subsets at each size. The recommended size is shaded.",
             TWO_COLUMNS_MM,
         ),
-        Exhibit("feature-frequency", features.frequency_bars(selection), "How often each feature is on the front."),
-        Exhibit("screening", features.screening_bars(selection), "The features that screening ranked highest."),
+        Exhibit(
+            "feature-frequency",
+            features.frequency_bars(selection),
+            "How often each feature is on the front.",
+            TWO_COLUMNS_MM,
+        ),
+        Exhibit(
+            "screening",
+            features.screening_bars(selection),
+            "The features that screening ranked highest.",
+            TWO_COLUMNS_MM,
+        ),
     ]
     listings = [
         Listing("front", front, "The subsets that no smaller subset matches.", headings),

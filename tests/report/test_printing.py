@@ -72,7 +72,8 @@ def test_no_word_is_outside_the_figure_or_on_another_and_the_browser_has_no_netw
         document.body.innerHTML = svg;
         const frame = document.querySelector("svg").getBoundingClientRect();
         const words = [...document.querySelectorAll("text")].filter(text => text.textContent);
-        const meets = (a, b) => a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
+        const meets = (a, b) =>
+            a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1;
         return words.filter(text => {
             const box = text.getBoundingClientRect();
             return box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom
