@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..data.contents import period_days
 from ..geo import is_southern
 from .lookup import read_off
-from .periods import period_days
 
 # Only the first years of a record are read, so that no later weather can change what a hindcast or forecast assumes.
 NORMAL_YEARS = 3

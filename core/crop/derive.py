@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.compact import ByRegion, plain
 from ..data.crops import Crop, crop_named
 from ..data.dataset import KEYS, Dataset
 from ..errors import DataError
+from ..runs.made_once import reused
 from ..text import some
 from .assumptions import Assumptions, CropSettings, day_and_month
 from .calendar import CALENDARS, is_maritime, usual_habit
@@ -73,32 +75,38 @@ def regional_assumptions(
         if region not in known:
             raise DataError(f"The crop assumptions name a region '{region}' that {dataset.name} does not have.")
     weather = NO_WEATHER if dataset.any_weather is None else dataset.any_weather
+    by_region = ByRegion(weather)
+    early = by_region.of(by_region.regions, first=NORMAL_YEARS * YEAR_DAYS)
+    others = list(dataset.series["region"].unique()) if with_series and dataset.series is not None else []
+    management = dataset.yields.filter(["region", *YEARLY_COLUMNS])
+    inputs = [dataset.crop, dataset.weather is None, early, others, dataset.regions, management, settings]
+    return reused(["assumptions", *inputs], lambda: _assumptions(dataset, settings, plain(early), others))
+
+
+def _assumptions(dataset: Dataset, settings: CropSettings, early: pd.DataFrame, others: list[str]) -> pd.DataFrame:
+    """From the first years of each region's weather. The `others` are included although they may have none."""
     crop = crop_named(dataset.crop)
     monthly = dataset.weather is None
-    days = weather.groupby("region").indices
-    early = {region: positions[: NORMAL_YEARS * YEAR_DAYS] for region, positions in days.items()}
-    if with_series and dataset.series is not None:
-        early = {region: np.arange(0) for region in dataset.series["region"].unique()} | early
-    shared_latitude = _shared_latitude(dataset, weather)
+    positions = dict.fromkeys(others, np.arange(0)) | early.groupby("region").indices
+    shared_latitude = _shared_latitude(dataset, early)
     rows = []
     for facts in _facts(dataset):
         region = facts["region"]
-        if region not in early:
+        if region not in positions:
             continue
         given = _given(facts)
         chosen = settings.chosen_for(region)
         latitude = _latitude(crop, given | chosen, shared_latitude)
-        climate = usual_climate(weather.iloc[early[region]], monthly, latitude)
+        climate = usual_climate(early.iloc[positions[region]], monthly, latitude)
         rows.append({"region": region} | _assume(crop, climate, facts, given, chosen))
     return pd.DataFrame(rows, columns=None if rows else ["region", *ASSUMED])
 
 
-def _shared_latitude(dataset: Dataset, weather: pd.DataFrame) -> float:
+def _shared_latitude(dataset: Dataset, early: pd.DataFrame) -> float:
     """Where the regions lie on the whole: by the latitudes that are given, or else by all their weather together."""
     if dataset.regions["lat"].notna().any():
         return float(dataset.regions["lat"].median())
-    pooled = weather[weather["date"].dt.year <= weather["date"].min().year + NORMAL_YEARS].sort_values("date")
-    return usual_climate(pooled, monthly=dataset.weather is None).likely_latitude
+    return usual_climate(early.sort_values("date"), monthly=dataset.weather is None).likely_latitude
 
 
 def _latitude(crop: Crop, known: dict[str, Any], shared_latitude: float) -> float:

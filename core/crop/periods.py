@@ -7,6 +7,8 @@ A table of periods has a row for each, dated its first day, with mean temperatur
 import numpy as np
 import pandas as pd
 
+from ..data.contents import period_days
+
 MEANS = ["tmin_c", "tmax_c", "radiation_mj_m2"]
 MOST_FILLED_MONTHS = 4
 MONTH_DAYS = 30.4
@@ -17,11 +19,6 @@ WETTEST_SHARE = 0.9
 DAILY_SWING_C = 4.0
 SPELL_DAYS = 7.5
 GOLDEN_RATIO = (1 + 5**0.5) / 2
-
-
-def period_days(periods: pd.DataFrame) -> np.ndarray:
-    """How many days each period has."""
-    return (periods["days"] if "days" in periods else periods["date"].dt.days_in_month).to_numpy(int)
 
 
 def with_usual_months(periods: pd.DataFrame) -> pd.DataFrame:

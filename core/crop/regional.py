@@ -1,9 +1,12 @@
 """Crop runs for every region and year of a dataset."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
+from ..data.compact import ROWS_AT_ONCE, in_blocks, run_starts
 from ..data.crops import crop_named
 from ..data.dataset import Dataset
 from ..errors import DataError
@@ -15,7 +18,7 @@ from .derive import YOURS, regional_assumptions, yearly_assumptions
 from .engine import CropRuns, run_seasons
 from .lookup import read_off
 from .seasons import Seasons
-from .site_weather import site_weather
+from .site_weather import RegionalWeather
 from .soils import SoilSummary, soil_tables, summary_soil
 from .stored import season_names, stored_runs
 from .suitability import DRYING_DAYS, LATE_WEATHER_DAYS, can_grow, caveat, uses_stored_output, why_not_grown
@@ -27,6 +30,7 @@ FALLOW_DAYS = (45, 150)
 STUBBLE_DAYS = 30
 FALLOW_EFFICIENCY = 0.3  # the share of a fallow's rain that the soil keeps
 SPARE_DAYS = 75
+MOST_DAILY_SEASONS = 18_000
 # A dry autumn delays a whole region's wheat but does not lose it, so the seed waits longer than in a single field.
 SOWING = {"sowing_depth_mm": 40.0, "row_spacing_mm": 200.0, "must_sow": True, "seed_life_days": 150}
 # The shares of an overwintering crop's nitrogen that are given in spring, by days after midwinter. The rest goes in
@@ -42,17 +46,95 @@ SEASON_COLUMNS = [
 CO2_PPM = {1900: 296, 1960: 317, 1980: 339, 2000: 370, 2010: 390, 2020: 414, 2100: 614}
 
 
-def regional_runs(
-    dataset: Dataset, settings: CropSettings = CropSettings(), progress: Progress = quiet
-) -> CropRuns | None:
-    """The dataset's stored APSIM output or the built-in model's, or None if neither can serve it."""
+@dataclass(frozen=True, eq=False)
+class SeasonPlan:
+    """What the built-in model needs for a dataset's seasons, in a form that can be cut into blocks."""
+
+    name: str
+    regions: pd.DataFrame
+    """Their `regional_assumptions`."""
+    rows: pd.DataFrame
+    """The `yearly_assumptions` of each season."""
+    weather: RegionalWeather
+    settings: CropSettings
+    caveat: str
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: CropSettings) -> Self:
+        """A season for each row of `yields` whose region has weather."""
+        if message := why_not_grown(dataset):
+            raise DataError(message)
+        regions = regional_assumptions(dataset, settings)
+        if regions.empty:
+            raise DataError(f"None of the {dataset.terms.regions} of {dataset.name} has weather. Add it under Data.")
+        rows = yearly_assumptions(dataset, settings, regions)
+        return cls(dataset.name, regions, rows, RegionalWeather.of(dataset), settings, caveat(dataset))
+
+    def blocks(self) -> list[Self]:
+        """The plan in parts of whole regions, in the order of its rows."""
+        edges = np.append(run_starts(self.rows["region"]), len(self.rows))
+        blocks = in_blocks(np.diff(edges), ROWS_AT_ONCE // YEAR_DAYS)
+        return [self._only(self.rows.iloc[edges[block.start] : edges[block.stop]]) for block in blocks]
+
+    def of_year(self, year: int) -> Self:
+        """One harvest's seasons, with no more of the earlier weather than they need."""
+        rows = self.rows[self.rows["year"] == year].reset_index(drop=True)
+        earliest = rows["sowing_date"].min() - pd.Timedelta(days=max(FALLOW_DAYS) + 1)
+        return replace(self, rows=rows, weather=self.weather.since(earliest))
+
+    def _only(self, rows: pd.DataFrame) -> Self:
+        codes = rows["region"].unique()
+        regions = self.regions.set_index("region").loc[codes].reset_index()
+        return replace(self, regions=regions, rows=rows.reset_index(drop=True), weather=self.weather.within(codes))
+
+    def seasons(self) -> Seasons:
+        """Sites are named by region."""
+        weather = self.weather.of_sites(self.regions)
+        rows = self.rows.assign(season=season_names(self.rows), site=self.rows["region"], soil=self.rows["region"])
+        rows = _within_weather(rows, weather)
+        in_the_air_ppm = read_off(CO2_PPM, rows["year"])
+        rows["co2_ppm"] = rows["co2_ppm"].fillna(pd.Series(in_the_air_ppm))
+        soils, soil_layers = _soils(rows)
+        sites = self.regions[["region", "latitude", "tav", "amp"]].rename(columns={"region": "site"})
+        usual_maturity = rows["harvest_date"] - pd.Timedelta(days=DRYING_DAYS)
+        parameters = dict(self.settings.parameters)
+        return Seasons(
+            name=self.name,
+            seasons=rows[SEASON_COLUMNS].assign(usual_maturity=usual_maturity, **SOWING, **parameters),
+            sites=sites.assign(co2_ppm=float(CO2_PPM[2000])),
+            weather=weather,
+            soils=soils,
+            soil_layers=soil_layers,
+            events=_fertiliser_events(rows),
+            calibrated=bool(self.settings.calibration),
+            caveat=self.caveat,
+        )
+
+
+def source_of_runs(dataset: Dataset, settings: CropSettings) -> CropRuns | SeasonPlan | None:
+    """The dataset's stored APSIM output, or a plan for the built-in model, or None if neither can serve it."""
     if settings.engine == "apsim" and dataset.apsim is None:
         raise DataError(f"{dataset.name} has no APSIM output. Import some, or choose the built-in crop model.")
     if dataset.apsim is not None and uses_stored_output(dataset, settings):
         return replace(stored_runs(dataset.apsim), calibrated=bool(settings.calibration))
     if crop_named(dataset.crop).simulator == "cannot" or (settings.engine == "auto" and not can_grow(dataset)):
         return None
-    return run_seasons(BuiltinEngine(), regional_seasons(dataset, settings), progress=progress)
+    return SeasonPlan.of(dataset, settings)
+
+
+def regional_runs(
+    dataset: Dataset, settings: CropSettings = CropSettings(), progress: Progress = quiet
+) -> CropRuns | None:
+    """The dataset's stored APSIM output or the built-in model's, day by day. None if neither can serve it."""
+    source = source_of_runs(dataset, settings)
+    if not isinstance(source, SeasonPlan):
+        return source
+    if len(source.rows) > MOST_DAILY_SEASONS:
+        raise DataError(
+            f"{dataset.name} has {len(source.rows):,} seasons, and day-by-day output is kept for "
+            f"{MOST_DAILY_SEASONS:,} at most. Keep fewer {dataset.terms.regions} or years for this analysis."
+        )
+    return run_seasons(BuiltinEngine(), source.seasons(), progress=progress)
 
 
 def season_windows(
@@ -68,31 +150,7 @@ def season_windows(
 
 def regional_seasons(dataset: Dataset, settings: CropSettings = CropSettings()) -> Seasons:
     """A season for each row of `yields` whose region has weather. Sites are named by region."""
-    if message := why_not_grown(dataset):
-        raise DataError(message)
-    regions = regional_assumptions(dataset, settings)
-    if regions.empty:
-        raise DataError(f"None of the {dataset.terms.regions} of {dataset.name} has weather. Add it under Data.")
-    weather = site_weather(dataset, regions)
-    rows = yearly_assumptions(dataset, settings, regions)
-    rows = rows.assign(season=season_names(rows), site=rows["region"], soil=rows["region"])
-    rows = _within_weather(rows, weather)
-    in_the_air_ppm = read_off(CO2_PPM, rows["year"])
-    rows["co2_ppm"] = rows["co2_ppm"].fillna(pd.Series(in_the_air_ppm))
-    soils, soil_layers = _soils(rows)
-    sites = regions[["region", "latitude", "tav", "amp"]].rename(columns={"region": "site"})
-    usual_maturity = rows["harvest_date"] - pd.Timedelta(days=DRYING_DAYS)
-    return Seasons(
-        name=dataset.name,
-        seasons=rows[SEASON_COLUMNS].assign(usual_maturity=usual_maturity, **SOWING, **dict(settings.parameters)),
-        sites=sites.assign(co2_ppm=float(CO2_PPM[2000])),
-        weather=weather,
-        soils=soils,
-        soil_layers=soil_layers,
-        events=_fertiliser_events(rows),
-        calibrated=bool(settings.calibration),
-        caveat=caveat(dataset),
-    )
+    return SeasonPlan.of(dataset, settings).seasons()
 
 
 def seasons_of_region(dataset: Dataset, region: str, settings: CropSettings = CropSettings()) -> Seasons:
@@ -121,9 +179,9 @@ def _within_weather(rows: pd.DataFrame, weather: pd.DataFrame) -> pd.DataFrame:
 
 def _weather_begins(rows: pd.DataFrame, weather: pd.DataFrame) -> pd.Series:
     """For each season, the first day of the last unbroken stretch of weather that begins in time to sow."""
-    after_gap = weather["date"].diff() != pd.Timedelta(days=1)
-    new_site = weather["site"] != weather["site"].shift()
-    stretches = weather.loc[after_gap | new_site, ["site", "date"]].astype({"date": rows["sowing_date"].dtype})
+    after_gap = np.flatnonzero(np.diff(weather["date"].to_numpy()) != np.timedelta64(1, "D")) + 1
+    starts = np.union1d(after_gap, run_starts(weather["site"]))
+    stretches = weather[["site", "date"]].take(starts).astype({"date": rows["sowing_date"].dtype})
     latest = rows[["site"]].assign(late=rows["sowing_date"] + pd.Timedelta(days=LATE_WEATHER_DAYS)).sort_values("late")
     found = pd.merge_asof(latest, stretches.sort_values("date"), left_on="late", right_on="date", by="site")
     return found["date"].set_axis(latest.index).reindex(rows.index)

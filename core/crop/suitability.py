@@ -11,7 +11,7 @@ from .climate import YEAR_DAYS, month_of
 from .derive import day_number, regional_assumptions
 from .site_weather import has_means_only
 
-MOST_SEASONS = 20_000
+MOST_SEASONS = 400_000
 # The weather may begin this long after the sowing, and end this long before the harvest.
 LATE_WEATHER_DAYS = 30
 DRYING_DAYS = 20
@@ -30,7 +30,7 @@ def why_not_grown(dataset: Dataset) -> str:
     for column, what in {"tmax_c": "temperatures", "rain_mm": "rain"}.items():
         if weather[column].isna().all():
             return f"The weather of {dataset.name} has no {what}, which the built-in crop model needs."
-    if not _covers_the_season(dataset, weather):
+    if not _covers_the_season(dataset):
         return f"The weather of {dataset.name} covers part of the season, and the built-in crop model needs all of it."
     if len(dataset.yields) > MOST_SEASONS:
         return (
@@ -45,9 +45,9 @@ def can_grow(dataset: Dataset) -> bool:
     return not why_not_grown(dataset)
 
 
-def _covers_the_season(dataset: Dataset, weather: pd.DataFrame) -> bool:
+def _covers_the_season(dataset: Dataset) -> bool:
     """Whether the months that the record ever holds span the season in some region."""
-    months = weather["date"].drop_duplicates().dt.month.unique() - 1
+    months = np.array(dataset.weather_months) - 1
     if len(months) == 12:
         return True
     regions = regional_assumptions(dataset)

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from ..errors import DataError
 from ..runs.fingerprint import fingerprint
 from ..text import counted, some
 from .areas import with_areas
+from .compact import compact, is_long, plain, run_starts
 from .contents import DAY, KEYS, PLACE, RADIATION, SEASON_DATES, WEATHER, YIELD, Contents, distinct_names
 from .crops import crop_named
 from .harvest_year import in_their_hemisphere
@@ -169,16 +170,18 @@ def _monthly_weather(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _weather(name: str, table: pd.DataFrame, rain_mm: tuple[float, float], notes: list[str]) -> pd.DataFrame:
-    table = _typed(name, table, ["region", "date"], [])
+    is_compact = name == "weather" and isinstance(table, pd.DataFrame) and is_long(table)
+    table = _typed(name, table, ["region", "date"], [], is_compact)
     if not any(column in table for column in WEATHER):
         raise DataError(f"{name} has none of the columns {', '.join(WEATHER)}. Add them. {READ_IT}")
     for column in WEATHER:
         if column not in table:
-            table[column] = np.nan
+            table[column] = np.float32("nan")
     for column in (*WEATHER, RADIATION):
         if column in table:
-            table[column] = _numbers(name, table, column)
+            table[column] = _numbers(name, table, column, keep_single=True)
             _check_range(name, table, column, rain_mm if column == "rain_mm" else describe(column).plausible)
+    table = compact(table) if is_compact else plain(table)
     low, high = table["tmin_c"].to_numpy(), table["tmax_c"].to_numpy()
     if (swapped := low > high).any():
         table = table.assign(tmin_c=np.where(swapped, high, low), tmax_c=np.where(swapped, low, high))
@@ -201,7 +204,9 @@ def _apsim(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return _in_order("apsim", _typed("apsim", table, keys, ["yield_kg_ha"]), keys, notes)
 
 
-def _typed(name: str, table: pd.DataFrame, keys: list[str], amounts: list[str]) -> pd.DataFrame:
+def _typed(
+    name: str, table: pd.DataFrame, keys: list[str], amounts: list[str], is_compact: bool = False
+) -> pd.DataFrame:
     """A copy of the table, numbered from 0, whose keys are filled in and of the contract's types."""
     if not isinstance(table, pd.DataFrame):
         raise DataError(f"{name} is a {type(table).__name__}. Give a pandas DataFrame, or use load_dataset for files.")
@@ -216,7 +221,7 @@ def _typed(name: str, table: pd.DataFrame, keys: list[str], amounts: list[str]) 
         if table[column].hasnans:
             row = table[column].isna().idxmax() + 1
             raise DataError(f"{name}, row {row}: the {column} is missing. Fill it in, or delete the row.")
-    table["region"] = _codes(table["region"])
+    table["region"] = _categories(table["region"]) if is_compact else _codes(table["region"])
     if "year" in keys:
         table["year"] = _years(name, table)
     for column in ("date", *SEASON_DATES):
@@ -229,9 +234,18 @@ def _typed(name: str, table: pd.DataFrame, keys: list[str], amounts: list[str]) 
 
 def _codes(labels: pd.Series) -> pd.Series:
     """Regions as text: 7, not 7.0."""
+    if isinstance(labels.dtype, pd.CategoricalDtype):
+        labels = plain(labels.to_frame("region"))["region"]
     if is_numeric_dtype(labels) and (labels % 1 == 0).all():
         labels = labels.astype("int64")
     return labels.astype("str")
+
+
+def _categories(labels: pd.Series) -> pd.Series:
+    """`_codes` of a long column, with each text held once."""
+    labels = labels.astype("category")
+    codes = _codes(labels.cat.categories.to_series())
+    return labels.cat.rename_categories(codes.array) if codes.is_unique else _codes(labels).astype("category")
 
 
 def _years(name: str, table: pd.DataFrame) -> pd.Series:
@@ -248,7 +262,8 @@ def _dates(name: str, table: pd.DataFrame, column: str) -> pd.Series:
     """Whole days. Text is taken only in the one order that nobody can misread."""
     given = days = table[column]
     if given.dtype != DAY:
-        days = pd.to_datetime(given.astype("str"), format="ISO8601", errors="coerce")
+        if not is_datetime64_any_dtype(given):
+            days = pd.to_datetime(given.astype("str"), format="ISO8601", errors="coerce")
         if (unread := days.isna() & given.notna()).any():
             problem = f"'{given[unread.idxmax()]}' is not a date like 2024-03-31"
             raise DataError(f"{name}, row {unread.idxmax() + 1}, column '{column}': {problem}. {READ_IT}")
@@ -256,9 +271,10 @@ def _dates(name: str, table: pd.DataFrame, column: str) -> pd.Series:
     return days if pd.DatetimeIndex(days).is_normalized else days.dt.normalize()
 
 
-def _numbers(name: str, table: pd.DataFrame, column: str) -> pd.Series:
+def _numbers(name: str, table: pd.DataFrame, column: str, *, keep_single: bool = False) -> pd.Series:
     given = table[column]
-    numbers = given if given.dtype == float else pd.to_numeric(given, errors="coerce").astype(float)
+    is_typed = given.dtype == float or (keep_single and given.dtype == np.float32)
+    numbers = given if is_typed else pd.to_numeric(given, errors="coerce").astype(float)
     wrong = np.isinf(numbers.to_numpy()) | is_bool_dtype(given)
     if numbers is not given:
         wrong |= (numbers.isna() & given.notna()).to_numpy()
@@ -290,11 +306,18 @@ def _in_order(name: str, table: pd.DataFrame, keys: list[str], notes: list[str])
     """The table sorted by its keys, with one row for each."""
     rises = np.zeros(max(len(table) - 1, 0), dtype=bool)
     for column in reversed(keys):
-        values = table[column].array if column == "region" else table[column].to_numpy()
+        values = _comparable(table[column])
         rises = (values[1:] > values[:-1]) | (rises & (values[1:] == values[:-1]))
     if rises.all():
         return table
     return _without_repeats(name, table, keys, notes).sort_values(keys, ignore_index=True)
+
+
+def _comparable(column: pd.Series) -> Any:
+    """Values that sort as the column does. The categories of a compact table are sorted."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy()
+    return column.array if column.dtype == "str" else column.to_numpy()
 
 
 def _without_repeats(name: str, table: pd.DataFrame, keys: list[str], notes: list[str]) -> pd.DataFrame:
@@ -311,8 +334,7 @@ def _without_repeats(name: str, table: pd.DataFrame, keys: list[str], notes: lis
 
 def _of_regions(name: str, table: pd.DataFrame, regions: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A sorted table without the rows of regions that the dataset does not have."""
-    labels = table["region"].array
-    codes = {*labels[:1], *labels[1:][labels[1:] != labels[:-1]]}
+    codes = set(table["region"].take(run_starts(table["region"])))
     unknown = sorted(codes - set(regions["region"]))
     if not unknown:
         return table

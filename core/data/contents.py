@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from ..runs.fingerprint import Fingerprinted
@@ -43,7 +44,8 @@ class Contents(Fingerprinted):
     It may have `parent`, the name of the province or state that the region lies in, which is never a feature."""
     weather: pd.DataFrame | None = None
     """`region`, `date`, `tmin_c`, `tmax_c`, `rain_mm` and perhaps `radiation_mj_m2`, sorted by region and date.
-    What the record does not hold is NaN throughout. A mean temperature alone stands for both minimum and maximum."""
+    What the record does not hold is NaN throughout. A mean temperature alone stands for both minimum and maximum.
+    A long table is kept compact, as `compact.py` describes."""
     monthly_weather: pd.DataFrame | None = None
     """The same columns with one row a month, dated its first day: mean temperatures and the month's total rain.
     Shorter periods, such as dekads, have their length in a column `days`."""
@@ -90,6 +92,11 @@ class Contents(Fingerprinted):
     def names(self) -> pd.Series:
         """Each region's name, indexed by region."""
         return self.regions.set_index("region")["name"]
+
+
+def period_days(periods: pd.DataFrame) -> np.ndarray:
+    """How many days each row of `monthly_weather` covers."""
+    return (periods["days"] if "days" in periods else periods["date"].dt.days_in_month).to_numpy(int)
 
 
 def distinct_names(names: pd.Series) -> pd.Series:

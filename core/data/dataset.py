@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..text import counted
 from .checks import checked
-from .contents import KEYS, MANAGEMENT, PARENT, PLACE, YIELD, Contents
+from .contents import KEYS, MANAGEMENT, PARENT, PLACE, YIELD, Contents, period_days
 from .tables import key
 from .terms import Terms
 
@@ -130,6 +130,12 @@ class Dataset(Contents):
         """The daily weather, or else the monthly."""
         return self.weather if self.weather is not None else self.monthly_weather
 
+    @cached_property
+    def weather_months(self) -> list[int]:
+        """The months of the year, from 1, that the weather ever holds."""
+        weather = self.any_weather
+        return [] if weather is None else sorted(set(pd.DatetimeIndex(weather["date"].unique()).month))
+
     @property
     def has_places(self) -> bool:
         return bool(self.regions[PLACE].notna().all(axis=1).any())
@@ -160,10 +166,10 @@ class Dataset(Contents):
         last = pd.Timestamp(day)
         weather, periods, series = self.weather, self.monthly_weather, self.series
         if weather is not None:
-            weather = weather[weather["date"] <= last]
+            is_known = weather["date"] <= last
+            weather = weather if is_known.all() else weather[is_known]
         if periods is not None:
-            days = periods["days"] if "days" in periods else periods["date"].dt.days_in_month
-            periods = periods[periods["date"] + pd.to_timedelta(days - 1, unit="D") <= last]
+            periods = periods[periods["date"] + pd.to_timedelta(period_days(periods) - 1, unit="D") <= last]
         if series is not None:
             series = series[series["date"] <= last]
         return replace(self, weather=weather, monthly_weather=periods, series=series)

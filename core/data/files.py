@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -21,6 +22,8 @@ MAX_FILE_MB = 1000
 MAX_UNPACKED_MB = 2000
 MAX_FILES = 5000
 MB = 1_000_000
+LONG_MB = 100
+"""Daily weather that is longer than this, unpacked, is read in parts."""
 GZIP = b"\x1f\x8b"
 
 # What Windows, spreadsheets and statistics offices write.
@@ -59,17 +62,25 @@ class File:
     def _path(self) -> PurePosixPath:
         return PurePosixPath(self.name[:-3] if self.name.lower().endswith(".gz") else self.name)
 
+    @cached_property
+    def is_long(self) -> bool:
+        return len(self._start(LONG_MB)) > LONG_MB * MB
+
     def unpacked(self) -> bytes:
         """The content, out of its gzip wrapping if it has one."""
+        content = self._start(MAX_FILE_MB)
+        _check_size(f"{self.name}, unpacked,", len(content))
+        return content
+
+    def _start(self, most_mb: float) -> bytes:
+        """The content, unpacked no further than a byte past a limit."""
         if not self.content.startswith(GZIP):
             return self.content
         try:
             with gzip.open(io.BytesIO(self.content)) as stream:
-                content = stream.read(MAX_FILE_MB * MB + 1)
+                return stream.read(int(most_mb * MB) + 1)
         except DAMAGED as error:
-            raise _damaged(self) from error
-        _check_size(f"{self.name}, unpacked,", len(content))
-        return content
+            raise damaged(self) from error
 
     def text(self, encoding: str | None = None) -> str:
         return self.decoded(encoding)[0]
@@ -89,10 +100,11 @@ class File:
 
 def _check_size(name: str, size: int) -> None:
     if size > MAX_FILE_MB * MB:
-        raise DataError(f"{name} is over the limit of {MAX_FILE_MB:,} MB. Keep only the rows and columns you need.")
+        fix = "Keep only the rows and columns you need. Longer daily weather can be read as .csv.gz or parquet."
+        raise DataError(f"{name} is over the limit of {MAX_FILE_MB:,} MB. {fix}")
 
 
-def _damaged(file: File) -> DataError:
+def damaged(file: File) -> DataError:
     return DataError(f"{file.name} is damaged, cut short or not what its name says. Download or save it again.")
 
 
@@ -101,7 +113,7 @@ def open_zip(file: File) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(io.BytesIO(file.content))
     except DAMAGED as error:
-        raise _damaged(file) from error
+        raise damaged(file) from error
     members = archive.infolist()
     if len(members) > MAX_FILES:
         raise DataError(f"{file.name} holds {len(members):,} files, and the limit is {MAX_FILES:,}. Zip fewer.")
@@ -119,7 +131,7 @@ def unzip(file: File) -> list[File]:
         try:
             return [File(name, archive.read(member)) for name, member in members if not _is_litter(name)]
         except DAMAGED as error:
-            raise _damaged(file) from error
+            raise damaged(file) from error
 
 
 def _safe_name(file: File, name: str) -> str:

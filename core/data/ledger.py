@@ -92,6 +92,15 @@ def with_rows_unused(ledger: pd.DataFrame, count: int, reason: str) -> pd.DataFr
     return pd.concat([fewer, ledger[is_used].assign(rows=count, fate=NOT_USED + reason)], ignore_index=True)
 
 
+def with_more_rows(ledger: pd.DataFrame, count: int, left_out: pd.DataFrame) -> pd.DataFrame:
+    """The ledger of a long file's first part, with `count` later rows, of which some are `left_out`."""
+    kinds = kind_of(left_out["reason"].astype("str")).value_counts()
+    fates = {USED: count - len(left_out)} | {f"left out: {kind}": rows for kind, rows in kinds.items()}
+    later = pd.DataFrame({"file": ledger["file"].iloc[0], "column": "", "rows": fates.values(), "fate": fates.keys()})
+    lines = pd.concat([ledger, later]).groupby(["file", "column", "fate"], sort=False, as_index=False)
+    return lines.sum()[list(LEDGER)]
+
+
 def joined(ledgers: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([ledger for ledger in ledgers if len(ledger)] or [no_ledger()], ignore_index=True)
 

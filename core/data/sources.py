@@ -14,8 +14,9 @@ from .files import MAX_UNPACKED_MB, MB, File, to_zip, unzip
 from .layers import Shapes, is_layer, read_shapes
 from .series import is_series_table
 from .tables import TABLE_SUFFIXES, NoRows, Table, TableOptions, key, sheet_names
+from .tables.parts import check_length, first_part
 from .weather.formats import is_weather_format, weather_table
-from .weather.read import is_weather_table
+from .weather.read import is_daily_weather, is_weather_table
 from .yields.layout import make_plan
 from .yields.plan import Plan, YieldOptions
 from .yields.wording import wording
@@ -85,10 +86,11 @@ class Source:
 
 
 def unpack(files: Iterable[File]) -> list[File]:
-    """The files with zips opened, and the parts of each shapefile bound together as one."""
+    """The files with zips opened, and the parts of each shapefile bound together as one. Long ones stay packed."""
     opened, size = [], 0
     for file in (member for packed in files for member in _opened(packed)):
-        opened.append(File(file.name, file.unpacked()))
+        stays_packed = file.suffix in TABLE_SUFFIXES and file.is_long
+        opened.append(file if stays_packed else File(file.name, file.unpacked()))
         size += len(opened[-1].content)
         if size > MAX_UNPACKED_MB * MB:
             raise DataError(f"With {file.name}, the files unpack to more than the limit of {MAX_UNPACKED_MB:,} MB.")
@@ -184,7 +186,11 @@ def _sheets(source: Source) -> list[str]:
 def _read(source: Source, *, is_one_of_several: bool) -> Source:
     named = source.answer.role or _contract_role(source, by_sheet=is_one_of_several)
     try:
-        source = replace(source, table=(table := weather_table(source.file, source.answer.table_options())))
+        table = _start_of_long_weather(source) if named in (None, "weather") else None
+        if table is not None:
+            return replace(source, table=table, role="weather")
+        table = weather_table(source.file, source.answer.table_options())
+        source = replace(source, table=table)
         if table.layout and table.layout.role in ROLES and not named:
             source = replace(source, answer=source.answer.changed(role=table.layout.role))
         role = named or source.answer.role or _role_by_content(source, is_one_of_several)
@@ -215,6 +221,14 @@ def for_crop(sources: Iterable[Source], crop: str) -> list[Source]:
                 source = replace(source, role=role, problem=_not_recognised(source) if role == "unused" else "")
         found.append(source)
     return found
+
+
+def _start_of_long_weather(source: Source) -> Table | None:
+    table = first_part(source.file, source.answer.table_options(), weather_table)
+    if table is None or (table.layout and table.layout.role not in (None, "weather")) or not is_daily_weather(table):
+        return None
+    check_length(table, source.file)
+    return table
 
 
 def _contract_role(source: Source, *, by_sheet: bool = True) -> Role | None:

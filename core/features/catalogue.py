@@ -1,5 +1,7 @@
 """What is known about each feature: its name for people, its group, and whether it is used unless asked for."""
 
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import KEYS
+from ..runs.made_once import reused
 
 Group = Literal["weather", "series", "soil", "management", "place", "trend", "product", "crop", "other"]
 
@@ -65,3 +68,26 @@ def titled(label: str, unit: str) -> str:
 def feature_names(rows: pd.DataFrame) -> list[str]:
     """The columns of a model's input rows beside their keys."""
     return [name for name in rows.columns.tolist() if name not in KEYS]
+
+
+def joined_columns(blocks: Sequence[Columns]) -> Columns:
+    """The same features of several blocks of rows, end to end."""
+    return {feature: np.concatenate([block[feature] for block in blocks]) for feature in blocks[0]}
+
+
+def for_rows(columns: Columns, have: pd.DataFrame, wanted: pd.DataFrame) -> Columns:
+    """Features of the regions and years in `have`, for those in `wanted`; NaN where there are none."""
+    position = pd.MultiIndex.from_frame(have[KEYS]).get_indexer(pd.MultiIndex.from_frame(wanted[KEYS]))
+    if np.array_equal(position, np.arange(len(have))):
+        return columns
+    return {feature: np.where(position >= 0, values[position], np.nan) for feature, values in columns.items()}
+
+
+def reused_columns(inputs: object, make: Callable[[], Columns]) -> Columns:
+    """`made_once.reused` for features. In its table each is headed by its name, label, unit and group."""
+
+    def as_table() -> pd.DataFrame:
+        headed = {json.dumps([each.name, each.label, each.unit, each.group]): values for each, values in make().items()}
+        return pd.DataFrame(headed, copy=False)
+
+    return {Feature(*json.loads(heading)): values.to_numpy() for heading, values in reused(inputs, as_table).items()}

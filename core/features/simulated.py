@@ -1,15 +1,20 @@
 """A crop model's daily output, summarised over the season and by growth stage, whichever engine wrote it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..crop.engine import CropRuns
+from ..crop.builtin import BuiltinEngine
+from ..crop.engine import BUILTIN_LABEL, CropRuns, run_seasons, with_caveat
 from ..crop.outputs import CROP_FAILED, FLOWERING_STAGE, STATUSES
-from ..data.dataset import KEYS
+from ..crop.regional import CropSettings, SeasonPlan, source_of_runs
+from ..data.dataset import KEYS, Dataset
 from ..data.variables import describe
-from .catalogue import SIMULATED_YIELD, Columns, Feature
+from ..runs.analysis import Progress, quiet
+from ..runs.parallel import parallel_map
+from .catalogue import SIMULATED_YIELD, Columns, Feature, for_rows, joined_columns, reused_columns
 
 # The stage numbers [from, to) of each period. Every engine has emergence at 3 and the end of filling at 8.
 STAGES = {
@@ -53,6 +58,40 @@ SUMMARIES = (
 )
 FLOWERING_DAYS = Feature("crop_days_to_flowering", "Modelled days to flowering", "days", "crop")
 FILLING_DAYS = Feature("crop_grain_filling_days", "Modelled days of grain filling", "days", "crop")
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedFeatures:
+    """The crop model's features for each row of a dataset's yields, and what `CropRuns` says of their source."""
+
+    columns: Columns
+    engine: str
+    is_apsim: bool
+    calibrated: bool
+    caveat: str
+
+
+def simulated_features(
+    dataset: Dataset, settings: CropSettings, moisture: float, progress: Progress = quiet
+) -> SimulatedFeatures | None:
+    """None if no crop model can serve the dataset. The built-in one runs in blocks, and no day of it is kept."""
+    source = source_of_runs(dataset, settings)
+    if source is None:
+        return None
+    if isinstance(source, CropRuns):
+        columns = crop_features(source, dataset.yields, moisture)
+        return SimulatedFeatures(columns, source.engine, source.is_apsim, source.calibrated, source.caveat)
+
+    def grow() -> Columns:
+        return joined_columns(parallel_map(partial(_grown, moisture), source.blocks(), progress, "Growing the crop"))
+
+    columns = for_rows(reused_columns(["crop", source, moisture], grow), source.rows, dataset.yields)
+    engine = with_caveat(BUILTIN_LABEL, source.caveat)
+    return SimulatedFeatures(columns, engine, False, bool(settings.calibration), source.caveat)
+
+
+def _grown(moisture: float, block: SeasonPlan) -> Columns:
+    return crop_features(run_seasons(BuiltinEngine(), block.seasons()), block.rows, moisture)
 
 
 def trade_yield_t_ha(dry_kg_ha: np.ndarray, moisture: float) -> np.ndarray:

@@ -6,24 +6,37 @@ No feature here is made from a yield. The two that are, trend and region encodin
 
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ..crop.engine import CropRuns, with_caveat
-from ..crop.regional import CropSettings, regional_runs
+from ..crop.engine import with_caveat
+from ..crop.regional import CropSettings
+from ..data.compact import ByRegion
 from ..data.dataset import KEYS, YIELD, Dataset
 from ..errors import DataError
-from ..runs.analysis import Options
+from ..runs.analysis import Options, Progress, between, quiet
 from ..runs.arguments import checked
 from ..runs.fingerprint import Fingerprinted
-from .catalogue import GROUPS, LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND, Columns, Group, titled
+from .catalogue import (
+    GROUPS,
+    LEARNT,
+    REGION_ENCODING,
+    SIMULATED_YIELD,
+    TREND,
+    Columns,
+    Group,
+    for_rows,
+    reused_columns,
+    titled,
+)
 from .columns import user_features
 from .products import product_features, product_name
 from .series import SeasonCut, series_features
-from .simulated import crop_features
+from .simulated import SimulatedFeatures, simulated_features
 from .weather import weather_features, weather_notes
 from .windows import all_windows
 
@@ -118,12 +131,15 @@ class FeatureTable(Fingerprinted):
 
 
 @checked
-def build_features(dataset: Dataset, settings: FeatureSettings = FeatureSettings(), **keywords: Any) -> FeatureTable:
+def build_features(
+    dataset: Dataset, settings: FeatureSettings = FeatureSettings(), progress: Progress = quiet, **keywords: Any
+) -> FeatureTable:
     """Make a row of features for each region and year, from whichever parts the dataset has.
 
     Args:
         dataset: Its weather, series and own columns give features, and so do a crop model's runs.
         settings, **keywords: Which features are in use, their products, and the crop model's assumptions.
+        progress: Called with the share done, from 0 to 1, and a message.
 
     Returns:
         `rows`, and a `catalogue` with each feature's label and unit.
@@ -133,23 +149,25 @@ def build_features(dataset: Dataset, settings: FeatureSettings = FeatureSettings
     """
     settings = settings.with_keywords(keywords)
     windows = all_windows(dataset, settings.crop)
-    return assemble_features(dataset, settings, windows, regional_runs(dataset, settings.crop))
+    simulated = simulated_features(dataset, settings.crop, settings.moisture, between(progress, 0, 0.7))
+    return assemble_features(dataset, settings, windows, simulated, progress=between(progress, 0.7, 1))
 
 
 def assemble_features(
     dataset: Dataset,
     settings: FeatureSettings,
     windows: pd.DataFrame | None,
-    runs: CropRuns | None,
+    runs: SimulatedFeatures | None,
     cut: SeasonCut | None = None,
+    progress: Progress = quiet,
 ) -> FeatureTable:
     """`build_features` for a caller that already has the season windows and the crop runs. `cut` ends the series."""
     keys = dataset.yields[[*KEYS, YIELD]].reset_index(drop=True)
     if windows is not None:
         windows = windows[pd.to_timedelta(windows["harvest_date"] - windows["sowing_date"]) >= SHORTEST_SEASON]
-    weather = _weather(dataset, windows)
+    weather = _weather(dataset, windows, progress)
     series = {} if windows is None else series_features(dataset, windows, cut)
-    crop = crop_features(runs, keys, settings.moisture) if runs else {}
+    crop = runs.columns if runs else {}
     columns = weather | series | crop
     columns |= user_features(dataset, taken={*LEARNT, *(feature.name for feature in columns)})
     columns |= product_features(columns, settings.products, published=settings.published_products)
@@ -169,14 +187,16 @@ def assemble_features(
     )
 
 
-def _weather(dataset: Dataset, windows: pd.DataFrame | None) -> Columns:
+def _weather(dataset: Dataset, windows: pd.DataFrame | None, progress: Progress) -> Columns:
     record = dataset.any_weather
-    if record is None or windows is None or windows.empty:
+    if record is None or windows is None:
         return {}
-    keys, rows = pd.MultiIndex.from_frame(windows[KEYS]), pd.MultiIndex.from_frame(dataset.yields[KEYS])
-    columns = weather_features(record, windows, monthly=dataset.weather is None)
-    by_row = pd.DataFrame(np.column_stack(list(columns.values())), keys).reindex(rows)
-    return dict(zip(columns, by_row.to_numpy().T, strict=True))
+    windows = windows[windows["region"].isin(ByRegion(record).regions)]
+    if windows.empty:
+        return {}
+    monthly = dataset.weather is None
+    summarise = partial(weather_features, record, windows, monthly=monthly, progress=progress)
+    return for_rows(reused_columns(["weather", record, windows, monthly], summarise), windows, dataset.yields)
 
 
 def _catalogue(columns: Columns, settings: FeatureSettings) -> pd.DataFrame:
@@ -223,7 +243,7 @@ def _check_names(names: list[str], settings: FeatureSettings) -> None:
             raise DataError(f"This dataset has no feature called '{name}'. {fix}")
 
 
-def _family_labels(runs: CropRuns | None) -> dict[str, str]:
+def _family_labels(runs: SimulatedFeatures | None) -> dict[str, str]:
     if runs is None:
         return {"ml": "ML"}
     calibrated = ", calibrated" if runs.calibrated else ""

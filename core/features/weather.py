@@ -8,6 +8,7 @@ is just left out, since the rest can still be compared from year to year.
 from calendar import month_name
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from ..crop.climate import NORMAL_YEARS, YEAR_DAYS
 from ..crop.periods import with_usual_months
 from ..crop.phases import BEFORE_SOWING_DAYS, phase_edges, phase_labels
 from ..crop.site_weather import has_means_only
+from ..data.compact import ByRegion, run_starts, widened
 from ..data.dataset import Dataset
 from ..data.weather.solar import (
     extraterrestrial_radiation_mj_m2,
@@ -23,8 +25,10 @@ from ..data.weather.solar import (
     hargreaves_radiation_mj_m2,
     vapour_pressure_deficit_kpa,
 )
+from ..runs.analysis import Progress, quiet
+from ..runs.parallel import parallel_map
 from ..text import counted, listed
-from .catalogue import Columns, Feature
+from .catalogue import Columns, Feature, joined_columns
 
 RAINY_DAY_MM = 1.0
 HOT_DAY_C = 30.0
@@ -101,26 +105,35 @@ ARIDITY = Feature("season_aridity_index", "Aridity index (rain ÷ evapotranspira
 
 
 def weather_features(
-    weather: pd.DataFrame, seasons: pd.DataFrame, *, monthly: bool = False, months: pd.DataFrame | None = None
+    weather: pd.DataFrame,
+    seasons: pd.DataFrame,
+    *,
+    monthly: bool = False,
+    months: pd.DataFrame | None = None,
+    progress: Progress = quiet,
 ) -> Columns:
     """The features of each row of `seasons`, which has the columns of `season_windows`.
 
-    `monthly` says that the rows of `weather` are months or other periods, and not days. `months` are the
-    `usual_months` of a longer record, for weather that is too short to show its own.
+    `weather` is sorted by region and date, and `monthly` says that its rows are months or other periods. `months` are
+    the `usual_months` of a longer record, for weather that is too short to show its own.
     """
     months = usual_months(weather) if months is None else months
-    index = _WeatherIndex(with_usual_months(weather) if monthly else weather, months)
-    measures = {
-        name: measure
+    held = _held(weather)
+    readable = held | ({"radiation"} if "tmin" in held else set())
+    names = [
+        name
         for name, measure in MEASURES.items()
-        if index.holds.issuperset(measure.reads) and not (monthly and measure.needs_days)
-    }
-    batches = [
-        _summarise(index, seasons.iloc[first : first + SEASONS_AT_ONCE], measures)
-        for first in range(0, len(seasons), SEASONS_AT_ONCE)
+        if readable.issuperset(measure.reads) and not (monthly and measure.needs_days)
     ]
-    columns = {feature: np.concatenate([batch[feature] for batch in batches]) for feature in batches[0]}
-    if "water_balance_mm" in measures:
+    by_region = ByRegion(with_usual_months(weather) if monthly else weather)
+    blocks = []
+    for first in range(0, len(seasons), SEASONS_AT_ONCE):
+        block = seasons.iloc[first : first + SEASONS_AT_ONCE]
+        regions = by_region.regions[by_region.regions.isin(block["region"])]
+        blocks.append((block, by_region.of(regions), months.loc[regions]))
+    summaries = parallel_map(partial(_summarise, names, held), blocks, progress, "Summarising the weather")
+    columns = joined_columns(summaries)
+    if "water_balance_mm" in names:
         named = {feature.name: values for feature, values in columns.items()}
         demand_mm = named["season_evapotranspiration_mm"]
         columns[ARIDITY] = named["season_rain_mm"] / np.where(demand_mm > 0, demand_mm, np.nan)
@@ -133,7 +146,7 @@ def weather_notes(dataset: Dataset, windows: pd.DataFrame | None) -> list[str]:
     if weather is None or windows is None:
         return []
     notes = []
-    months = sorted(weather["date"].drop_duplicates().dt.month.unique())
+    months = dataset.weather_months
     if len(months) < 12:
         names = listed(month_name[month] for month in months)
         notes.append(f"The weather holds only {names}, so its features cover that part of each season.")
@@ -153,9 +166,12 @@ def usual_months(weather: pd.DataFrame) -> pd.DataFrame:
 
     That is judged on a region's first years. A record within one year cannot show a pattern, and means to hold all.
     """
-    codes, regions = pd.factorize(weather["region"])
+    by_region = ByRegion(weather)
+    regions = by_region.regions
+    weather = by_region.of(regions, first=NORMAL_YEARS * YEAR_DAYS)
+    codes = ByRegion(weather).numbers()
     days = weather["date"].to_numpy("datetime64[D]").astype(int)
-    age = days - pd.Series(days).groupby(codes).min().to_numpy()[codes]
+    age = days - days[run_starts(weather["region"])][codes]
     early = age < NORMAL_YEARS * YEAR_DAYS
     months = np.zeros((len(regions), 12), bool)
     months[codes[early], _calendar(days[early])[0]] = True
@@ -165,26 +181,36 @@ def usual_months(weather: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(months, regions)
 
 
+def _held(weather: pd.DataFrame) -> set[str]:
+    """The daily values of which a record has any."""
+    sources = {"tmean": "tmax_c", "rain": "rain_mm", "radiation": "radiation_mj_m2"}
+    if not has_means_only(weather):
+        sources |= {"tmin": "tmin_c", "tmax": "tmax_c"}
+    return {name for name, column in sources.items() if column in weather and weather[column].notna().any()}
+
+
 class _WeatherIndex:
     """A weather table in which any region's day can be looked up. A period's rain is shared evenly among its days."""
 
-    def __init__(self, weather: pd.DataFrame, months: pd.DataFrame) -> None:
-        codes, self.regions = pd.factorize(weather["region"])
+    def __init__(self, weather: pd.DataFrame, months: pd.DataFrame, held: set[str]) -> None:
+        by_region = ByRegion(weather)
+        self.regions = by_region.regions
         days = weather["date"].to_numpy("datetime64[D]").astype(int)
-        lengths = weather["days"].to_numpy() if "days" in weather else np.ones(len(weather), int)
-        keys = codes.astype(np.int64) * REGION_SPAN_DAYS + days
-        order = np.argsort(keys, kind="stable")
-        self._starts = keys[order]
-        self._stops = (keys + lengths)[order]
+        lengths = weather["days"].to_numpy() if "days" in weather else 1
+        self._starts = by_region.numbers() * REGION_SPAN_DAYS + days
+        self._stops = self._starts + lengths
 
         measured = weather.reindex(columns=["tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2"])
-        tmin, tmax, rain, radiation = (measured[column].to_numpy(float) for column in measured)
-        values = {"tmean": (tmin + tmax) / 2, "rain": rain / lengths, "radiation": radiation}
-        if not has_means_only(weather):
-            values |= {"tmin": tmin, "tmax": tmax}
-        self._values = {name: column[order] for name, column in values.items() if not np.isnan(column).all()}
-        self.holds = set(self._values) | ({"radiation"} if "tmin" in self._values else set())
-        self.usual_months = months.loc[self.regions].to_numpy()
+        tmin, tmax, rain, radiation = (widened(measured[column].to_numpy()) for column in measured)
+        values = {
+            "tmean": (tmin + tmax) / 2,
+            "tmin": tmin,
+            "tmax": tmax,
+            "rain": rain / lengths,
+            "radiation": radiation,
+        }
+        self._values = {name: column for name, column in values.items() if name in held}
+        self.usual_months = months.to_numpy()
 
     def look_up(self, codes: np.ndarray, days: np.ndarray) -> Days:
         """What is held for each pair of region and day; NaN for a day that is not on record."""
@@ -267,13 +293,17 @@ class _Periods:
         return np.sqrt(np.abs(self._reduced(np.add, values**2) / counts - mean**2))
 
 
-def _summarise(index: _WeatherIndex, seasons: pd.DataFrame, measures: dict[str, Measure]) -> Columns:
+def _summarise(names: list[str], held: set[str], block: tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]) -> Columns:
+    """The named measures of a block: some seasons, their regions' weather, and those regions' usual months."""
+    seasons, weather, months = block
+    index = _WeatherIndex(weather, months, held)
     crop = seasons["crop"].iloc[0]
     edges = phase_edges(seasons["sowing_date"].to_numpy(), seasons["harvest_date"].to_numpy(), crop)
     periods = _Periods(edges, _season_days(index, seasons, edges))
     labels = phase_labels(crop) | {"season": "whole season"}
     columns = {}
-    for name, measure in measures.items():
+    for name in names:
+        measure = MEASURES[name]
         values = dict(zip(labels, periods.summary(measure).T, strict=True))
         for period in measure.over:
             if period in labels:

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from ..crop.periods import period_days
 from ..crop.regional import SPARE_DAYS, CropSettings
+from ..data.contents import period_days
 from ..data.dataset import KEYS, YIELD, Dataset
 from ..data.leaks import answer_by_name
 from ..errors import DataError

@@ -10,15 +10,17 @@ from ..crop.builtin import BuiltinEngine
 from ..crop.engine import run_seasons
 from ..crop.outputs import COMMON_DAILY
 from ..crop.phases import BEFORE_SOWING_DAYS
-from ..crop.regional import CropSettings, regional_seasons, season_windows
+from ..crop.regional import CropSettings, SeasonPlan, season_windows
 from ..crop.scenarios import Scenario, apply_scenario
 from ..crop.seasons import Seasons
 from ..crop.suitability import can_grow
 from ..data.dataset import Dataset
 from ..errors import DataError
-from ..features.catalogue import Columns
+from ..features.catalogue import Columns, joined_columns
 from ..features.simulated import crop_features
 from ..features.weather import weather_features
+from ..runs.analysis import Progress, quiet
+from ..runs.parallel import parallel_map
 from .weather_record import MEASURES, NO_DAY, RAIN, TMAX, TMIN, DayTable, WeatherRecord, day_numbers
 
 MOST_WEATHER_YEARS = 30
@@ -74,10 +76,10 @@ class Ensemble:
         self.seasons: Seasons | None = None
         """None where the built-in model cannot grow the crop. The members then have weather features alone."""
         if can_grow(known):
-            every = regional_seasons(known, crop)
-            seasons = every.select(every.seasons["season"][every.seasons["year"] == year])
-            self.seasons = apply_scenario(seasons, scenario)
-            self._site_weather = DayTable(seasons.weather.rename(columns={"site": "region"}), self.regions)
+            self._plan = SeasonPlan.of(known, crop)
+            seasons = self._plan.of_year(year).seasons()
+            # Each member brings its own weather.
+            self.seasons = replace(apply_scenario(seasons, scenario), weather=seasons.weather.iloc[:0].copy())
             self._start = day_numbers(seasons.seasons["start"])[:, None]
             first = min(first, self._start.min())
             last = max(last, day_numbers(self.seasons.seasons["end"]).max())
@@ -135,7 +137,7 @@ class Ensemble:
         this_year = np.where(self.record.is_observed(self.days, as_of), self.days, NO_DAY)
         years = []
         for days in [*self._earlier_days, this_year]:
-            values = self.record.values[self.record.rows(self._places, days[..., passed])]
+            values = self.record.values(self.record.rows(self._places, days[..., passed]))
             measures = np.stack([(values[..., TMIN] + values[..., TMAX]) / 2, values[..., RAIN]], axis=-1)
             years.append(np.stack([known_mean(measures[:, block], axis=1) for block in blocks], axis=1))
         return SoFar(np.stack(years, axis=1), len(passed))
@@ -149,42 +151,50 @@ class Ensemble:
         warming_c: float = 0.0,
         rain_change_pct: float = 0.0,
         yield_only: bool = False,
+        progress: Progress = quiet,
     ) -> Grown:
         """The members' features. The change of climate applies to borrowed days; `whole_season` borrows them all."""
         observed = self.record.is_observed(self.days, as_of) & (not whole_season)
         growing = self._between(self._start, self._harvest)
-        parts, whole, last_days = [], [], [self._harvest.max()]
-        for first in range(0, len(self.regions), REGIONS_AT_ONCE):
-            chosen = slice(first, first + REGIONS_AT_ONCE)
+
+        def grow_block(chosen: slice) -> Grown:
             places = self._places[chosen, :, None]
             borrowed = ~observed[chosen, None]
             can_borrow = self.record.is_known(places, self._earlier_days, as_of)
             days = np.where(borrowed, np.where(can_borrow, self._earlier_days, NO_DAY), self.days)
-            whole.append(((days != NO_DAY) | ~growing[chosen, None]).all(axis=2))
+            whole = ((days != NO_DAY) | ~growing[chosen, None]).all(axis=2)
             changes = (warming_c * borrowed, 1 + rain_change_pct / 100 * borrowed)
-
+            last_day = self._harvest.max()
             columns: Columns = {}
             if not yield_only:
-                weather = self._spliced(self.record, places, days, *changes)
-                columns |= self._weather_features(chosen, weather)
+                columns |= self._weather_features(chosen, self._spliced(self.record, places, days, *changes))
             if self.seasons is not None:
-                weather = self._spliced(self._site_weather, places, days, *changes)
+                weather = self._spliced(self._site_weather(chosen), places - chosen.start, days, *changes)
                 members = self._members(self.seasons, chosen, weather, warming_c * (~observed).mean())
                 runs = run_seasons(BuiltinEngine(), members, daily=("stage",) if yield_only else COMMON_DAILY)
                 columns |= crop_features(runs, members.seasons, moisture)
-                last_days.append(day_numbers(runs.daily["date"]).max(initial=0))
-            parts.append(columns)
+                last_day = day_numbers(runs.daily["date"]).max(initial=last_day)
+            return Grown(columns, whole, np.datetime64(int(last_day), "D").item())
+
+        blocks = [slice(first, first + REGIONS_AT_ONCE) for first in range(0, len(self.regions), REGIONS_AT_ONCE)]
+        parts = parallel_map(grow_block, blocks, progress, "Completing the season with earlier weather", here=True)
         return Grown(
-            columns={feature: np.concatenate([part[feature] for part in parts]) for feature in parts[0]},
-            whole=np.concatenate(whole),
-            last_day=np.datetime64(int(max(last_days)), "D").item(),
+            columns=joined_columns([part.columns for part in parts]),
+            whole=np.concatenate([part.whole for part in parts]),
+            last_day=max(part.last_day for part in parts),
         )
+
+    def _site_weather(self, chosen: slice) -> DayTable:
+        """Some regions' weather as the crop model takes it."""
+        regions = self.regions[chosen]
+        assumed = self._plan.regions.set_index("region").loc[regions].reset_index(names="region")
+        return DayTable(self._plan.weather.of_sites(assumed).rename(columns={"site": "region"}), regions)
 
     def _spliced(
         self, table: DayTable, places: np.ndarray, days: np.ndarray, warming_c: np.ndarray, rain_factor: np.ndarray
     ) -> pd.DataFrame:
         """Daily weather in which each member is a `site`. `days` says whose weather each of its days takes."""
-        values = table.values[table.rows(places, days)]
+        values = table.values(table.rows(places, days))
         values[..., TMIN] += warming_c
         values[..., TMAX] += warming_c
         values[..., RAIN] *= rain_factor
@@ -206,7 +216,8 @@ class Ensemble:
 
     def _members(self, regional: Seasons, chosen: slice, weather: pd.DataFrame, warming_c: float) -> Seasons:
         """Each member as a season at a site of its own."""
-        table = regional.seasons[chosen]
+        regional = regional.select(regional.seasons["season"][chosen])
+        table = regional.seasons
         sites = self._repeated(regional.sites.set_index("site").loc[table["site"]], "site")
         seasons = self._repeated(table, "site", "region")
         events = seasons[["season", "site"]].merge(regional.events, on="season")

@@ -4,11 +4,11 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain
 
-from ..crop.regional import regional_runs
 from ..crop.suitability import can_grow
 from ..data.dataset import Dataset
 from ..features.catalogue import Columns
 from ..features.series import SeasonCut, series_features
+from ..features.simulated import simulated_features
 from ..features.table import FeatureSettings, FeatureTable, assemble_features, build_features
 from ..features.windows import all_windows
 from .calendar import before_harvest
@@ -26,7 +26,7 @@ class SeasonInputs:
         self.features, self.unsimulated = _runnable(self.early, features)
         self.ensemble = None if known.any_weather is None else Ensemble(self.early, year, self.features.crop)
         self.windows = all_windows(self.early, self.features.crop)
-        self._runs = regional_runs(self.early, self.features.crop)
+        self._runs = simulated_features(self.early, self.features.crop, self.features.moisture)
 
     def harvested_by(self, as_of: date | None) -> date | None:
         """The last region's usual harvest, if `as_of` has reached it."""

@@ -5,7 +5,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from ..crop.periods import period_days, with_usual_months
+from ..crop.periods import with_usual_months
+from ..data.compact import ByRegion, in_blocks, widened
 from ..data.dataset import Dataset
 from ..features.weather import usual_months
 
@@ -23,23 +24,43 @@ class DayTable:
     """The rows of a weather table by region and day. A period stands for each of its `days`, which share its rain."""
 
     def __init__(self, weather: pd.DataFrame, regions: pd.Index) -> None:
-        """Every row of `weather` belongs to one of `regions`."""
-        first = day_numbers(weather["date"])
-        lengths = period_days(weather) if "days" in weather else np.ones(len(weather), int)
-        row = np.repeat(np.arange(len(weather)), lengths)
-        day = first[row] + np.arange(len(row)) - (np.cumsum(lengths) - lengths)[row]
-
-        # One more row, of NaN, answers for every day that is not held, and one more day for those out of range.
+        """`weather` is sorted by region and date, and every row of it belongs to one of `regions`."""
         self.absent = len(weather)
-        self.first_day = int(day.min())
-        self.last_days = np.append(first + lengths - 1, NO_DAY)
+        """The row that answers for every day that is not held."""
+        self.first_day = int(day_numbers(weather["date"].min()))
+        self.longest_step_days = int(weather["days"].max()) if "days" in weather else 1
+        self.last_days = np.full(len(weather) + 1, NO_DAY, np.int32)
         """Of each row."""
-        self.values = np.full((len(weather) + 1, len(MEASURES)), np.nan)
-        self.values[: self.absent] = weather.reindex(columns=MEASURES).to_numpy(float)
-        self.values[: self.absent, RAIN] /= lengths
-        self.longest_step_days = int(lengths.max())
-        self._rows = np.full((len(regions), np.ptp(day) + 2), self.absent, np.int32)
-        self._rows[regions.get_indexer(weather["region"])[row], day - self.first_day] = row
+        self._measures = [weather[name].to_numpy() if name in weather else None for name in MEASURES]
+        if "days" in weather:
+            self._measures[RAIN] = weather["rain_mm"].to_numpy() / weather["days"].to_numpy()
+        # One more day answers for all those out of range.
+        span_days = day_numbers(weather["date"].max()) + self.longest_step_days - self.first_day + 1
+        self._rows = np.full((len(regions), span_days), self.absent, np.int32)
+        by_region = ByRegion(weather)
+        first_row = 0
+        for block in in_blocks(by_region.counts().to_numpy()):
+            rows = by_region.of(by_region.regions[block])
+            place = regions.get_indexer(by_region.regions[block])[ByRegion(rows).numbers()]
+            self._enter(rows, place, first_row)
+            first_row += len(rows)
+
+    def _enter(self, rows: pd.DataFrame, place: np.ndarray, first_row: int) -> None:
+        first = day_numbers(rows["date"])
+        lengths = rows["days"].to_numpy(int) if "days" in rows else np.ones(len(rows), int)
+        row = np.repeat(np.arange(len(rows)), lengths)
+        day = first[row] + np.arange(len(row)) - (np.cumsum(lengths) - lengths)[row]
+        self._rows[place[row], day - self.first_day] = first_row + row
+        self.last_days[first_row : first_row + len(rows)] = first + lengths - 1
+
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        """The `MEASURES` of some rows, along a last axis. Rain is that of one day."""
+        values = np.full((*rows.shape, len(MEASURES)), np.nan)
+        for number, column in enumerate(self._measures):
+            if column is not None:
+                values[..., number] = widened(column.take(rows, mode="clip"))
+        values[rows == self.absent] = np.nan
+        return values
 
     def rows(self, places: np.ndarray, days: np.ndarray) -> np.ndarray:
         """The row for each region's number and day, which are broadcast together."""
@@ -54,7 +75,8 @@ class WeatherRecord(DayTable):
     def __init__(self, dataset: Dataset, regions: pd.Index) -> None:
         weather = dataset.any_weather
         assert weather is not None
-        weather = weather[weather["region"].isin(regions)]
+        by_region = ByRegion(weather)
+        weather = by_region.of(by_region.regions[by_region.regions.isin(regions)])
         self.usual_months = usual_months(weather).reindex(regions)
         """Regions by months of the year: those that the record is meant to hold."""
         stands_in = np.zeros(len(weather), bool)

@@ -65,9 +65,8 @@ class RegionTrend(SumOfParts, RegressorMixin, BaseEstimator):
 
     def _inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
         values = np.full((len(rows), len(LEARNT)), self.line_.mean_t_ha)
-        values[:, np.array([LEARNT.index(name) for name in self.learnt], int)] = self.line_.features(
-            FeatureRows.of(rows)
-        )
+        in_use = np.array([LEARNT.index(name) for name in self.learnt], dtype=int)
+        values[:, in_use] = self.line_.features(FeatureRows.of(rows))
         return pd.DataFrame(values, rows.index, list(LEARNT))
 
     def parts(self) -> list[Part]:

@@ -16,6 +16,7 @@ LIBRARIES = (
     "numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "numba",
     "pymoo", "optuna", "shap", "salib", "jax", "equinox", "optax",
 )  # fmt: skip
+LONG_TABLE_ROWS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,8 @@ def chunks(value: object) -> Iterator[bytes]:
         yield value.fingerprint.encode()
     elif isinstance(value, BaseModel):
         yield value.model_dump_json().encode()
+    elif isinstance(value, pd.DataFrame) and len(value) > LONG_TABLE_ROWS:
+        yield from _long_table_chunks(value)
     elif isinstance(value, pd.DataFrame | pd.Series):
         yield repr(list(value.columns) if isinstance(value, pd.DataFrame) else value.name).encode()
         yield pd.util.hash_pandas_object(value).to_numpy().tobytes()
@@ -66,6 +69,20 @@ def chunks(value: object) -> Iterator[bytes]:
             yield from chunks(item)
     else:
         yield repr(value).encode()
+
+
+def _long_table_chunks(table: pd.DataFrame) -> Iterator[bytes]:
+    """Its columns' own bytes, a slice at a time, which is quicker than pandas' hash and needs no copy of the table."""
+    for name, column in table.items():
+        yield f"{name}{column.dtype}".encode()
+        if isinstance(column.dtype, np.dtype) and column.dtype != object:
+            values = column.to_numpy()
+        else:
+            labels = column.astype("category")
+            yield from chunks(labels.cat.categories.to_series())
+            values = labels.cat.codes.to_numpy()
+        for first in range(0, len(values), LONG_TABLE_ROWS):
+            yield values[first : first + LONG_TABLE_ROWS].tobytes()
 
 
 @cache

@@ -36,16 +36,19 @@ def parallel_map(
     items: Sequence[Item],
     progress: Progress = quiet,
     message: str = "Working",
+    *,
+    here: bool = False,
 ) -> list[Answer]:
     """`function` of each item, in order.
 
     Here it uses threads, which cost nothing to start and suit code that releases the interpreter lock (numba with
     `nogil`, trees, LightGBM, linear algebra). A map inside another stays in its thread, as the cores are taken.
     For a cluster, `function` must be picklable and must not rely on shared memory or on this computer's files.
+    Work that is not worth sending stays `here`.
     """
     if _in_pool.get():
         return [function(item) for item in items]
-    spread = _on_cluster if cluster_workers() and len(items) > 1 else _in_threads
+    spread = _on_cluster if cluster_workers() and len(items) > 1 and not here else _in_threads
     answers: list[Answer] = []
     with closing(spread(function, items)) as coming:
         for answer in coming:

@@ -17,6 +17,7 @@ from ..errors import reported
 from .analysis import Analysis, Progress, R, Result, Settings, quiet, result_type
 from .fingerprint import code_fingerprint, fingerprint
 from .folders import folder_bytes, home, idle_seconds
+from .made_once import kept_in
 from .room import recent_limit_bytes
 from .saved import DamagedRun, open_run, save_run
 
@@ -92,7 +93,8 @@ class RunRequest(Generic[R]):
 
     def compute(self, progress: Progress = quiet, on_unsaved: Callable[[str], None] = logging.warning) -> R:
         """Run the analysis and save its result. If the disk refuses it, `on_unsaved` hears why, and it is returned."""
-        result = self.analysis(self.data, self.settings, progress)
+        with kept_in(home() / "reused"):
+            result = self.analysis(self.data, self.settings, progress)
         try:
             _make_room()
             save_run(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..crop.climate import YEAR_DAYS
-from ..crop.periods import period_days
+from ..data.contents import period_days
 from ..data.dataset import YIELD, Dataset
 from ..errors import DataError
 from ..geo import distance_km

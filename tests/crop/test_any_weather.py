@@ -12,7 +12,7 @@ from pytest import approx
 
 from tiller.core.crop.periods import spread_over_days, with_usual_months
 from tiller.core.crop.regional import CropSettings, regional_runs, season_windows
-from tiller.core.crop.site_weather import daily_weather
+from tiller.core.crop.site_weather import RegionalWeather
 from tiller.core.crop.suitability import why_not_grown
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.load import load_dataset
@@ -59,9 +59,11 @@ def test_spread_days_keep_their_periods_total_and_means(rain_mm, length):
 def test_no_day_depends_on_a_later_month(monthly):
     months = monthly.monthly_weather.query("not '2003-07' <= date < '2003-09'")
     later = months.assign(rain_mm=months["rain_mm"].mask(months["date"] >= "2003-09", 400))
-    early = [daily_weather(changed(monthly, table)).query("date < '2003-09'") for table in (months, later)]
+    early = [RegionalWeather.of(changed(monthly, table)).days().query("date < '2003-09'") for table in (months, later)]
     assert_frame_equal(*early)
-    assert_frame_equal(early[0], daily_weather(changed(monthly, months.query("date < '2003-09'")))[: len(early[0])])
+    assert_frame_equal(
+        early[0], RegionalWeather.of(changed(monthly, months.query("date < '2003-09'"))).days()[: len(early[0])]
+    )
 
 
 def test_a_missing_summer_takes_the_mean_of_the_earlier_ones_and_says_so(monthly):

@@ -22,16 +22,18 @@ MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 20_000_000
 SEPARATORS = "\t;|,"
 SNIFFED_CHARACTERS = 120_000
+NOT_PARQUET = "is damaged or is not a parquet file. Save it again."
 
 
 def check_shape(name: str, rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
-    for count, limit, what in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, max_cells, "cells"),
-    ):
-        if count > limit:
-            raise DataError(f"{name} has {count:,} {what}, and the limit is {limit:,}. Keep only what you need.")
+    check_limit(name, rows, MAX_ROWS, "rows")
+    check_limit(name, columns, MAX_COLUMNS, "columns")
+    check_limit(name, rows * columns, max_cells, "cells")
+
+
+def check_limit(name: str, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise DataError(f"{name} has {count:,} {what}, and the limit is {limit:,}. Keep only what you need.")
 
 
 def find_separator(text: str) -> tuple[str, int]:
@@ -151,16 +153,27 @@ def sheet_grid(file: File, workbook: CalamineWorkbook, sheet_name: str) -> pd.Da
     return pd.DataFrame(rows, index=range(first, first + len(rows)), dtype=object)
 
 
-def parquet_cells(file: File) -> pd.DataFrame:
+def open_parquet(file: File) -> parquet.ParquetFile:
     try:
-        source = parquet.ParquetFile(pa.BufferReader(file.content))
-        check_shape(file.name, source.metadata.num_rows, source.metadata.num_columns)
-        groups = map(source.metadata.row_group, range(source.num_row_groups))
-        if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_MB * MB:
-            raise DataError(f"{file.name} unpacks to more than the limit of {MAX_UNPACKED_MB:,} MB. Keep less data.")
-        table = source.read()
+        return parquet.ParquetFile(pa.BufferReader(file.content))
     except (pa.ArrowException, OSError) as error:
-        raise DataError(f"{file.name} is damaged or is not a parquet file. Save it again.") from error
+        raise DataError(f"{file.name} {NOT_PARQUET}") from error
+
+
+def parquet_cells(file: File) -> pd.DataFrame:
+    source = open_parquet(file)
+    check_shape(file.name, source.metadata.num_rows, source.metadata.num_columns)
+    groups = map(source.metadata.row_group, range(source.num_row_groups))
+    if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_MB * MB:
+        raise DataError(f"{file.name} unpacks to more than the limit of {MAX_UNPACKED_MB:,} MB. Keep less data.")
+    try:
+        return arrow_cells(source.read())
+    except (pa.ArrowException, OSError) as error:
+        raise DataError(f"{file.name} {NOT_PARQUET}") from error
+
+
+def arrow_cells(table: pa.Table) -> pd.DataFrame:
+    """The plain columns of a parquet file's rows, numbered from 1."""
     flat = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
     kept = table.select([name for name in flat if not name.startswith("__index_level_")])
     cells = kept.replace_schema_metadata().to_pandas(date_as_object=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from math import inf
@@ -22,6 +22,10 @@ from .options import Layout, TableOptions
 
 SAMPLE_ROWS = 500
 UNIT_AFTER = re.compile(r"\d\s*([^\d\s.,+-][^.,]*)$")
+
+
+LaterPart = Callable[[], "Table | None"]
+"""Reads one part of a long file. None if it has no rows."""
 
 
 class NoRows(DataError):
@@ -56,6 +60,8 @@ class Table:
     """What is remembered of these headings."""
     remarks: tuple[str, ...] = ()
     """What was assumed in order to read the file at all, such as its encoding."""
+    later_parts: Callable[[], Iterator[LaterPart]] | None = None
+    """Where `cells` are only the start of a long table of daily weather, the rest of it."""
 
     @property
     def columns(self) -> list[str]:

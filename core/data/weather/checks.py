@@ -1,12 +1,14 @@
 """Finding the faults of a weather record, mending the small ones and naming all of them with their dates."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from ...errors import DataError
 from ...text import counted
+from ..compact import GrowingColumns, in_blocks, is_long, widened
 from ..contents import RADIATION, WEATHER
 from ..missing import WEATHER_CODES
 from ..variables import WETTEST_MONTH_MM, describe
@@ -15,6 +17,7 @@ from .record import GAP_FILLED, REPAIR_COLUMNS, VARIABLES, Weather
 LONGEST_FILLED_DAYS = 5
 WRONG_UNIT_SHARE = 0.05
 DATES_IN_A_NOTE = 4
+ROWS_LOOKED_AT = 100_000
 
 
 @dataclass
@@ -71,55 +74,107 @@ def check_weather(
     table: pd.DataFrame, name: str, *, key: str = "region", monthly: bool = False, is_fragment: bool = False
 ) -> Weather:
     """Checked weather from `date`, variables in our units and perhaps `key`. The index holds the file's row numbers."""
-    record = _sorted_record(table, name, key, monthly)
-    for column in list(record.values):
+    variables = [column for column in VARIABLES if column in table and _has_values(table[column], monthly)]
+    place, labels = _numbered_places(table, key)
+    floats = np.float32 if is_long(table) else np.float64
+    columns = GrowingColumns()
+    repairs: list[pd.DataFrame] = []
+    left_out: list[pd.DataFrame] = []
+    for block in _whole_places(place):
+        record = _sorted_record(table.iloc[block], name, place[block], labels, monthly)
+        _mend(record, variables, monthly)
+        if not is_fragment:
+            if not monthly:
+                _fill_short_gaps(record)
+            _drop_long_gaps(record)
+        values = {column: values.astype(floats) for column, values in record.values.items()}
+        lengths = {"days": record.length} if "days" in table else {}
+        columns.add({key: record.place, "date": record.dates(record.step)} | values | lengths)
+        repairs += record.repairs
+        left_out += record.left_out
+    if not len(columns.arrays["date"]):
+        raise DataError(f"{name} has no row with all of {', '.join(_needed(variables))}. Put each day's on one row.")
+
+    places = pd.Categorical.from_codes(columns.arrays.pop(key), pd.Index(labels, dtype="str"), validate=False)
+    checked = pd.DataFrame(columns.arrays, copy=False)
+    if key in table:
+        checked.insert(0, key, places if is_long(table) else places.categories.array.take(places.codes))
+    weather = Weather(name=name, table=checked, monthly=monthly, is_fragment=is_fragment)
+    if repairs:
+        weather = replace(weather, repairs=pd.concat(repairs, ignore_index=True))
+    if left_out:
+        weather = replace(weather, left_out=pd.concat(left_out, ignore_index=True))
+    return replace(weather, notes=tuple(repair_notes(name, weather.repairs)))
+
+
+def _numbered_places(table: pd.DataFrame, key: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's place as a number, and the sorted labels that the numbers stand for."""
+    if key not in table:
+        return np.zeros(len(table), np.int8), np.array([""], dtype=object)
+    places = table[key].astype("category")
+    places = places.cat.reorder_categories(places.cat.categories.sort_values())
+    return places.cat.codes.to_numpy(), places.cat.categories.to_numpy(object)
+
+
+def _whole_places(place: np.ndarray) -> Iterator[slice | np.ndarray]:
+    """The rows in blocks of whole places, so that a long table is never copied at once."""
+    counts = pd.Series(place, copy=False).value_counts().reindex(range(int(place.max()) + 1), fill_value=0).to_numpy()
+    is_sorted = (place[1:] >= place[:-1]).all()
+    for places in in_blocks(counts):
+        if is_sorted:
+            yield slice(counts[: places.start].sum(), counts[: places.stop].sum())
+        else:
+            yield np.flatnonzero((place >= places.start) & (place <= places.stop - 1))
+
+
+def _sorted_record(table: pd.DataFrame, name: str, place: np.ndarray, labels: np.ndarray, monthly: bool) -> _Rows:
+    unit = "M" if monthly and "days" not in table else "D"
+    step = table["date"].to_numpy().astype(f"datetime64[{unit}]").astype(np.int64)
+    values = {column: widened(table[column].to_numpy()).astype(float) for column in VARIABLES if column in table}
+    length = table["days"].to_numpy(np.int64) if "days" in table else np.ones(len(table), np.int8)
+    record = _Rows(name, unit, labels, place, step, table.index.to_numpy(np.int64), values, length)
+    places_on, steps_on = np.diff(place), np.diff(step)
+    if ((places_on < 0) | ((places_on == 0) & (steps_on < 0))).any():
+        record.take(np.lexsort((step, place)))
+    return record
+
+
+def _mend(record: _Rows, variables: list[str], monthly: bool) -> None:
+    """`variables` are those of which the whole table has any value."""
+    for column in record.values:
         _blank_impossible(record, column, monthly)
+    if not variables:
+        raise DataError(f"{record.name} has no weather values. Check that its columns hold numbers.")
+    record.values = {column: record.values[column] for column in variables}
     _drop_repeats(record)
     record.report(_swap_crossed(record), "minimum and maximum temperature swapped, and put right")
-    if not record.values:
-        raise DataError(f"{name} has no weather values. Check that its columns hold numbers.")
-    if not is_fragment:
-        if not monthly:
-            _fill_short_gaps(record)
-        _drop_long_gaps(record)
-
-    checked = pd.DataFrame({"date": record.dates(record.step), **record.values})
-    if "days" in table:
-        checked["days"] = record.length
-    if key in table:
-        checked.insert(0, key, pd.array(record.labels, dtype="str").take(record.place))
-    empty = Weather(name=name, table=checked)
-    repairs = pd.concat(record.repairs, ignore_index=True) if record.repairs else empty.repairs
-    notes = repair_notes(name, repairs)
-    left_out = pd.concat(record.left_out, ignore_index=True) if record.left_out else empty.left_out
-    return Weather(
-        name=name,
-        table=checked,
-        monthly=monthly,
-        is_fragment=is_fragment,
-        notes=tuple(notes),
-        repairs=repairs,
-        left_out=left_out,
-    )
 
 
-def _sorted_record(table: pd.DataFrame, name: str, key: str, monthly: bool) -> _Rows:
-    unit = "M" if monthly and "days" not in table else "D"
-    place, labels = pd.factorize(table[key], sort=True) if key in table else (np.zeros(len(table), int), [""])
-    step = table["date"].to_numpy().astype(f"datetime64[{unit}]").astype(np.int64)
-    values = {column: table[column].to_numpy(float) for column in VARIABLES if column in table}
-    length = table["days"].to_numpy(np.int64) if "days" in table else np.ones(len(table), np.int8)
-    record = _Rows(name, unit, np.asarray(labels, dtype=object), place, step, table.index.to_numpy(), values, length)
-    record.take(np.lexsort((step, place)))
-    return record
+def _limits(column: str, monthly: bool) -> tuple[float, float]:
+    return (0, WETTEST_MONTH_MM) if column == "rain_mm" and monthly else describe(column).plausible
+
+
+def _are_codes(values: np.ndarray, highest: float) -> np.ndarray:
+    """A month's rain can really be 999 mm."""
+    coded = np.isin(values, WEATHER_CODES)
+    return coded & ~((values > 0) & (values < highest)) if highest == WETTEST_MONTH_MM else coded
+
+
+def _has_values(column: pd.Series, monthly: bool) -> bool:
+    low, high = _limits(str(column.name), monthly)
+    for first in range(0, len(column), ROWS_LOOKED_AT):
+        values = widened(column.to_numpy()[first : first + ROWS_LOOKED_AT])
+        if ((values >= low) & (values <= high) & ~_are_codes(values, high)).any():
+            return True
+    return False
 
 
 def _blank_impossible(record: _Rows, column: str, monthly: bool) -> None:
     """Codes and stray impossible values become missing. Many impossible values mean another unit."""
     values, variable = record.values[column], describe(column)
     label = variable.label.lower()
-    low, high = (0, WETTEST_MONTH_MM) if column == "rain_mm" and monthly else variable.plausible
-    coded = np.isin(values, WEATHER_CODES) & ~((high == WETTEST_MONTH_MM) & (values > 0) & (values < high))
+    low, high = _limits(column, monthly)
+    coded = _are_codes(values, high)
     too_high = (values > high) & ~coded
     if too_high.sum() > max(2, WRONG_UNIT_SHARE * len(values)):
         first = int(too_high.argmax())
@@ -133,8 +188,6 @@ def _blank_impossible(record: _Rows, column: str, monthly: bool) -> None:
         record.report(values == code, f"the missing-value code {code:g} in place of {label}")
     record.report(impossible, f"impossible {label} (outside {low:g} to {high:g} {variable.unit}) taken as missing")
     values[coded | impossible] = np.nan
-    if np.isnan(values).all():
-        del record.values[column]
 
 
 def _drop_repeats(record: _Rows) -> None:
@@ -184,7 +237,7 @@ def _fill_short_gaps(record: _Rows) -> None:
     filled = np.zeros(len(record.step), bool)
     for column, values in record.values.items():
         empty = np.isnan(values)
-        if not empty.any():
+        if empty.all() or not empty.any():
             continue
         known, missing = np.flatnonzero(~empty), np.flatnonzero(empty)
         following = np.searchsorted(known, missing)
@@ -197,13 +250,15 @@ def _fill_short_gaps(record: _Rows) -> None:
     record.report(filled, GAP_FILLED)
 
 
+def _needed(variables: Iterable[str]) -> list[str]:
+    return [column for column in variables if column != RADIATION] or [RADIATION]
+
+
 def _drop_long_gaps(record: _Rows) -> None:
     """A row of a full record needs both temperatures and rain. One of a part may yet be joined by the rest."""
-    needed = [column for column in record.values if column != RADIATION] or [RADIATION]
+    needed = _needed(record.values)
     empty = [np.isnan(record.values[column]) for column in needed]
     incomplete = np.logical_or.reduce(empty) & (set(WEATHER) <= set(needed))
-    if incomplete.all():
-        raise DataError(f"{record.name} has no row with all of {', '.join(needed)}. Put each day's on one row.")
     gaps = np.flatnonzero(record.steps_to_next() > record.length[:-1])
     first, last = record.step[gaps] + record.length[gaps], record.step[gaps + 1] - 1
     record.report_spans(record.place[gaps], first, last, "a gap too long to fill")

@@ -12,6 +12,7 @@ import pandas as pd
 from ...errors import DataError
 from ...geo import distance_km
 from ...text import some
+from ..compact import ByRegion, is_long, plain
 from ..ledger import joined, with_rows_unused
 from ..matching import RegionIndex
 from ..tables import key
@@ -44,7 +45,7 @@ def weather_for_regions(parts: Sequence[Weather], regions: pd.DataFrame) -> Weat
 
 def _side_by_side(parts: list[Weather]) -> Weather:
     """Records of different variables, such as rain from one service and temperature from another, as one."""
-    table = pd.concat([part.table for part in parts]).groupby(["region", "date"], as_index=False).first()
+    table = pd.concat([plain(part.table) for part in parts]).groupby(["region", "date"], as_index=False).first()
     places = pd.concat([part.places for part in parts]).drop_duplicates("region")
     return replace(_rechecked(parts, table), places=places, ledger=joined(part.ledger for part in parts))
 
@@ -83,7 +84,7 @@ def _accounted(part: Weather, unused_labels: pd.Series) -> pd.DataFrame:
 
 def _stations(number: int, part: Weather, index: RegionIndex) -> pd.DataFrame:
     """A row for each place in a file, with the region that it names."""
-    labels = list(part.table["region"].unique()) if "region" in part.table else [""]
+    labels = list(ByRegion(part.table).regions) if "region" in part.table else [""]
     stem = PurePosixPath(part.name.removesuffix(".gz")).stem
     other_names = [stem, part.station, re.sub(NOT_A_PLACE, "", key(stem))]
     by_file = next(filter(None, map(index.find, other_names)), None) if len(labels) == 1 else None
@@ -114,12 +115,15 @@ def _linked(stations: pd.DataFrame, regions: pd.DataFrame) -> tuple[pd.DataFrame
 
 def _relabelled(part: Weather, links: pd.DataFrame) -> Weather:
     table = part.table
-    if "region" in table and links["label"].equals(links["region"]) and len(links) == table["region"].nunique():
+    stations = ByRegion(table if "region" in table else table.assign(region=""))
+    if "region" in table and links["label"].equals(links["region"]) and len(links) == len(stations.regions):
         return part
-    labelled = table.rename(columns={"region": "label"}) if "region" in table else table.assign(label="")
-    table = links[["label", "region"]].merge(labelled, on="label").drop(columns="label")
+    links = links.sort_values("region", kind="stable")
+    regions = pd.Categorical(links["region"]).repeat(stations.counts()[links["label"]].to_numpy())
+    table = stations.of(links["label"]).drop(columns="region").reset_index(drop=True)
+    table.insert(0, "region", regions)
     repairs = links[["label", "region"]].merge(part.repairs.rename(columns={"region": "label"})).drop(columns="label")
-    renamed = replace(part, table=table.sort_values(["region", "date"], ignore_index=True), repairs=repairs)
+    renamed = replace(part, table=table if is_long(table) else plain(table), repairs=repairs)
     return _rechecked([renamed]) if links["region"].duplicated().any() else renamed
 
 
@@ -129,7 +133,7 @@ def _merged(parts: list[Weather]) -> Weather:
 
 def _rechecked(parts: list[Weather], table: pd.DataFrame | None = None) -> Weather:
     """Files of one source as one record, checked for overlaps and for gaps between the files."""
-    table = pd.concat([part.table for part in parts]) if table is None else table
+    table = pd.concat([plain(part.table) for part in parts]) if table is None else table
     table.index = pd.Index(np.full(len(table), -1))
     whole = check_weather(
         table, some((part.name for part in parts), 3), monthly=parts[0].monthly, is_fragment=parts[0].is_fragment

@@ -57,9 +57,12 @@ def _counts_to(table: Table, last: int, column: str) -> bool:
     return bool(numbers.isin(range(1, last + 1)).all() and numbers.diff().isin([0, 1]).mean() > 0.7)
 
 
-def row_dates(table: Table) -> pd.Series:
-    """From a year with a month and day or a day of the year, or else from a date. A month is its first day."""
-    found = date_columns(table)
+def row_dates(table: Table, columns: dict[str, str] | None = None) -> pd.Series:
+    """From a year with a month and day or a day of the year, or else from a date. A month is its first day.
+
+    `columns` are the table's `date_columns`, where they are known.
+    """
+    found = columns or date_columns(table)
     date, year, month, day = (found.get(part) for part in ("date", "year", "month", "day"))
     if year and "doy" in found:
         return _nth_day(table, found["doy"], table.years(year), table.numbers(found["doy"], required=True))

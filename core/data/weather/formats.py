@@ -60,6 +60,7 @@ def is_weather_format(file: File) -> bool:
 def weather_table(file: File, options: TableOptions | None = None) -> Table:
     """The table in a file of one of these formats, or in any other tabular file."""
     options = options or TableOptions()
+    file = File(file.name, file.unpacked())
     form = _format_of(file)
     if form is None:
         table = read_table(file, options)

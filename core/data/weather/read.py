@@ -5,13 +5,14 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from ...errors import DataError
 from ...text import listed, some
 from ..contents import RADIATION, WEATHER
 from ..files import File
-from ..ledger import NOT_UNDERSTOOD, NOT_USED, Fates, account, used_as
+from ..ledger import NOT_UNDERSTOOD, NOT_USED, Fates, account, used_as, with_more_rows
 from ..matching import usual_spelling
 from ..missing import WEATHER_CODES
 from ..tables import Table, TableOptions, key
@@ -25,6 +26,7 @@ from .evidence import Timing, blanks_are_dry, evident_units, likely_roles
 from .formats import weather_table
 from .header import POWER, constants_of, location_label, open_meteo_places, source_of, station_of
 from .known import KnownWeather
+from .long import read_on
 from .record import MEAN, Weather
 
 PLACES = (
@@ -34,6 +36,8 @@ PLACES = (
 )  # fmt: skip
 ROLES = {"tmin": "tmin_c", "tmax": "tmax_c", "rain": "rain_mm"}
 PARENTS = ("province", "state", "country")
+LATITUDES = ("lat", "latitude")
+LONGITUDES = ("lon", "longitude", "long")
 EXTREMES = ("_MAX", "_MIN")
 
 
@@ -56,9 +60,19 @@ def is_weather_table(table: Table) -> bool:
     return False
 
 
+def is_daily_weather(table: Table) -> bool:
+    """Whether it is a table of weather with one row a day."""
+    if not is_weather_table(table) or _one_row_a_month(table) is not table or has_hours(table):
+        return False
+    dates = row_dates(replace(table, options=table.options.changed(day_first=True)))
+    return not is_monthly(dates) and periods(table, dates) is None
+
+
 def weather_from_table(table: Table, *, key: str = "region", known: KnownWeather | None = None) -> Weather:
     """Given the `known` weather that the table continues, that settles its step and units, and its gaps stay."""
     table = _one_row_a_month(table)
+    if table.later_parts is not None:
+        return _from_parts(table, key, known)
     dates = row_dates(table)
     fates: Fates = {column: used_as(part) for part, column in date_columns(table).items()}
     if known is None:
@@ -68,16 +82,15 @@ def weather_from_table(table: Table, *, key: str = "region", known: KnownWeather
     columns = _variables(table, monthly, fates)
     hourly = not monthly and has_hours(table)
     spans = None if monthly or hourly else periods(table, dates, None if known is None else known.period_days)
-    labels = _labels(table, key, dates, hourly, fates)
-    constants = constants_of(table)
-    places = _places(table, labels, constants, fates)
+    labels = _labels(table, _label_column(table, None if hourly else dates, fates, key), dates, fates, key)
+    places = _places(table, labels, fates)
     _ask_about_the_rest(table, columns, fates)
 
     days = dates.dt.days_in_month if monthly else None if spans is None else spans["days"]
     step_days = 1 / 24 if hourly else 1 if days is None else days.mean()
-    rows, columns, notes = _in_our_units(table, columns, Timing(dates, step_days, places["lat"].median()), known)
-    for variable, column in columns.items():
-        fates[column.heading] = used_as(describe(variable).label.lower(), column.said if column.converts else "")
+    written = pd.DataFrame({variable: as_written(table, variable, column) for variable, column in columns.items()})
+    timing = Timing(dates, step_days, places["lat"].median())
+    rows, columns, notes = _in_our_units(table, columns, written, timing, fates, known)
     if days is not None:
         rows = _as_periods(table, rows, columns, days, notes)
     rows["date"] = dates
@@ -89,29 +102,73 @@ def weather_from_table(table: Table, *, key: str = "region", known: KnownWeather
     elif hourly:
         rows = _days_from_hours(table, rows, key, notes)
         fates[table.find("hour", "hr")] = used_as("hour")
-    elif "rain_mm" in rows and not monthly and known is None and blanks_are_dry(rain := rows["rain_mm"]):
-        notes.append(f"{table.name}: rain is hardly ever 0, so its {rain.isna().sum():,} empty cells are dry days.")
-        rows["rain_mm"] = rain.fillna(0)
+    elif not monthly and known is None:
+        _fill_dry_days(table, rows, notes)
 
     if MEAN in rows and "tmin_c" not in rows and "tmax_c" not in rows and days is not None:
         notes.append(f"{table.name} gives only the mean temperature, which stands for both minimum and maximum.")
     weather = check_weather(rows, table.name, key=key, monthly=days is not None, is_fragment=known is not None)
     left_out = pd.concat([table.left_out, weather.left_out], ignore_index=True)
-    ledger = account(table, fates, left_out=left_out)
-    if RADIATION not in weather.table and "tmin_c" in weather.table and days is None and known is None:
-        notes.append(_no_radiation(table, ledger))
-    used = pd.Series("", table.cells.index) if labels is None else labels
-    used = used[~used.index.duplicated()].drop(left_out["row"], errors="ignore")
+    weather = replace(weather, places=places, left_out=left_out, ledger=account(table, fates, left_out=left_out))
+    return _described(weather, table, pd.Series("", table.cells.index) if labels is None else labels, notes)
+
+
+def _from_parts(first: Table, key: str, known: KnownWeather | None) -> Weather:
+    """`weather_from_table` for long daily weather. Its first part shows which columns hold what."""
+    when = date_columns(first)
+    fates: Fates = {column: used_as(part) for part, column in when.items()}
+    columns = _variables(first, False, fates)
+    early_dates = row_dates(replace(first, options=first.options.changed(day_first=True)))
+    label_column = _label_column(first, early_dates, fates, key)
+    where = [label_column, first.find(*PARENTS), first.find(*LATITUDES), first.find(*LONGITUDES)]
+    _places(first, _labels(first, label_column, early_dates, fates, key), fates)
+    _ask_about_the_rest(first, columns, fates)
+
+    whole = read_on(first, columns, list(when.values()), list(dict.fromkeys(filter(None, where))))
+    distinct = whole.where.distinct
+    # With one date for them all, labels that are spelt alike stay apart. Each still finds its region.
+    one_date = pd.Series(early_dates.iloc[0], distinct.cells.index)
+    names = _labels(distinct, label_column, one_date, fates, key)
+    if names is None:
+        raise first.lacks("column of places", "A file this long must have one. Say which it is (--column).")
+    places = _places(distinct, names, fates)
+    dates = whole.when.dates(row_dates(whole.when.distinct, when), whole.written.index)
+    labels = whole.where.labels(names, whole.written.index)
+    written, set_aside = whole.written, whole.left_out
+    del whole
+    rows, columns, notes = _in_our_units(first, columns, written, Timing(dates, 1, places["lat"].median()), fates, known)
+    del written
+    rows = rows.assign(date=dates, **{key: labels})
+    if known is None:
+        _fill_dry_days(first, rows, notes)
+
+    weather = check_weather(rows, first.name, key=key, is_fragment=known is not None)
+    left_out = pd.concat([set_aside, weather.left_out], ignore_index=True)
+    later_rows = len(rows) + len(set_aside) - len(first) - len(first.left_out)
+    later_left_out = left_out[left_out["row"] > first.as_given.cells.index[-1]]
+    ledger = with_more_rows(account(first, fates, left_out=left_out), later_rows, later_left_out)
+    return _described(replace(weather, places=places, left_out=left_out, ledger=ledger), first, labels, notes)
+
+
+def _fill_dry_days(table: Table, rows: pd.DataFrame, notes: list[str]) -> None:
+    if "rain_mm" in rows and blanks_are_dry(rain := rows["rain_mm"]):
+        notes.append(f"{table.name}: rain is hardly ever 0, so its {rain.isna().sum():,} empty cells are dry days.")
+        rows["rain_mm"] = rain.fillna(0)
+
+
+def _described(weather: Weather, table: Table, labels: pd.Series, notes: list[str]) -> Weather:
+    """The weather with what its file says of it, and how many of the file's rows each place has."""
+    if RADIATION not in weather.table and "tmin_c" in weather.table and not (weather.monthly or weather.is_fragment):
+        notes.append(_no_radiation(table, weather.ledger))
+    is_left_out = np.isin(labels.index.to_numpy(), weather.left_out["row"].to_numpy(int), kind="table")
+    used = labels.array[~labels.index.duplicated() & ~is_left_out]
     return replace(
         weather,
         source=source_of(table),
         station=station_of(table),
-        constants=constants,
-        places=places,
+        constants=constants_of(table),
         notes=(*table.notes, *notes, *weather.notes),
-        left_out=left_out,
-        ledger=ledger,
-        file_rows=used.value_counts().to_dict(),
+        file_rows=used.value_counts(dropna=True).to_dict(),
     )
 
 
@@ -168,16 +225,17 @@ def lack_notes(weather: Weather) -> list[str]:
 
 
 def _in_our_units(
-    table: Table, columns: dict[str, WeatherColumn], timing: Timing, known: KnownWeather | None
+    table: Table, columns: dict[str, WeatherColumn], written: pd.DataFrame, timing: Timing, fates: Fates, known: KnownWeather | None
 ) -> tuple[pd.DataFrame, dict[str, WeatherColumn], list[str]]:
-    rows = pd.DataFrame({variable: as_written(table, variable, column) for variable, column in columns.items()})
     evident = {}
     if known is not None:
-        evident = known.units(columns, rows, timing.dates)
+        evident = known.units(columns, written, timing.dates)
         timing = replace(timing, lat=known.lat) if pd.isna(timing.lat) else timing
-    evident |= evident_units(table, columns | evident, rows, timing)
+    evident |= evident_units(table, columns | evident, written, timing)
     columns = columns | evident
-    rows = pd.DataFrame({variable: converted(rows[variable], variable, column) for variable, column in columns.items()})
+    rows = written.assign(**{name: converted(written[name], name, column) for name, column in columns.items()})
+    for variable, column in columns.items():
+        fates[column.heading] = used_as(describe(variable).label.lower(), column.said if column.converts else "")
     notes = [
         f"{table.name}: '{table.own(column.heading)}' was converted to {describe(variable).unit}"
         + (f" from {column.said}, the only unit that fits its values." if variable in evident else ".")
@@ -187,12 +245,16 @@ def _in_our_units(
     return rows, columns, notes
 
 
-def _labels(table: Table, key: str, dates: pd.Series, hourly: bool, fates: Fates) -> pd.Series | None:
+def _label_column(table: Table, dates: pd.Series | None, taken: Collection[str | None], key: str) -> str | None:
+    return table.find("location_id") or place_column(table, dates, taken, key)
+
+
+def _labels(table: Table, column: str | None, dates: pd.Series, fates: Fates, key: str) -> pd.Series | None:
     """Each row's place, where the table names any."""
-    lat, lon = table.find("lat", "latitude"), table.find("lon", "longitude")
-    if column := table.find("location_id"):
+    lat, lon = table.find(*LATITUDES), table.find(*LONGITUDES)
+    if column and column == table.find("location_id"):
         labels = table.text(column, required=True).map(location_label)
-    elif column := place_column(table, None if hourly else dates, fates, key):
+    elif column:
         labels = table.text(column, required=True)
         if (parent := table.find(*PARENTS)) and parent != column:
             parents = usual_spelling(table.text(parent))
@@ -218,14 +280,14 @@ def place_column(table: Table, dates: pd.Series | None, taken: Collection[str | 
     for column in sorted(free, key=table.is_numeric):
         labels = table.cells[column]
         if labels.nunique() <= dates.value_counts().max() and not pd.concat([labels, dates], axis=1).duplicated().any():
-            return None if column in (table.find("lat", "latitude"), table.find("lon", "longitude")) else column
+            return None if column in (table.find(*LATITUDES), table.find(*LONGITUDES)) else column
     return None
 
 
-def _places(table: Table, labels: pd.Series | None, constants: dict[str, float], fates: Fates) -> pd.DataFrame:
+def _places(table: Table, labels: pd.Series | None, fates: Fates) -> pd.DataFrame:
     """Where each label's weather was taken. A file with no labels has the one label ""."""
     labels = pd.Series("", table.cells.index[:1]) if labels is None else labels.drop_duplicates()
-    lat, lon = table.find("lat", "latitude"), table.find("lon", "longitude", "long")
+    lat, lon = table.find(*LATITUDES), table.find(*LONGITUDES)
     if lat and lon:
         fates |= {lat: used_as("latitude"), lon: used_as("longitude")}
         first = replace(table, cells=table.cells[~table.cells.index.duplicated()].loc[labels.index])
@@ -233,7 +295,7 @@ def _places(table: Table, labels: pd.Series | None, constants: dict[str, float],
         return pd.DataFrame({"region": labels, **points}).reset_index(drop=True)
     if len(labels) > 1:
         return open_meteo_places(table)[["region", "lat", "lon"]]
-    return pd.DataFrame([{"region": labels.iloc[0], **constants}]).reindex(columns=["region", "lat", "lon"])
+    return pd.DataFrame([{"region": labels.iloc[0], **constants_of(table)}]).reindex(columns=["region", "lat", "lon"])
 
 
 def _one_row_a_month(table: Table) -> Table:

@@ -66,5 +66,7 @@ class Weather:
             table = table.assign(tmin_c=table[MEAN], tmax_c=table[MEAN])
         elif len(extremes) == 1 or self.variables == (RADIATION,):
             self.complete()
-        table = table.dropna(subset=table.columns.intersection(WEATHER), ignore_index=True)
+        measured = table.columns.intersection(WEATHER)
+        if any(table[column].hasnans for column in measured):
+            table = table.dropna(subset=measured, ignore_index=True)
         return table.reindex(columns=["region", "date", *WEATHER, *table.columns.intersection([RADIATION, "days"])])
