@@ -44,6 +44,6 @@ def measure() -> Iterator[Figure]:
         plain = plain_search_seconds(screen_features(build_features(dataset), SelectionSettings()), range(4, 11))
         yield Figure(f"{name.title()}: default search, with screening and later-year scores", quick, "s")
         yield Figure(f"{name.title()}: published search run plainly, scaled from a sample", plain, "s")
-        yield Figure(f"{name.title()}: the default search is faster by", plain / quick, "times", at_least=100)
+        yield Figure(f"{name.title()}: the default search is faster by", plain / quick, "times", at_least=400)
     explained = command("explain", SHARED / "data" / "hungary")
     yield Figure("Hungary: `tiller explain` for auto, start-up included", explained.seconds, "s", at_most=10)

@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -55,9 +56,9 @@ class Worker:
 
     def run(self, task: Task, progress: Progress) -> Any:
         """What the task returns. Whatever goes wrong is raised as a message for the user."""
-        request = pickle.dumps(task, protocol=pickle.HIGHEST_PROTOCOL)
+        request = _packed(task)
         try:
-            _send(self._requests, request)
+            _send_parts(self._requests, request)
             kind, content = pickle.load(self._replies)
             while kind == "progress":
                 self._note_children()
@@ -101,6 +102,28 @@ def _send(stream: IO[bytes], message: object) -> None:
     stream.flush()
 
 
+def _packed(task: Task) -> list[memoryview]:
+    """The task's pickle, and then the memory of its arrays as it lies. A large dataset is not copied to be sent."""
+    arrays: list[pickle.PickleBuffer] = []
+    pickled = pickle.dumps(task, protocol=5, buffer_callback=arrays.append)
+    return [memoryview(pickled), *(array.raw() for array in arrays)]
+
+
+def _send_parts(stream: IO[bytes], parts: list[memoryview]) -> None:
+    _send(stream, [len(part) for part in parts])
+    for part in parts:
+        stream.write(part)
+    stream.flush()
+
+
+def _received_parts(stream: BufferedReader) -> list[bytearray]:
+    parts = [bytearray(size) for size in pickle.load(stream)]
+    for part in parts:
+        if stream.readinto(part) < len(part):
+            raise EOFError
+    return parts
+
+
 def serve() -> None:
     """The worker's own main loop."""
     # Take the streams for ourselves, so that what libraries and child programs print cannot corrupt a message.
@@ -109,7 +132,7 @@ def serve() -> None:
     os.dup2(2, 1)
     with suppress(psutil.Error):  # pages come first when the cores are busy
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    inbox: queue.SimpleQueue[list[bytearray]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     reporter = _Reporter(replies)
     with suppress(KeyboardInterrupt):
@@ -117,17 +140,18 @@ def serve() -> None:
             reporter.send(*_outcome(inbox.get(), reporter, scheduler=sys.argv[1]))
 
 
-def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
+def _listen(requests: BufferedReader, inbox: queue.SimpleQueue[list[bytearray]]) -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            inbox.put(pickle.load(requests))
+            inbox.put(_received_parts(requests))
     _kill([*psutil.Process().children(recursive=True), psutil.Process()])
 
 
-def _outcome(request: bytes, progress: Progress, scheduler: str) -> tuple[str, Any]:
+def _outcome(request: list[bytearray], progress: Progress, scheduler: str) -> tuple[str, Any]:
     try:
         with cluster(scheduler):
-            return "done", pickle.loads(request)(progress)
+            task = pickle.loads(request[0], buffers=request[1:])
+            return "done", task(progress)
     except (OSError, MemoryError) as error:
         return "mishap", reported(error)
     except Exception as error:

@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...errors import DataError
 from ...runs.parallel import parallel_map
@@ -82,6 +83,7 @@ def read_on(table: Table, columns: Mapping[str, WeatherColumn], when: Sequence[s
         positions = {name: catalogues[name].numbers(digest.cells[name])[digest.arrays[name]] for name in groups}
         grown.add(digest.arrays | positions)
         left_out.append(digest.left_out)
+    pa.default_memory_pool().release_unused()
     arrays = grown.arrays
     repeated = {
         name: Repeated(replace(table, cells=pd.concat(catalogues[name].firsts), as_read=None), arrays.pop(name))

@@ -13,31 +13,22 @@ from ...text import listed, some
 from ..contents import RADIATION, WEATHER
 from ..files import File
 from ..ledger import NOT_UNDERSTOOD, NOT_USED, Fates, account, used_as, with_more_rows
-from ..matching import usual_spelling
 from ..missing import WEATHER_CODES
 from ..tables import Table, TableOptions, key
 from ..tables.dates import month_number
 from ..variables import describe
-from ..yields.places import is_place_heading
 from .checks import check_weather
 from .columns import WeatherColumn, as_written, converted, find_columns, variable_in
 from .days import YEAR, are_within_years, continues_months, date_columns, has_hours, is_monthly, periods, row_dates
 from .evidence import Timing, blanks_are_dry, evident_units, likely_roles
 from .formats import weather_table
-from .header import POWER, constants_of, location_label, open_meteo_places, source_of, station_of
+from .header import POWER, constants_of, source_of, station_of
 from .known import KnownWeather
 from .long import read_on
+from .places import LATITUDES, LONGITUDES, PARENTS, PLACES, column_of_labels, place_labels, place_points
 from .record import MEAN, Weather
 
-PLACES = (
-    "region", "region_id", "region_code", "adm_id", "nuts_id", "nuts", "fips", "geoid", "county", "district",
-    "province", "prefecture", "site", "site_id", "location", "station", "station_id", "station_name", "place", "state",
-    "country", "name", "id",
-)  # fmt: skip
 ROLES = {"tmin": "tmin_c", "tmax": "tmax_c", "rain": "rain_mm"}
-PARENTS = ("province", "state", "country")
-LATITUDES = ("lat", "latitude")
-LONGITUDES = ("lon", "longitude", "long")
 EXTREMES = ("_MAX", "_MIN")
 
 
@@ -82,8 +73,8 @@ def weather_from_table(table: Table, *, key: str = "region", known: KnownWeather
     columns = _variables(table, monthly, fates)
     hourly = not monthly and has_hours(table)
     spans = None if monthly or hourly else periods(table, dates, None if known is None else known.period_days)
-    labels = _labels(table, _label_column(table, None if hourly else dates, fates, key), dates, fates, key)
-    places = _places(table, labels, fates)
+    labels = place_labels(table, column_of_labels(table, None if hourly else dates, fates, key), dates, fates, key)
+    places = place_points(table, labels, fates)
     _ask_about_the_rest(table, columns, fates)
 
     days = dates.dt.days_in_month if monthly else None if spans is None else spans["days"]
@@ -119,32 +110,35 @@ def _from_parts(first: Table, key: str, known: KnownWeather | None) -> Weather:
     fates: Fates = {column: used_as(part) for part, column in when.items()}
     columns = _variables(first, False, fates)
     early_dates = row_dates(replace(first, options=first.options.changed(day_first=True)))
-    label_column = _label_column(first, early_dates, fates, key)
+    label_column = column_of_labels(first, early_dates, fates, key)
     where = [label_column, first.find(*PARENTS), first.find(*LATITUDES), first.find(*LONGITUDES)]
-    _places(first, _labels(first, label_column, early_dates, fates, key), fates)
+    place_points(first, place_labels(first, label_column, early_dates, fates, key), fates)
     _ask_about_the_rest(first, columns, fates)
 
     whole = read_on(first, columns, list(when.values()), list(dict.fromkeys(filter(None, where))))
     distinct = whole.where.distinct
     # With one date for them all, labels that are spelt alike stay apart. Each still finds its region.
     one_date = pd.Series(early_dates.iloc[0], distinct.cells.index)
-    names = _labels(distinct, label_column, one_date, fates, key)
+    names = place_labels(distinct, label_column, one_date, fates, key)
     if names is None:
         raise first.lacks("column of places", "A file this long must have one. Say which it is (--column).")
-    places = _places(distinct, names, fates)
+    places = place_points(distinct, names, fates)
     dates = whole.when.dates(row_dates(whole.when.distinct, when), whole.written.index)
     labels = whole.where.labels(names, whole.written.index)
     written, set_aside = whole.written, whole.left_out
     del whole
-    rows, columns, notes = _in_our_units(first, columns, written, Timing(dates, 1, places["lat"].median()), fates, known)
+    rows, columns, notes = _in_our_units(
+        first, columns, written, Timing(dates, 1, places["lat"].median()), fates, known
+    )
     del written
     rows = rows.assign(date=dates, **{key: labels})
     if known is None:
         _fill_dry_days(first, rows, notes)
 
     weather = check_weather(rows, first.name, key=key, is_fragment=known is not None)
+    del rows, dates
     left_out = pd.concat([set_aside, weather.left_out], ignore_index=True)
-    later_rows = len(rows) + len(set_aside) - len(first) - len(first.left_out)
+    later_rows = len(labels) + len(set_aside) - len(first) - len(first.left_out)
     later_left_out = left_out[left_out["row"] > first.as_given.cells.index[-1]]
     ledger = with_more_rows(account(first, fates, left_out=left_out), later_rows, later_left_out)
     return _described(replace(weather, places=places, left_out=left_out, ledger=ledger), first, labels, notes)
@@ -160,15 +154,16 @@ def _described(weather: Weather, table: Table, labels: pd.Series, notes: list[st
     """The weather with what its file says of it, and how many of the file's rows each place has."""
     if RADIATION not in weather.table and "tmin_c" in weather.table and not (weather.monthly or weather.is_fragment):
         notes.append(_no_radiation(table, weather.ledger))
-    is_left_out = np.isin(labels.index.to_numpy(), weather.left_out["row"].to_numpy(int), kind="table")
-    used = labels.array[~labels.index.duplicated() & ~is_left_out]
+    labels = labels if labels.index.is_unique else labels[~labels.index.duplicated()]
+    left_out = labels[np.isin(labels.index.to_numpy(), weather.left_out["row"].to_numpy(np.int32), kind="table")]
+    used = labels.value_counts().sub(left_out.value_counts(), fill_value=0).astype(int)
     return replace(
         weather,
         source=source_of(table),
         station=station_of(table),
         constants=constants_of(table),
         notes=(*table.notes, *notes, *weather.notes),
-        file_rows=used.value_counts(dropna=True).to_dict(),
+        file_rows=used.to_dict(),
     )
 
 
@@ -225,7 +220,12 @@ def lack_notes(weather: Weather) -> list[str]:
 
 
 def _in_our_units(
-    table: Table, columns: dict[str, WeatherColumn], written: pd.DataFrame, timing: Timing, fates: Fates, known: KnownWeather | None
+    table: Table,
+    columns: dict[str, WeatherColumn],
+    written: pd.DataFrame,
+    timing: Timing,
+    fates: Fates,
+    known: KnownWeather | None,
 ) -> tuple[pd.DataFrame, dict[str, WeatherColumn], list[str]]:
     evident = {}
     if known is not None:
@@ -243,59 +243,6 @@ def _in_our_units(
         if column.converts
     ]
     return rows, columns, notes
-
-
-def _label_column(table: Table, dates: pd.Series | None, taken: Collection[str | None], key: str) -> str | None:
-    return table.find("location_id") or place_column(table, dates, taken, key)
-
-
-def _labels(table: Table, column: str | None, dates: pd.Series, fates: Fates, key: str) -> pd.Series | None:
-    """Each row's place, where the table names any."""
-    lat, lon = table.find(*LATITUDES), table.find(*LONGITUDES)
-    if column and column == table.find("location_id"):
-        labels = table.text(column, required=True).map(location_label)
-    elif column:
-        labels = table.text(column, required=True)
-        if (parent := table.find(*PARENTS)) and parent != column:
-            parents = usual_spelling(table.text(parent))
-            labels = labels.mask(parents.groupby(labels).transform("nunique") > 1, labels + ", " + parents)
-            fates[parent] = used_as("the wider place, which tells namesakes apart")
-        labels = usual_spelling(labels, dates.to_frame("date"))
-    elif lat and lon and (points := table.text(lat) + "° N " + table.text(lon) + "° E").nunique() > 1:
-        return points
-    else:
-        return None
-    fates[column] = used_as(key)
-    return labels
-
-
-def place_column(table: Table, dates: pd.Series | None, taken: Collection[str | None], key: str) -> str | None:
-    """The column of places: by its heading or, where dates repeat, the first whose labels tell their rows apart."""
-    if column := table.find(key, "region", *PLACES):
-        return column
-    free = [column for column in table.columns if column not in taken]
-    named = [column for column in free if is_place_heading(column) and not table.is_numeric(column)]
-    if named or dates is None or dates.duplicated().mean() < 0.3:
-        return max(named, key=lambda column: table.cells[column].nunique(), default=None)
-    for column in sorted(free, key=table.is_numeric):
-        labels = table.cells[column]
-        if labels.nunique() <= dates.value_counts().max() and not pd.concat([labels, dates], axis=1).duplicated().any():
-            return None if column in (table.find(*LATITUDES), table.find(*LONGITUDES)) else column
-    return None
-
-
-def _places(table: Table, labels: pd.Series | None, fates: Fates) -> pd.DataFrame:
-    """Where each label's weather was taken. A file with no labels has the one label ""."""
-    labels = pd.Series("", table.cells.index[:1]) if labels is None else labels.drop_duplicates()
-    lat, lon = table.find(*LATITUDES), table.find(*LONGITUDES)
-    if lat and lon:
-        fates |= {lat: used_as("latitude"), lon: used_as("longitude")}
-        first = replace(table, cells=table.cells[~table.cells.index.duplicated()].loc[labels.index])
-        points = {"lat": first.numbers(lat, (-90, 90)), "lon": first.numbers(lon, (-180, 180))}
-        return pd.DataFrame({"region": labels, **points}).reset_index(drop=True)
-    if len(labels) > 1:
-        return open_meteo_places(table)[["region", "lat", "lon"]]
-    return pd.DataFrame([{"region": labels.iloc[0], **constants_of(table)}]).reindex(columns=["region", "lat", "lon"])
 
 
 def _one_row_a_month(table: Table) -> Table:
