@@ -19,7 +19,7 @@ from .tables import Table, key
 from .tables.cells import is_missing
 from .tables.roles import FEATURE
 from .weather.days import are_within_years, date_columns, row_dates
-from .weather.read import place_column
+from .weather.places import place_column
 
 KEYS = ["region", "date"]
 DATE_IN_TEXT = r"(?<!\d)((?:19|20)\d\d)[-_./]?(0[1-9]|1[0-2])(?:[-_./]?([0-3]\d))?(?!\d)"

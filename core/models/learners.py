@@ -12,6 +12,8 @@ from sklearn.tree import DecisionTreeRegressor
 from .forests import ExtraTrees, RandomForest
 
 MOST_ROWS_A_TREE = 4000
+MOST_ROWS_A_ROUND = 10_000
+"""Of boosting. Each round draws its own, so a hundred rounds still see every row."""
 MOST_SUPPORT_ROWS = 3000
 ROWS_FOR_FULL_LEAVES = 100
 QUIET_LIGHTGBM: dict[str, Any] = {"n_jobs": 1, "force_col_wise": True, "verbose": -1}
@@ -33,6 +35,10 @@ def sized(estimator: Any, rows: int) -> Any:
         estimator.set_params(**{name: min(values[name], max(2, rows // 10)) for name in leaves})
     if rows > MOST_ROWS_A_TREE and "max_samples" in values:
         estimator.set_params(bootstrap=True, max_samples=MOST_ROWS_A_TREE)
+    if rows * values.get("subsample", 0) > MOST_ROWS_A_ROUND:
+        estimator.set_params(subsample=MOST_ROWS_A_ROUND / rows)
+    if rows > MOST_ROWS_A_ROUND and "subsample_for_bin" in values:
+        estimator.set_params(subsample_for_bin=MOST_ROWS_A_ROUND)
     return estimator
 
 
