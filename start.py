@@ -233,6 +233,7 @@ def set_up(listings: list[str]) -> None:
             if "pyproject.toml" in listings:
                 say("Installing Tiller.")
                 tool.install("--quiet", "--no-deps", "--editable", ".")
+                link_relatively()
             if "requirements-test.txt" in listings:
                 say("Installing the test tools.")
                 tool.install("-r", "requirements-test.txt")
@@ -256,9 +257,18 @@ def make_venv(tool: Installer) -> None:
     tool.uv("venv", "--quiet", "--seed", "--no-project", "--python", wanted_python() or sys.executable, VENV)
 
 
+def link_relatively() -> None:
+    """Python before 3.13 reads its link to this folder in Windows' code page, which garbles a name such as Győr."""
+    site = "Lib/site-packages" if os.name == "nt" else "lib/python*/site-packages"
+    for link in VENV.glob(f"{site}/*tiller.pth"):
+        relative = os.path.relpath(ROOT, link.parent)
+        link.unlink()  # it may be a hard link into uv's cache
+        link.write_text(relative, encoding="ascii")
+
+
 def check_libraries() -> None:
     """Those that need a library of the system's fail here, with its name, and not in the middle of someone's work."""
-    run(PYTHON, "-P", "-c", "import lightgbm, numba")
+    run(PYTHON, "-P", "-c", "import lightgbm, numba, tiller.core")
 
 
 def main(arguments: list[str]) -> int:

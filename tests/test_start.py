@@ -29,16 +29,19 @@ class Installer:
 
     def install(self, *arguments):
         self.steps.append("Tiller")
+        (next(start.VENV.glob("**/site-packages")) / "_tiller.pth").write_bytes(bytes(start.ROOT))
 
 
 @pytest.fixture
 def installer(tmp_path, monkeypatch):
     stand_in = Installer()
+    root = tmp_path / "Győr wheat"
+    root.mkdir()
     for name in ("requirements.txt", "pyproject.toml"):
-        (tmp_path / name).write_text("first")
-    monkeypatch.setattr(start, "PYTHON", tmp_path / start.PYTHON.relative_to(REAL_ROOT))
-    monkeypatch.setattr(start, "VENV", tmp_path / ".venv")
-    monkeypatch.setattr(start, "ROOT", tmp_path)
+        (root / name).write_text("first")
+    monkeypatch.setattr(start, "PYTHON", root / start.PYTHON.relative_to(REAL_ROOT))
+    monkeypatch.setattr(start, "VENV", root / ".venv")
+    monkeypatch.setattr(start, "ROOT", root)
     monkeypatch.setattr(start, "installer", lambda: nullcontext(stand_in))
     monkeypatch.setattr(start, "check_libraries", lambda: None)
     monkeypatch.setattr("subprocess.call", lambda line: 0)
@@ -51,6 +54,12 @@ def test_only_what_has_changed_is_installed_again_and_nothing_goes_to_standard_o
     assert start.main([]) == 0
     assert installer.steps == ["venv", "libraries", "Tiller", "libraries"]
     assert capsys.readouterr().out == ""
+
+
+def test_the_link_to_tillers_folder_reads_the_same_in_any_code_page(installer):
+    start.main([])
+    link = next(start.VENV.glob("**/_tiller.pth"))
+    assert (link.parent / link.read_text(encoding="cp1252")).resolve() == start.ROOT.resolve()
 
 
 @pytest.mark.parametrize("fault", ["unfinished", "moved", "lost its Python", "another Python"])
