@@ -141,10 +141,13 @@ def test_row_numbers_are_no_codes(first, count, step):
 
 
 def test_bare_numbers_are_codes_when_the_heading_or_their_pattern_says_so():
-    assert ids(matched(["68", "79", "231"], heading="Area Code")) == {"68": "FRA", "79": "DEU", "231": "USA"}
+    assert ids(matched(["68", "79", "231"], heading="Area Code (FAO)")) == {"68": "FRA", "79": "DEU", "231": "USA"}
     assert ids(matched(["'068", "'231"], heading="Area Code (M49)")) == {"'068": "BOL", "'231": "ETH"}
     assert matched(["20", "31"], heading="State ANSI").sure["20"].name == "Kansas"
-    assert matched(["02", "45", "80"], region_word="département").sure["45"].name == "Loiret"
+    assert matched(["02", "45", "80"], heading="Code INSEE").sure["45"].name == "Loiret"
+    assert matched(["1", "2", "4", "7"], heading="Area code").sure == {}
+    assert matched(["1", "5", "9", "13", "15"], heading="County FIPS").sure == {}  # valid for states too
+    assert matched(["BA", "CO"], heading="Provincia").sure == {}  # Buenos Aires and Córdoba, or Bari and Como
     assert ids(matched(str(code) for code in range(1001, 1031, 2)))["1003"] == "USA-01003"
 
 
@@ -175,6 +178,9 @@ def test_other_columns_settle_a_namesake():
         assert match_regions(pd.DataFrame({"region": ["Punjab"], **clue})).sure["Punjab"].country == "PAK"
     assert match_regions(pd.DataFrame({"region": ["Kansas"], "lat": 47.0, "lon": 19.0})).sure == {}
     assert matched(["Kansas", "Texas", "Ohio"], region_word="field").sure == {}
+    assert matched(["Konya", "Ankara", "Edirne"], heading="Location").sure == {}
+    assert matched(["Dhaka", "Rajshahi", "Khulna"], heading="District").sure == {}  # the divisions have these names too
+    assert len(matched(["Ford, KS", "Reno, KS"], region_word="state").sure) == 2
 
 
 def test_a_doubt_is_a_question_with_the_right_answer_among_its_options():

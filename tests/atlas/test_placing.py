@@ -84,6 +84,14 @@ def test_what_a_dataset_has_stays_and_codes_gain_names():
     assert with_places(dataset).fingerprint == dataset.fingerprint
 
 
+def test_districts_are_not_taken_for_their_provinces():
+    provinces = {"Lincoln": "Buenos Aires", "Unión": "Córdoba", "San Lorenzo": "Santa Fe"}
+    rows = yields(provinces).rename(columns={"region": "Departamento"})
+    dataset = Dataset.from_frames(rows.assign(Provincia=rows["Departamento"].map(provinces)))
+    assert dataset.shapes is None
+    assert dataset.parents.to_dict() == provinces
+
+
 def test_southern_provinces_settle_the_harvest_of_a_split_season():
     dataset = Dataset.from_frames(
         yields(["Buenos Aires", "Santa Fe"], [f"{year}/{year - 1999}" for year in range(2010, 2016)])

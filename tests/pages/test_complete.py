@@ -62,12 +62,15 @@ def test_the_country_is_asked_where_two_fit_and_a_place_can_be_taken_off(dashboa
 def test_boundaries_are_fetched_only_on_request_and_under_their_terms(dashboard, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with serving(Boundaries) as gisco:
-        gisco.documents = nuts_documents({"DEB15": "Birkenfeld", "DEB3G": "Kusel"}, 7.2, 49.5)
+        gisco.documents = nuts_documents(
+            {"DEB15": "Birkenfeld", "DEB3G": "Kusel", "DEB12": "Ahrweiler", "DEB18": "Neuwied"}, 7.2, 49.5
+        )
         monkeypatch.setenv("TILLER_GISCO_URL", gisco.url)
-        tiller = dashboard(bare("Birkenfeld, Landkreis", "Kusel, Landkreis")).open("data")
+        tiller = dashboard(bare("Birkenfeld, Landkreis", "Kusel, Landkreis", "Ahrweiler", "Neuwiet")).open("data")
         assert tiller.widget("Country").value == "DEU"
         assert "non-commercial use only" in tiller.text()
         assert gisco.asked == []
         tiller.click("Fetch boundaries")
-    assert "All 2 counties are on the map." in tiller.text()
+    tiller.open("data").set("Which is Neuwiet?", "NUTS-DEB18").click("Use these answers")
+    assert "All 4 counties are on the map." in tiller.text()
     assert "© EuroGeographics" in tiller.text()

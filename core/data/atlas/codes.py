@@ -18,12 +18,13 @@ HEADINGS = {
     "ISO alpha-2": r"\b(iso\w*|country|geo)\b",
     "ISO alpha-3": r"\b(iso\w*|country|geo)\b",
     "M49": r"\b(m49|iso\w*|un code)\b",
-    "FAOSTAT": r"\b(fao\w*|area code(?! m49| iso))\b",
-    "state FIPS": r"\b(fips|ansi|statefp)\b",
+    "FAOSTAT": r"\bfao",
+    "state FIPS": r"\bstate ?(fips|ansi|fp)\b|\b(fips|ansi) state\b",
     "county FIPS": r"\b(\w*fips|geoid|ansi)\b",
-    "INSEE": r"\b(insee|departements?|code dep)\b",
-    "abbreviation": r"\b(state|province|uf|bundesland|kanton|canton)\b",
+    "INSEE": r"\binsee\b",
 }
+# Other countries number their départements too, but few have so many.
+FEWEST_FRENCH_DEPARTEMENTS = 40
 LETTERS = 26
 NEIGHBOURS = (-5, -4, -3, -2, -1, 1, 2, 3, 4, 5)
 LEAST_AGREEMENT = 0.8
@@ -67,7 +68,7 @@ def codings(
                 continue
         elif len(places) < LEAST_VALID * len(labels):
             continue
-        elif re.search(HEADINGS[system], heading) and not (system == "INSEE" and _is_row_numbers(labels)):
+        elif _is_named(system, heading, labels):
             is_believed = True
         elif _is_row_numbers(labels):
             continue
@@ -76,6 +77,13 @@ def codings(
             is_believed = _chance(labels, known) < MOST_CHANCE
         found[layer].append(Coding(system, dict(places), is_believed))
     return dict(found)
+
+
+def _is_named(system: str, heading: str, labels: Sequence[Label]) -> bool:
+    """Whether the heading of the codes says which system they belong to."""
+    if system == "INSEE" and "departement" in heading and len(labels) >= FEWEST_FRENCH_DEPARTEMENTS:
+        return not _is_row_numbers(labels)
+    return system in HEADINGS and bool(re.search(HEADINGS[system], heading))
 
 
 def _agreeing(regions: list[str], coded: Mapping[str, list[Place]], named: Mapping[str, list[Candidate]]) -> int:

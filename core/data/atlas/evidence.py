@@ -27,6 +27,10 @@ class Candidate:
     """What speaks against it, in words for the user."""
 
 
+Candidates = dict[str, list[Candidate]]
+"""By region."""
+
+
 class Evidence:
     """Everything that the gazetteer has under the names, qualifiers and codes of some labels."""
 

@@ -25,7 +25,7 @@ CODE = re.compile(r"[A-Z]{2,3}|[A-Z]{2}[-_.][A-Z]{1,3}|[^a-z]*\d[^a-z ]*")
 def match_dataset(dataset: Contents, *, layers: Collection[str] = (), gazetteer: Gazetteer | None = None) -> Matches:
     """The sure and the doubtful places of a dataset's regions. `layers` settles the country and level."""
     headings = dataset.ledger["column"][dataset.ledger["fate"] == used_as("region")]
-    heading = " ".join(headings.dropna())
+    heading = " ".join(headings.dropna().head(1))  # the yields come first
     return match_regions(
         dataset.regions, heading=heading, region_word=dataset.region_word, layers=layers, gazetteer=gazetteer
     )

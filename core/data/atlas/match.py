@@ -1,8 +1,4 @@
-"""Which place each region is. A wrong match is worse than none, so whatever is open becomes a question.
-
-A name proves little by itself: there are Córdobas in three countries. So the table is first set against each layer as
-a whole, and a match is sure only in a layer that explains most of the table, and more of it than any other does.
-"""
+"""Which place each region is. A wrong match is worse than none, so whatever is open becomes a question."""
 
 import difflib
 from collections import Counter, defaultdict
@@ -13,24 +9,15 @@ import pandas as pd
 
 from ..matching import plain_words
 from .codes import SELF_EVIDENT, Coding, codings
-from .evidence import Candidate, Evidence, is_near, likeliest
-from .gazetteer import CORE_NAME, COUNTRIES, US_COUNTIES, Gazetteer, Place, shipped
+from .evidence import Candidate, Candidates, Evidence, is_near, likeliest
+from .gazetteer import CORE_NAME, Gazetteer, Place, shipped
+from .inference import BARE_COUNTIES_SHARE, FEWEST_BARE_COUNTIES, infer_layers
 from .labels import Label, labels_of
 from .names import Kind, core_key
 
-SURE_SHARE = 0.7
-POSSIBLE_SHARE = 0.4
-RIVAL_SHARE = 0.85
-# Many countries have a Lincoln or a Kent, so counties that do not name their state must fit better.
-BARE_COUNTIES_SHARE, FEWEST_BARE_COUNTIES = 0.9, 5
-FEWEST_IN_FURTHER_COUNTRY = 3
 SMALL_CITY_SHARE = 0.1
 SIMILAR, AS_SIMILAR_WITHIN = 0.75, 0.1
 MOST_SUGGESTIONS = 300
-NOT_ADMINISTRATIVE = ("farm", "field", "site", "village")
-
-Candidates = dict[str, list[Candidate]]
-"""By region."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +74,7 @@ def match_regions(
     found, unproven = _candidates(labels, gazetteer, hints, layers)
     rivals: tuple[str, ...] = ()
     if not layers:
-        layers, rivals = _infer_layers(labels, found, unproven, region_word)
+        layers, rivals = infer_layers(labels, found, unproven, heading, region_word)
     joined = _in_layers(found | unproven if rivals else found, layers)
     sure, doubtful = _settle(labels, joined)
     if rivals:
@@ -152,91 +139,6 @@ def _most_alike(key: str, others: Collection[str]) -> list[str]:
     close = difflib.get_close_matches(key, others, cutoff=SIMILAR)
     likeness = {other: difflib.SequenceMatcher(None, other, key).ratio() for other in close}
     return [other for other in close if likeness[other] >= likeness[close[0]] - AS_SIMILAR_WITHIN]
-
-
-def _weights(labels: Sequence[Label], candidates: Candidates) -> dict[str, float]:
-    """How well a layer explains each region: 1 with a place of its own, a little less among namesakes."""
-    weights = {}
-    for label in labels:
-        options = candidates.get(label.region)
-        if options and not options[0].doubt:
-            parents = {candidate.place.parent for candidate in options}
-            weights[label.region] = 1.0 if len(parents) == 1 else 0.8
-    return weights
-
-
-def _infer_layers(
-    labels: Sequence[Label], found: Mapping[str, Candidates], unproven: Mapping[str, Candidates], region_word: str
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The layers that the table is about; and, if that is not sure, all those that it may be about."""
-    weights = {layer: _weights(labels, candidates) for layer, candidates in found.items()}
-    scores = {layer: sum(weights[layer].values()) for layer in weights if _suits(layer, region_word)}
-    ranked = sorted((layer for layer in scores if scores[layer]), key=lambda layer: (-scores[layer], layer))
-    layers = _with_further_countries(ranked, weights, found)
-    explained = {region for layer in layers for region in weights[layer]}
-    totals = _wider_places(found, layers) - explained
-    labels = [label for label in labels if label.region not in totals]
-    if len(explained) < POSSIBLE_SHARE * len(labels) or not layers:
-        by_codes = tuple(sorted(unproven, key=lambda layer: -len(unproven[layer])))
-        return by_codes[:1], by_codes
-    best = layers[0]
-    close = [layer for layer in ranked if layer not in layers and _is_close(layer, scores[layer], len(explained))]
-    is_sure = not close and region_word not in NOT_ADMINISTRATIVE and _is_enough(labels, explained, found[best], best)
-    return layers, () if is_sure else (best, *close)
-
-
-def _wider_places(found: Mapping[str, Candidates], layers: Collection[str]) -> set[str]:
-    """The regions that are the country of these layers, or its regions: tables list them among their parts."""
-    countries = {layer.partition("/")[0] for layer in layers}
-    return {
-        region
-        for layer, candidates in found.items()
-        if layer == COUNTRIES or "/regions" in layer
-        for region, options in candidates.items()
-        if options[0].place.country in countries
-    }
-
-
-def _is_close(layer: str, score: float, explained: int) -> bool:
-    """Whether a layer is a rival to the best. Nearly every state has lent its name to a county somewhere."""
-    return score >= explained if layer == US_COUNTIES else score > RIVAL_SHARE * explained
-
-
-def _suits(layer: str, region_word: str) -> bool:
-    if region_word == "country":
-        return layer == COUNTRIES
-    if region_word in ("state", "province", "oblast", "département", "governorate", "prefecture"):
-        return layer not in (COUNTRIES, US_COUNTIES)
-    return True
-
-
-def _with_further_countries(
-    ranked: list[str], weights: Mapping[str, Mapping[str, float]], found: Mapping[str, Candidates]
-) -> tuple[str, ...]:
-    """The best layer, and those of other countries that have several more regions, or one with its code or country."""
-    layers = ranked[:1]
-    if not layers or layers[0] in (COUNTRIES, US_COUNTIES):
-        return tuple(layers)
-    explained = set(weights[layers[0]])
-    for layer in ranked[1:]:
-        is_new_country = all(layer.partition("/")[0] != other.partition("/")[0] for other in layers)
-        gain = set(weights[layer]) - explained
-        is_shown = len(gain) >= FEWEST_IN_FURTHER_COUNTRY or any(found[layer][one][0].is_qualified for one in gain)
-        if is_new_country and is_shown and layer not in (COUNTRIES, US_COUNTIES):
-            layers.append(layer)
-            explained |= gain
-    return tuple(layers)
-
-
-def _is_enough(labels: Sequence[Label], explained: set[str], candidates: Candidates, layer: str) -> bool:
-    share = len(explained) / len(labels)
-    qualified = {region for region, options in candidates.items() if options[0].is_qualified} & explained
-    if len(qualified) >= SURE_SHARE * len(labels):
-        return True
-    if layer == US_COUNTIES:
-        return share >= BARE_COUNTIES_SHARE and len(explained) >= FEWEST_BARE_COUNTIES
-    telling = [label for label in labels if label.region in explained and not label.is_common]
-    return share >= SURE_SHARE and len(telling) >= len(explained) / 3
 
 
 def _in_layers(found: Mapping[str, Candidates], layers: Collection[str]) -> Candidates:

@@ -11,8 +11,9 @@ from . import geoboundaries, gisco
 from .country import country_named, likely_country
 from .downloaded import FetchedLayer, Replies, gazetteer_with
 from .gazetteer import shipped
+from .inference import SURE_SHARE
 from .locate import match_dataset
-from .match import SURE_SHARE, Matches
+from .match import Matches
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,9 @@ def find_places(table: Table, taken: set[str | None], chosen: str | None = None)
     parent = max(parents, key=lambda column: (column in worded, count[column]), default=None)
     within = [text[region], *([text[parent]] if parent else [])]
     names = [c for c in others if c in worded and c not in parents and not CODE.search(words_of(c))]
+    if region in worded and not CODE.search(words_of(region)) and not text[region].str.contains(r"\d").any():
+        # Districts that have names of their own are not named by their provinces, even if each has only one.
+        names = [c for c in names if not COARSE.search(words_of(c)) or COARSE.search(words_of(region))]
     names.sort(key=lambda column: bool(COARSE.search(words_of(column))))
     if region not in worded:  # whatever its heading, a column of words that goes with each code names it
         names += [c for c in unnamed if c not in named and count[c] == count[region] > 2]

@@ -24,7 +24,7 @@ NOWHERE = "None of these"
 
 def _placing(dataset: Dataset) -> Placing:
     """The service, country and layer that the user last took places from."""
-    return Placing(*choices.recall(f"places-{dataset.id}", ()))
+    return Placing(*choices.recall(f"places-{dataset.id}", []))
 
 
 def _remember(dataset: Dataset, placing: Placing) -> None:
@@ -179,8 +179,12 @@ def _offer_services(dataset: Dataset) -> None:
     st.caption(f"{SERVICES[service].terms} By fetching you accept [its terms]({SERVICES[service].terms_page}).")
     placing = Placing(service, country)
     work = partial(save_places, datasets.current_path(), placing, visitor.workspace())
-    if (updated := running.task(f"places-{dataset.id}-{service}-{country}", work, "Fetch boundaries")) is not None:
+    task = f"places-{dataset.id}-{service}-{country}"
+    updated = running.task(task, work, "Fetch boundaries")
+    # Once every region is placed this is drawn no more, so the source is noted while the job still runs.
+    if updated is not None or running.is_pending(task):
         _remember(dataset, placing)
+    if updated is not None:
         datasets.follow(updated.folder)
         st.rerun()
 
