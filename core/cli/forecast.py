@@ -12,6 +12,7 @@ import typer
 from ..errors import DataError
 from .engines import CalibratedOption
 from .options import DatasetPath, Out, Scheduler
+from .tables import OF_ANY_TABLE, OF_YIELDS
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
@@ -22,6 +23,7 @@ MOST_ROWS_SHOWN = 41
 
 
 def forecast(
+    context: typer.Context,
     dataset: DatasetPath,
     out: Out,
     year: Annotated[
@@ -91,6 +93,7 @@ def forecast(
     BulletinSettings(**own)
     head = _given(
         {
+            "reading": _reading(context),
             "masthead": None if title is None else Masthead(title=title),
             "logo_png": None if logo is None else logo_png(logo.read_bytes()),
         }
@@ -135,6 +138,18 @@ def forecast(
     for briefing in briefings if issue else ():
         briefing.issue()
         shared.say(f"Issued the {briefing.bulletin.terms.crop} forecast of {briefing.bulletin.forecast.day}.")
+
+
+def _reading(context: typer.Context) -> tuple[str, ...]:
+    """The options of this command line that say how to read the dataset."""
+    names = (OF_YIELDS | OF_ANY_TABLE).keys() - {"year"}  # here --year is the harvest
+    words: list[str] = []
+    for option in context.command.params:
+        if option.name not in names or not (value := context.params[option.name]):
+            continue
+        for one in value if isinstance(value, list | tuple) else [value]:
+            words += [option.opts[0]] if one is True else [option.opts[0], str(one)]
+    return tuple(words)
 
 
 def _updated(path: Path) -> Path:

@@ -72,6 +72,8 @@ class Bulletin:
     """Earlier seasons forecast again on this date, as `trust.replay_settings` asks."""
     masthead: Masthead = field(default_factory=Masthead)
     logo_png: bytes = b""
+    reading: tuple[str, ...] = ()
+    """The options with which a command read the dataset, for the briefing to repeat."""
 
     @property
     def previous(self) -> Issued | None:

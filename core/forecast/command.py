@@ -33,7 +33,7 @@ def command_line(bulletin: Bulletin) -> str:
     words = [word for option, value in options if value for word in (option, str(value))]
     if bulletin.replay is not None:
         words.append("--replay")
-    return f"tiller forecast DATASET {shlex.join(words)} --out DIR"
+    return f"tiller forecast DATASET {shlex.join([*bulletin.reading, *words])} --out DIR"
 
 
 def _entry(issued: Issued) -> str:

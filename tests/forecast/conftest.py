@@ -4,6 +4,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from tests.forecast.helpers import in_periods
 from tiller.core.data.dataset import Dataset
 from tiller.core.forecast.outlook import ForecastSettings, forecast
 
@@ -26,6 +27,12 @@ def small(loess):
         weather=part(loess.weather[loess.weather["date"] >= "2006-07-01"]),
         apsim=part(loess.apsim),
     )
+
+
+@pytest.fixture(scope="session")
+def quick(small):
+    """The same as rapeseed with monthly weather, which no crop model grows."""
+    return replace(in_periods(small), crop="rapeseed")
 
 
 @pytest.fixture(scope="session")

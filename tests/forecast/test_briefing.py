@@ -156,54 +156,60 @@ def test_the_shortest_record_of_one_place_gets_a_wide_range_and_a_briefing(table
     assert not re.search(r"\bnan\b", briefing_html(bulletin).decode())
 
 
-def test_the_verdict_is_the_totals_error_on_this_date_of_earlier_seasons(small, spring):
-    assert "estimated" in trust.verdict(Bulletin(small, spring), Numbers())
-    replay = forecast_skill(small, trust.replay_settings(spring).changed(first_test_year=2016))
+@pytest.fixture(scope="module")
+def quick_spring(quick, april):
+    return forecast(quick, april)
+
+
+def test_the_verdict_is_the_totals_error_on_this_date_of_earlier_seasons(quick, quick_spring):
+    assert "estimated" in trust.verdict(Bulletin(quick, quick_spring), Numbers())
+    replay = forecast_skill(quick, trust.replay_settings(quick_spring).changed(first_test_year=2016))
     totals = replay.predictions.query("scope == 'total' and issued == '1 Apr'")
     error = np.sqrt(((totals["predicted"] - totals["observed"]) ** 2).mean())
-    words = trust.verdict(Bulletin(small, spring, replay=replay), Numbers())
+    words = trust.verdict(Bulletin(quick, quick_spring, replay=replay), Numbers())
     assert f"on 1 April of 2 earlier seasons (2016–2017), the total was typically off by {error:.2f} t/ha" in words
 
 
-def test_the_change_since_an_issue_is_split_into_new_weather_and_everything_else(small, spring, home):
-    march = forecast(small, year=2018, as_of="2018-03-01")
-    honest = Bulletin(small, march).issued
-    store = IssueStore(Belongings(small.id, Workspace()))
+def test_the_change_since_an_issue_is_split_into_new_weather_and_everything_else(quick, quick_spring, home):
+    march = forecast(quick, year=2018, as_of="2018-03-01")
+    honest = Bulletin(quick, march).issued
+    store = IssueStore(Belongings(quick.id, Workspace()))
     store.add(honest.changed(predicted=honest.predicted - 1.35), {})  # as if it had been made with other features
     store.add(honest.changed(day=date(2018, 5, 1)), {})
     store.add(honest.changed(day=date(2018, 3, 20), year=2019), {})
 
-    briefing = package.briefing(small, year=2018, as_of="2018-04-01", replay=False)
-    total, by_weather = briefing.bulletin.total, Bulletin(small, spring).total["predicted"] - honest.predicted
+    briefing = package.briefing(quick, year=2018, as_of="2018-04-01", replay=False)
+    total, by_weather = briefing.bulletin.total, Bulletin(quick, quick_spring).total["predicted"] - honest.predicted
     assert [total["weather_change"], total["other_change"]] == approx([by_weather, 1.35], abs=1e-3)
     assert_allclose(briefing.bulletin.counties["other_change"], 0, atol=1e-9)
     assert "since that of 1 March 2018" in briefing.finding() and "+1.35 from everything else" in briefing.finding()
 
     briefing.issue()
     briefing.issue()
-    assert [day.month for day in package.issued_forecasts(small).query("year == 2018")["day"]] == [3, 4, 5]
+    assert [day.month for day in package.issued_forecasts(quick).query("year == 2018")["day"]] == [3, 4, 5]
     assert store.file(briefing.bulletin.issued, "html") == briefing_html(briefing.bulletin)
 
 
 def test_the_command_compares_like_with_like_and_its_briefing_reproduces_it_elsewhere(
-    tiller, small, spring, tmp_path, home
+    tiller, quick, quick_spring, tmp_path, home
 ):
     def run(out, *options):
         done = tiller("forecast", tmp_path / "data", *options, "--out", tmp_path / out)
         assert done.code == 0, done.err
         return done.out
 
-    save_dataset(small, tmp_path / "data")
+    save_dataset(quick, tmp_path / "data")
     (tmp_path / "logo.jpg").write_bytes(picture())
     run("a", "--year", 2018, "--as-of", "2018-03-01")
     other_features = '{"features": {"groups": ["trend", "place"]}}'
     assert "since" not in run("a", "--year", 2018, "--as-of", "2018-03-31", "--settings", other_features).split("\n")[1]
-    options = ["--year", 2018, "--as-of", "2018-04-01", "--threshold", 3, "--area", f"{small.names['C100']}=7"]
+    options = ["--year", 2018, "--as-of", "2018-04-01", "--threshold", 3, "--area", f"{quick.names['C100']}=7"]
     words = ["--commentary", "It's  dry.\n<Very> “dry”.", "--title", "Ours", "--other", "USDA=4.5"]
+    words += ["--region-word", "prefecture", "--keep-doubtful"]
     assert "since that of 1 March 2018" in run("a", *options, *words, "--logo", tmp_path / "logo.jpg", "--issue")
     written = pd.read_csv(tmp_path / "a" / "forecast.csv")
-    assert_allclose(written[["predicted", "lower", "upper"]], spring.counties[["predicted", "lower", "upper"]])
-    assert list(written["region"]) == list(spring.counties["region"])
+    assert_allclose(written[["predicted", "lower", "upper"]], quick_spring.counties[["predicted", "lower", "upper"]])
+    assert list(written["region"]) == list(quick_spring.counties["region"])
     assert len(package.issued_forecasts(package.load_dataset(tmp_path / "data"))) == 1
 
     page = (tmp_path / "a" / "briefing.html").read_bytes()

@@ -23,6 +23,7 @@ def button(dataset: Dataset) -> None:
     work = partial(with_new_weather, datasets.current_path(), visitor.workspace())
     updated = running.task(f"update-{dataset.id}", work, LABEL, title="Update from NASA POWER")
     if updated is None:
+        st.caption("Sends the coordinates to NASA POWER for the latest weather, forecasts, and writes the briefing.")
         return
     folder, changes = updated
     datasets.follow(folder)
