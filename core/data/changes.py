@@ -151,7 +151,8 @@ def _extent(rows: pd.DataFrame, dataset: Dataset) -> str:
 
 
 def _boundaries(before: Dataset, after: Dataset) -> Iterator[str]:
-    old, new = ({} if dataset.shapes is None else dataset.shapes.to_dict() for dataset in (before, after))
+    old = {} if before.shapes is None else dict(before.shapes.items())
+    new = {} if after.shapes is None else dict(after.shapes.items())
     counts = {
         "added": len(new.keys() - old.keys()),
         "redrawn": sum(not old[region].equals_exact(new[region], 1e-9) for region in old.keys() & new.keys()),

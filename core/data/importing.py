@@ -225,6 +225,7 @@ def _outline(dataset: Dataset) -> Dataset:
 
 
 def _with_reviews(attempt: Attempt, sources: list[Source], current: Dataset, alike: dict[str, str]) -> Attempt:
+    outcome: Dataset | None
     if attempt.target == "update":
         outcome = current if attempt.update is None else attempt.update.dataset
     else:

@@ -104,7 +104,7 @@ def save_crops(datasets: Sequence[Dataset], path: Path) -> list[Path]:
         raise DataError(f"{path}: a zip holds one crop. For several, save to a folder.")
     _check_free(path)
     names = _free_names([dataset.crop for dataset in datasets], [])
-    files = {}
+    files: dict[str, bytes] = {}
     for name, dataset in zip(names, datasets, strict=True):
         own = described_anew(dataset_files(dataset), siblings=names)
         files |= {f"{name}/{file}": content for file, content in own.items()}

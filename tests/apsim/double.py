@@ -1,4 +1,4 @@
-"""Stands in for APSIM's Models program: it answers any file with the rows of a real database.
+"""Stands in for APSIM's Models program: it answers any file with the rows of a given database.
 
 The script `double.json` beside the launcher says how to behave, and each file that it is given is kept there.
 """
@@ -30,13 +30,13 @@ def nodes(node, kind):
 
 
 def repeat_2002(number, clock, weather):
-    """The real rows of 2002 as the clock's last year, after a bare field, at the CO2 of the weather file."""
+    """The rows of 2002 as the clock's last year, after a bare field, at the CO2 of the weather file."""
     co2 = re.search(r"co2 = ([\d.]+)", (file.parent / weather["FileName"]).read_text("utf-8"), re.IGNORECASE)[1]
     start, end = (datetime.date.fromisoformat(clock[name][:10]) for name in ("Start", "End"))
     found = database.execute(f"SELECT date, {columns} FROM Daily WHERE SimulationID = 2 ORDER BY date").fetchall()
-    real = {f"{end.year}{row[0][4:10]}": row[1:] for row in found}
+    by_day = {f"{end.year}{row[0][4:10]}": row[1:] for row in found}
     for day in (str(start + datetime.timedelta(days)) for days in range((end - start).days + 1)):
-        row = real.get(day, found[0][1:])
+        row = by_day.get(day, found[0][1:])
         added = database.execute(f"INSERT INTO Daily VALUES (1, ?{', ?' * len(row)})", (number, *row))
         database.execute("UPDATE Daily SET date = ?, co2_ppm = ? WHERE rowid = ?", (day, float(co2), added.lastrowid))
 

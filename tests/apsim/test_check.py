@@ -12,16 +12,15 @@ from tiller.core.data.files import File
 
 
 @pytest.fixture
-def check(tiller, shared):
-    template = shared / "apsim" / "structure" / "wheat_v188.apsimx"
-    return lambda program: tiller("check-apsim", "--template", template, "--apsim-program", program)
+def check(tiller, template_path):
+    return lambda program: tiller("check-apsim", "--template", template_path, "--apsim-program", program)
 
 
 def test_there_is_a_line_for_the_season_each_variable_and_each_path(check, models):
     done = check(models())
     named = [line.split()[2] for line in done.out.splitlines() if line.startswith("ok")]
     assert done.code == 0 and named == ["season", "fertiliser", "cultivar", *COUNTERPARTS, *PATHS]
-    assert "2,763 kg/ha" in done.out and "MaximumNConc.FixedValue is 0.0463" in done.out
+    assert "3,000 kg/ha" in done.out and "MaximumNConc.FixedValue is 0.0463" in done.out
 
 
 def test_what_a_release_has_moved_fails_alone(check, models):

@@ -4,112 +4,102 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
-from pytest import approx
 
+from tests.apsim import made_up
+from tests.apsim.attaching import dataset, harvests
 from tiller.core.crop.apsim.attach import ImportSettings, attach_output, crop_rows, simulation_regions, variable_sources
-from tiller.core.crop.apsim.outputs import read_output
+from tiller.core.crop.apsim.outputs import output_files, read_output
 from tiller.core.crop.apsim.variables import COUNTERPARTS, OutputColumn
 from tiller.core.crop.stored import stored_runs
-from tiller.core.data.dataset import Dataset
 from tiller.core.data.files import File, to_zip
 from tiller.core.errors import DataError
 
 
 @pytest.fixture(scope="module")
-def files(shared):
-    return lambda *names: [File.at(shared / "apsim" / "outputs" / name) for name in names]
-
-
-def dataset(names, years, crop="wheat"):
-    regions = pd.DataFrame({"region": [f"R{n}" for n in range(len(names))], "name": names, "lat": 0.0, "lon": 0.0})
-    yields = regions[["region"]].merge(pd.DataFrame({"year": years, "yield_t_ha": 3.0}), how="cross")
-    return Dataset(name="Test", yields=yields, regions=regions, crop=crop)
-
-
-def harvests(files, years, names=("Site",), settings=None, report=None):
-    attached = attach_output(dataset(list(names), years), read_output(files, report), settings or ImportSettings())
-    return stored_runs(attached.apsim).harvest.set_index("year")
+def files(database, tmp_path_factory):
+    """Made-up output of each kind, by name."""
+    folder = tmp_path_factory.mktemp("output")
+    yearly = pd.DataFrame({"SimulationID": 1, "Zone": "Field", "Clock.Today": ["1990-11-02", "1991-10-28"]})
+    grain = yearly.assign(**{"Wheat.Grain.Wt": [412.5, 380.0]})
+    made_up.write_database(folder / "logged.db", {"Report": grain}, ["Paddock"], in_the_log=True)
+    made_up.write_database(folder / "maize.db", {"Report": yearly.assign(**{"Maize.Grain.Wt": 900.0})}, ["Paddock"])
+    made_up.write_database(folder / "leaves.db", {"Report": yearly.assign(**{"Wheat.Leaf.LAI": 2.0})}, ["Paddock"])
+    grain.assign(SimulationName="Paddock").to_csv(folder / "logged.Report.csv", index=False)
+    (folder / "daily.out").write_bytes(made_up.classic_output())
+    (folder / "monthly.out").write_bytes(made_up.classic_output([2001, 2003], monthly=True))
+    shutil.copy(database, folder)
+    return lambda *names: [File.at(folder / name) for name in names]
 
 
 def export(text, name="run.Report.csv"):
     return File(name, text.encode())
 
 
-@pytest.mark.parametrize(
-    ("name", "year", "yield_kg_ha", "flowering"),
-    [("classic_daily.out", 1995, 3663.4, "1995-09-22"), ("classic_sample.out", 1988, 3370.8, "1988-09-19")],
-)
-def test_daily_classic_output_gives_its_printed_harvest(files, name, year, yield_kg_ha, flowering):
-    (harvest,) = harvests(files(name), [year]).to_dict("records")
-    assert harvest["status"] == "harvested"
-    assert harvest["yield_kg_ha"] == approx(yield_kg_ha)
-    assert harvest["flowering_date"] == pd.Timestamp(flowering)
+def test_daily_classic_output_gives_its_harvest(files):
+    (harvest,) = harvests(files("daily.out"), [2002]).to_dict("records")
+    assert (harvest["status"], harvest["yield_kg_ha"]) == ("harvested", 3000)
+    assert harvest["flowering_date"] == pd.Timestamp("2002-06-15")
 
 
 def test_a_continuous_monthly_run_is_split_into_its_crops(files):
-    harvest = harvests(files("classic_dingxi.out"), [1970])
-    assert list(harvest.index) == [year for year in range(1970, 2004) if year != 1992]  # it died before it emerged
-    notes = attach_output(dataset(["Dingxi"], [1970]), read_output(files("classic_dingxi.out"))).notes
-    assert "Dingxi 1992" in notes[-1]
-    assert harvest.loc[[1970, 1971], "yield_kg_ha"].tolist() == approx([2296.5, 1847.3])
-    assert "transpiration_mm" not in variable_sources(read_output(files("classic_dingxi.out")))
+    output = read_output(files("monthly.out"))
+    assert harvests(files("monthly.out"), [2001])["yield_kg_ha"].to_dict() == {2001: 1500, 2003: 2400}
+    assert "Continuous wheat 2002" in attach_output(dataset(["Site"], [2001]), output).notes[-1]
+    assert "transpiration_mm" not in variable_sources(output)
 
 
 def test_a_database_with_its_log_and_its_export_agree(files):
-    from_database = harvests(files("dalby.db", "dalby.db-wal"), [1900])
-    from_export = harvests(files("dalby.Report.csv"), [1900])
-    assert len(from_database) == 79
-    assert from_database.loc[1900, "yield_kg_ha"] == approx(4825.654)
-    assert from_export["yield_kg_ha"].tolist() == approx(from_database["yield_kg_ha"].tolist(), abs=0.01)
+    for given in (files("logged.db", "logged.db-wal"), files("logged.Report.csv")):
+        assert harvests(given, [1990])["yield_kg_ha"].to_dict() == {1990: 4125, 1991: 3800}
 
 
 def test_the_daily_report_ends_at_the_yields_of_the_harvest_report(files):
-    arguments = (files("dingxi_daily.db"), [2001], ["Lanzhou", "Dingxi"])
+    arguments = (files("hilltop.db"), [2001], ["Valley", "Hilltop"])
     daily, final = harvests(*arguments), harvests(*arguments, report="Harvest")
-    assert daily["yield_kg_ha"].tolist() == approx([1149.74, 2762.92, 2460.85], abs=0.01)
-    assert final["yield_kg_ha"].tolist() == approx(daily["yield_kg_ha"].tolist())
-    assert (daily["flowering_date"] - daily["sowing_date"]).dt.days.tolist() == [107, 94, 97]
+    assert daily["yield_kg_ha"].tolist() == final["yield_kg_ha"].tolist() == made_up.YIELDS
+    assert (daily["flowering_date"] - daily["sowing_date"]).dt.days.tolist() == made_up.FLOWERING_DAS
     assert set(daily["region"]) == {"R1"}
 
 
 def test_every_daily_variable_of_next_gen_is_recognised(files):
-    rows = crop_rows(read_output(files("dingxi_daily.db")))
-    assert set(COUNTERPARTS) < set(rows) and rows.shape[1] == 4 + 38
-    assert rows["crop_n_kg_ha"].max() == approx(142.5, abs=1)
+    rows = crop_rows(read_output(files("hilltop.db")))
+    assert {*COUNTERPARTS, "head_g_m2"} < set(rows)
+    assert rows["crop_n_kg_ha"].max() == 110
 
 
 @pytest.mark.parametrize(
-    ("names", "cause"),
+    ("name", "cause"),
     [
-        (["dalby.db"], r"dalby\.db-wal beside it"),
-        (["dalby.db-wal"], "only the log"),
-        (["factorial.db"], "maize, not wheat"),
-        (["wheat_harvest.db"], "no grain yield"),
+        ("logged.db", r"logged\.db-wal beside it"),
+        ("logged.db-wal", "only the log"),
+        ("maize.db", "maize, not wheat"),
+        ("leaves.db", "no grain yield"),
     ],
 )
-def test_unusable_output_is_refused_with_its_cause(files, names, cause):
+def test_unusable_output_is_refused_with_its_cause(files, name, cause):
     with pytest.raises(DataError, match=cause):
-        harvests(files(*names), [1990])
+        harvests(files(name), [1990])
 
 
-def test_the_users_files_are_left_as_they_were(shared, tmp_path):
-    paths = [shutil.copy(shared / "apsim" / "outputs" / name, tmp_path) for name in ("dalby.db", "dalby.db-wal")]
-    before = [File.at(path) for path in paths]
-    read_output(before)
+def test_the_users_files_are_left_as_they_were(files, tmp_path):
+    before = files("logged.db", "logged.db-wal")
+    for file in before:
+        (tmp_path / file.name).write_bytes(file.content)
+    read_output(output_files(tmp_path))
     assert [File.at(path) for path in sorted(tmp_path.iterdir())] == before
 
 
 def test_files_cut_short_are_refused(files):
-    classic, database = files("classic_sample.out", "dingxi_daily.db")
-    with pytest.raises(DataError, match=r"row 161: .* cut short"):
+    classic, database = files("daily.out", "hilltop.db")
+    with pytest.raises(DataError, match=r"row 218: .* cut short"):
         read_output([File(classic.name, classic.content[:-40])])
     with pytest.raises(DataError, match="damaged or cut short"):
-        read_output([File(database.name, database.content[:100_000])])
+        read_output([File(database.name, database.content[:20_000])])
 
 
 def test_only_the_current_checkpoint_is_read(files, tmp_path):
     path = tmp_path / "kept.db"
-    path.write_bytes(files("dingxi_daily.db")[0].content)
+    path.write_bytes(files("hilltop.db")[0].content)
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("INSERT INTO _Checkpoints (ID, Name) VALUES (2, 'Before')")
         database.execute("UPDATE Daily SET CheckpointID = 2 WHERE SimulationID = 1")
@@ -117,9 +107,9 @@ def test_only_the_current_checkpoint_is_read(files, tmp_path):
 
 
 def test_zipped_files_with_one_title_take_their_region_from_the_file_name(files):
-    content = files("classic_sample.out")[0].content
+    content = files("daily.out")[0].content
     archive = File("runs.zip", to_zip({"Fejer.out": content, "Zala.out": content, "Zala.sum": b"summary"}))
-    assert harvests([archive], [1988], ["Fejér", "Zala"])["region"].tolist() == ["R0", "R1"]
+    assert harvests([archive], [2002], ["Fejér", "Zala"])["region"].tolist() == ["R0", "R1"]
 
 
 def test_simulation_names_are_matched_by_whole_words():
@@ -154,8 +144,8 @@ def test_the_longer_stage_scale_of_later_releases_is_converted():
 
 
 def test_output_for_other_years_is_refused(files):
-    with pytest.raises(DataError, match="1988 to 1988, but none"):
-        harvests(files("classic_sample.out"), [2010, 2011])
+    with pytest.raises(DataError, match="2002 to 2002, but none"):
+        harvests(files("daily.out"), [2010, 2011])
 
 
 def test_output_of_the_datasets_own_crop_is_attached_and_its_stages_are_not_read_as_wheats():

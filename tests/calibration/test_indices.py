@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,32 +11,32 @@ from tiller.core.calibration.settings import SensitivitySettings
 from tiller.core.errors import DataError
 
 
-@pytest.fixture(scope="module")
-def expected(shared):
-    return json.loads((shared / "reference" / "sensitivity" / "expected.json").read_text("utf-8"))
-
-
 def ishigami(points):
     x, y, z = (2 * np.pi * points - np.pi).T
     return (np.sin(x) + 7 * np.sin(y) ** 2 + 0.1 * z**4 * np.sin(x))[:, None]
 
 
-def test_efast_matches_the_closed_form_of_ishigami(expected):
+def test_efast_matches_the_closed_form_of_ishigami():
+    a, b = 7, 0.1
+    of_x, of_y, of_x_and_z = (1 + b * np.pi**4 / 5) ** 2 / 2, a**2 / 8, 8 * b**2 * np.pi**8 / 225
+    variance = of_x + of_y + of_x_and_z
     (found,) = efast_indices(ishigami, 3, SensitivitySettings(samples=10_000))
-    assert found["first_order"].tolist() == approx(expected["ishigami"]["first_order"], abs=0.01)
-    assert found["total"].tolist() == approx(expected["ishigami"]["total_closed_form"], abs=0.05)
+    assert found["first_order"].tolist() == approx(np.array([of_x, of_y, 0]) / variance, abs=0.01)
+    assert found["total"].tolist() == approx(np.array([of_x + of_x_and_z, of_y, of_x_and_z]) / variance, abs=0.05)
     assert found["sensitive"].tolist() == [True, True, False]
 
 
-def test_efast_matches_the_closed_form_of_sobols_g(expected):
-    g = expected["sobol_g"]
+def test_efast_matches_the_closed_form_of_sobols_g():
+    a = np.array([78, 12, 0.5, 2, 97, 33])
+    alone = 1 / (3 * (1 + a) ** 2)
+    variance = (1 + alone).prod() - 1
 
     def sobol_g(points):
-        return ((np.abs(4 * points - 2) + g["a"]) / (1 + np.array(g["a"]))).prod(axis=1, keepdims=True)
+        return ((np.abs(4 * points - 2) + a) / (1 + a)).prod(axis=1, keepdims=True)
 
     (found,) = efast_indices(sobol_g, 6, SensitivitySettings(samples=10_000))
-    assert found["first_order"].tolist() == approx(g["first_order"], abs=0.025)
-    assert found["total"].tolist() == approx(g["total"], abs=0.025)
+    assert found["first_order"].tolist() == approx(alone / variance, abs=0.025)
+    assert found["total"].tolist() == approx(alone * (1 + alone).prod() / (1 + alone) / variance, abs=0.025)
 
 
 @given(st.lists(st.integers(-9, 9), min_size=2, max_size=6), st.integers(0, 99))

@@ -22,11 +22,11 @@ def with_runs(where):
 
 
 @pytest.mark.parametrize("protocol", ["region_folds", "leave_region_out", "random_rows"])
-def test_random_numbers_that_only_name_the_year_have_no_skill(hungary, protocol):
-    years = np.unique(hungary.yields["year"])
+def test_random_numbers_that_only_name_the_year_have_no_skill(loess, protocol):
+    years = np.unique(loess.yields["year"])
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(len(years), 6)), years).add_prefix("noise_")
-    yields = hungary.yields[["region", "year", "yield_t_ha"]].join(noise, on="year")
-    dataset = replace(hungary, yields=yields, weather=None, apsim=None, regions=hungary.regions[["region", "name"]])
+    yields = loess.yields[["region", "year", "yield_t_ha"]].join(noise, on="year")
+    dataset = replace(loess, yields=yields, weather=None, apsim=None, regions=loess.regions[["region", "name"]])
     result = evaluate(dataset, models=["lightgbm"], protocol=protocol)
     assert result.best_baseline == "year_mean"
     assert result.score("ml", "lightgbm")["skill"] < 0.02

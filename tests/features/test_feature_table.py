@@ -86,7 +86,7 @@ def test_switching_a_feature_twice_changes_nothing(start, default):
     assert once.switched("b", "soil", default) == start
 
 
-def test_products(loess, spain):
+def test_products(loess):
     table = build_features(loess, FeatureSettings(products=(("lat", "crop_yield_t_ha"),)))
     rows = table.rows
     assert rows["season_tmean_c*ph_h2o"].equals(rows["season_tmean_c"] * rows["ph_h2o"])
@@ -97,7 +97,7 @@ def test_products(loess, spain):
     assert [name for name in without_soil.features() if "ec_ms_m" in name or "ph_h2o" in name] == [
         "season_tmean_c*ph_h2o"
     ]
-    with_sodium = replace(spain, regions=spain.regions.assign(SAR=2.0))
+    with_sodium = replace(loess, regions=loess.regions.assign(SAR=2.0, clay_pct=20.0, n_total_g_kg=1.2))
     assert (build_features(with_sodium).catalogue["group"] == "product").sum() == 6
 
 

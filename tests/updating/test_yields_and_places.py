@@ -82,6 +82,10 @@ def test_a_name_that_only_resembles_a_region_is_asked_about_unless_its_yields_pr
         merged(BARE, typo)
     assert len(merged(BARE, typo, confirmed=[("Aldmoor", "Aldmore")]).regions) == 3
     assert len(merged(BARE, typo, confirmed=[("", "Aldmore")]).regions) == 4
+    with pytest.raises(DataError, match="--same"):
+        merged(BARE, typo + "Aldmoor,2020,4.4\n")
+    with pytest.raises(DataError, match="each has a row for 2021"):
+        merged(BARE, typo + "Aldmoor,2021,4.4\n", confirmed=[("Aldmoor", "Aldmore")])
     again = harvests().replace("Aldmoor", "Aldmoor Shire").to_csv(index=False) + "Aldmoor Shire,2021,5.5\n"
     assert value(merged(BARE, again).yields, "yield_t_ha", region="Aldmoor", year=2021) == 5.5
 
@@ -106,6 +110,8 @@ def test_provinces_are_kept_are_no_feature_and_tell_a_namesake_apart(tmp_path):
     after = merged(first, new)
     assert after.parents.to_dict() == provinces | {"Aldmoor, Eastmark": "Eastmark", "Fen": "Eastmark"}
     assert after.yields.query("region == 'Aldmoor'")["year"].max() == 2020
+    regrouped = "Hills,Aldmoor,2021,5\nPlain,Brackwell,2021,4\nPlain,Cotterdale,2021,3\n"
+    assert merged(first, "province,county,year,yield_t_ha\n" + regrouped).parents.to_dict() == provinces
 
 
 def test_an_update_takes_the_crop_that_was_chosen_and_refuses_another():

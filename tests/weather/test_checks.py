@@ -105,11 +105,18 @@ def test_namesakes_and_longer_names_do_not_get_each_others_weather():
     assert table.groupby("region")["rain_mm"].mean().to_dict() == {"Adams, Iowa": 1, "Adams, Ohio": 2}
 
 
-def test_one_season_in_two_files_is_one_record(shared):
-    parts = [read_weather(File.at(shared / "uploads" / name)) for name in ("KSAS8201.WTH", "KSAS8101.WTH")]
+def dssat_file(name, days):
+    head = "*WEATHER DATA : Home farm\n@ INSI      LAT     LONG  ELEV\n  HOME    38.25   -98.50   500\n"
+    rows = "".join(f"{day:%y%j}  10.0  12.0   2.0   1.0\n" for day in days)
+    return File(name, f"{head}@DATE  SRAD  TMAX  TMIN  RAIN\n{rows}".encode())
+
+
+def test_one_season_in_two_files_is_one_record():
+    days = pd.date_range("1995-10-01", "1996-07-31")
+    parts = [read_weather(dssat_file(f"HOME{year % 100}01.WTH", days[days.year == year])) for year in (1996, 1995)]
     weather = weather_for_regions(parts, pd.DataFrame({"region": ["Farm"], "name": ["Farm"]}))
-    assert weather.table["date"].tolist() == pd.date_range("1981-10-01", periods=92 + 212).tolist()
-    assert weather.places.to_numpy().tolist() == [["Farm", 37.18, -99.75]]
+    assert weather.table["date"].tolist() == days.tolist()
+    assert weather.places.to_numpy().tolist() == [["Farm", 38.25, -98.5]]
 
 
 def test_weather_and_regions_that_do_not_meet_are_named():

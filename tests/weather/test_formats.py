@@ -40,7 +40,33 @@ def test_each_dialect_of_met(shared, path, days, first, values, lat):
     assert weather.notes == ()
 
 
-def test_a_wrong_year_in_a_met_file_is_refused_with_its_row(shared):
+MET_DAYS = "".join(f"2019 {day} 11.5 19 4.5 0.2\n" for day in range(100, 120))
+MET_NAMES = "year day radn maxt mint rain\n() () (MJ/m^2) (oC) (oC) (mm)\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[weather.met.weather]\nlatitude = -31.5 (DECIMAL DEGREES)\ntav = 17 (oC) ! mean\n" + MET_NAMES + MET_DAYS,
+        '!the "old station\nLatitude=-31.5\n!latitude = 12\n\n' + MET_NAMES.upper() + "\n" + MET_DAYS,
+        "LATITUDE\t=\t-31.5\r\n" + (MET_NAMES + MET_DAYS).replace(" ", "\t").replace("\n", "\t\r\n"),
+        "latitude = -31.5\nsite year day radn maxt mint rain code\n() () () () () () () ()\n"
+        + "".join(f"HOME {line} 300070 ! checked\n" for line in MET_DAYS.splitlines()),
+    ],
+)
+def test_a_met_file_is_read_whatever_its_case_spacing_and_comments(text):
+    weather = read(text, "farm.MET")
+    assert weather.table["date"].tolist() == pd.date_range("2019-04-10", periods=20).tolist()
+    assert weather.table.loc[0, VALUES].tolist() == [4.5, 19, 0.2, 11.5]
+    assert (weather.constants["lat"], weather.notes) == (-31.5, ())
+
+
+def test_a_wrong_year_in_a_met_file_is_refused_with_its_row():
+    with pytest.raises(DataError, match=r"row 1[34].*2019-04-19, 2021-04-20, 2019-04-21"):
+        read(MET_NAMES + MET_DAYS.replace("2019 110", "2021 110"), "farm.met")
+
+
+def test_the_wrong_year_of_a_real_met_file_is_found(shared):
     with pytest.raises(DataError, match=r"row 201.*2010-10-31, 2011-12-12, 2009-11-28"):
         read_weather(File.at(shared / "apsim/met/Gatton2010.met"))
 

@@ -19,6 +19,7 @@ from ..yields.totals import totals_by_label
 
 FEWEST_YEARS_IN_COMMON = 3
 LEAST_SHARE_EQUAL = 0.8  # an office revises its last year or two
+FEWEST_REGROUPED = 3
 LEFT_OUT_AS_TOTAL = r"^(.*), \d{4}: a total of other regions$"
 
 
@@ -29,7 +30,7 @@ class SameRegions:
     totals: tuple[str, ...]
     """The labels that only add up other regions."""
     alike: dict[str, str]
-    """For regions that the table lacks, a new label that may be the same place."""
+    """For regions that the table lacks in the years of its new labels, the label that may be the same place."""
 
 
 def same_regions(dataset: Dataset, new: Yields, file: str, confirmed: Collection[tuple[str, str]]) -> SameRegions:
@@ -39,11 +40,14 @@ def same_regions(dataset: Dataset, new: Yields, file: str, confirmed: Collection
         return SameRegions({WHOLE_AREA: _region_of_file(index, file)}, (), {})
     said = _as_said(index, new, confirmed)
     found = _by_spelling(dataset, index, new)
-    found = {label: region for label, region in found.items() if label not in said and region not in said.values()}
+    found = {label: region for label, region in found.items() if label not in said}
     found |= {label: region for label, region in said.items() if region}
     strangers = [label for label in new.names.index if label not in found and label not in said]
     sums = _totals(dataset, new.names[strangers])
-    alike = _alike(index, new.names[strangers].drop(sums), set(found.values()))
+    unknown = new.names[strangers].drop(sums)
+    their_years = new.rows["year"][new.rows["region"].isin(unknown.index)]
+    beside_them = new.rows["region"][new.rows["year"].isin(their_years)].map(found)
+    alike = _alike(index, unknown, set(beside_them))
     for region, label in list(alike.items()):
         if _has_same_yields(dataset, region, new, label):
             found[label] = region
@@ -71,7 +75,7 @@ def _as_said(index: RegionIndex, new: Yields, confirmed: Collection[tuple[str, s
 
 
 def _by_spelling(dataset: Dataset, index: RegionIndex, new: Yields) -> dict[str, str]:
-    """By code or name, with or without the province. A region goes to the first label that spells it."""
+    """By code or name, with or without the province."""
     found: dict[str, str] = {}
     for label in new.names.index:
         if label in index.names:
@@ -79,7 +83,7 @@ def _by_spelling(dataset: Dataset, index: RegionIndex, new: Yields) -> dict[str,
     for label, name in new.names.drop(list(found)).items():
         for spelling in _spellings(str(label), name, new.parents.get(label)):
             region = index.find(spelling)
-            if region is not None and region not in found.values() and not _are_other_codes(str(label), region):
+            if region is not None and not _are_other_codes(str(label), region):
                 found[str(label)] = region
                 break
     namesakes = _in_other_provinces(dataset, new, found)
@@ -112,6 +116,8 @@ def _in_other_provinces(dataset: Dataset, new: Yields, found: dict[str, str]) ->
     agreeing = pairs.groupby(["theirs", "ours"])["theirs"].transform("size")
     is_respelt = (agreeing > 1) & (agreeing > pairs["listed"] / 2)
     differs = pairs["theirs"].map(label_key) != pairs["ours"].map(label_key)
+    if differs.sum() >= max(FEWEST_REGROUPED, len(new.names) / 2):
+        return set()  # the table groups the same regions in another way
     return {label for label in pairs.index[differs & ~is_respelt] if not _is_code(label)}
 
 

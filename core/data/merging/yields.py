@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...errors import DataError
 from ...geo import is_southern
-from ...text import counted, some
+from ...text import counted, listed, some
 from ..areas import AREA, PRODUCTION, without_derived_areas
 from ..contents import KEYS, MANAGEMENT, PARENT, PLACE, YIELD, distinct_names
 from ..crops import crop_named, species_in
@@ -105,6 +105,7 @@ def with_yields(dataset: Dataset, new: NewYields) -> Dataset:
     if new.matches.totals:
         notes.append(f"{new.files}: {some(new.yields.names[list(new.matches.totals)])}: left out as totals of others.")
     rows = new.yields.rows.assign(region=new.yields.rows["region"].map(new.matches.regions)).dropna(subset="region")
+    _check_once(rows, new)
     fixed = [column for column in rows.columns.drop(KEYS) if _is_fixed(dataset, column)]
     seasons = _with_seasons(dataset, rows.drop(columns=fixed), new.files, notes)
     facts = rows.groupby("region")[fixed].last().reset_index()
@@ -112,6 +113,17 @@ def with_yields(dataset: Dataset, new: NewYields) -> Dataset:
     regions = regions[regions["region"].isin(seasons["region"]) | regions["region"].isin(dataset.regions["region"])]
     parts = {"yields": seasons, "regions": regions, "switched_on": switched_on(dataset, new.yields.switched_on)}
     return amended(dataset, notes, new.yields.ledger, new.yields.left_out, **parts)
+
+
+def _check_once(rows: pd.DataFrame, new: NewYields) -> None:
+    twice = rows[rows.duplicated(KEYS)]
+    if len(twice):
+        region, year = twice[KEYS].iloc[0]
+        labels = [f"'{label}'" for label, own in new.matches.regions.items() if own == region]
+        raise DataError(
+            f"{new.files}: {listed(labels)} are one region of the dataset, and each has a row for {year}. "
+            "Delete one, or say which is another place (--new-region)."
+        )
 
 
 def with_yearly_features(dataset: Dataset, source: Source) -> Dataset:
@@ -146,7 +158,7 @@ def _with_seasons(dataset: Dataset, rows: pd.DataFrame, files: str, notes: list[
     is_to_come = (seasons["year"] > last_harvest.max()) | (is_described & (seasons["year"] > last_harvest))
     is_empty = is_new & seasons[YIELD].isna() & ~(is_to_come & last_harvest.notna())
     if is_empty.any():
-        notes.append(f"{files}: {counted(is_empty.sum(), 'past season')} with no yield cannot be added.")
+        notes.append(f"{files}: left out, for want of a yield: {counted(is_empty.sum(), 'past season')}.")
     return seasons[~is_empty]
 
 
@@ -166,6 +178,7 @@ def _with_new_regions(dataset: Dataset, new: NewYields) -> pd.DataFrame:
     keys = pd.Series(new.matches.regions, dtype="str")
     names = new.yields.names[keys.index].where(lambda names: names != names.index)
     told = pd.DataFrame({"region": keys, "name": names, PARENT: new.yields.parents[keys.index]})
+    told = told.drop_duplicates("region")
     known = dataset.regions.assign(name=dataset.regions["name"].where(lambda names: names != dataset.regions["region"]))
     regions = overlaid(overlaid(known, told, ["region"]), known, ["region"])
     return regions.assign(name=distinct_names(regions.set_index("region")["name"]).array)
