@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ..errors import user_message
+from ..runs.garbage import collect_less
 from .calibrate import calibrate
 from .check_apsim import check_apsim
 from .evaluate import evaluate
@@ -52,6 +53,7 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    collect_less()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

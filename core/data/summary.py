@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..geo import is_southern
 from ..text import counted
+from .compact import ByRegion
 from .dataset import YIELD, Dataset
 from .leaks import answer_by_name
 from .trends import shared_slope
@@ -136,15 +137,18 @@ def _monthly_weather(dataset: Dataset) -> pd.DataFrame | None:
     weather = dataset.any_weather
     if weather is None:
         return None
-    start = pd.Series(weather["date"].to_numpy().astype("datetime64[M]").astype(int), weather.index, name="count")
-    grouped = weather.groupby(["region", start])
-    months = grouped[list(WEATHER)].mean()
-    if dataset.weather is not None:
-        months = months[grouped.size() >= FEWEST_DAYS_A_MONTH]
-    months = months.reset_index()
+    fewest_rows = 1 if dataset.weather is None else FEWEST_DAYS_A_MONTH
+    months = pd.concat([_month_means(rows, fewest_rows) for rows in ByRegion(weather).blocks()], ignore_index=True)
     early = 0 if is_southern(dataset.regions["lat"]) else 5
     shifted = months.pop("count") + early
     return months.assign(year=1970 + shifted // 12, month=shifted % 12 + 1 - early)
+
+
+def _month_means(weather: pd.DataFrame, fewest_rows: int) -> pd.DataFrame:
+    """By `region` and `count`, the months since 1970."""
+    count = pd.Series(weather["date"].to_numpy().astype("datetime64[M]").astype(int), weather.index, name="count")
+    grouped = weather.groupby(["region", count])
+    return grouped[list(WEATHER)].mean()[grouped.size() >= fewest_rows].reset_index()
 
 
 def _monthly_correlations(rows: pd.DataFrame, months: pd.DataFrame | None) -> pd.DataFrame:

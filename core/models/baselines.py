@@ -11,9 +11,9 @@ from ..errors import DataError
 from ..features.catalogue import LEARNT, REGION_ENCODING, SIMULATED_YIELD, TREND
 from ..features.learnt import TrendLine
 from ..features.rows import FeatureRows
+from ..scoring.years import AVERAGE_YEARS
 from .parts import Linear, Part, SumOfParts, total
 
-RECENT_YEARS = 5
 BACKFITTING_ROUNDS = 8
 
 
@@ -138,7 +138,7 @@ def region_mean(seed: int) -> RegionMean:
 
 
 def recent_mean(seed: int) -> RegionMean:
-    return RegionMean(RECENT_YEARS)
+    return RegionMean(AVERAGE_YEARS)
 
 
 def trend(seed: int) -> RegionTrend:

@@ -8,8 +8,9 @@ import numpy as np
 from ..features.catalogue import REGION_ENCODING, SIMULATED_YIELD, TREND
 from ..features.learnt import TrendLine
 from ..features.rows import FeatureRows
+from ..scoring.years import AVERAGE_YEARS
 from .anomalies import Anomalies
-from .baselines import RECENT_YEARS, RecentMeans
+from .baselines import RecentMeans
 from .variance_components import FLAT, MixedModel, Term
 
 ROUNDS = 8
@@ -65,7 +66,7 @@ class Level:
             is_recent = rows.year >= self.years_[-PLAIN_TREND_YEARS:][0]
             recent, observed = rows.keys().where(is_recent), yields_t_ha[is_recent]
             self.recent_regions_ = recent.regions
-            self.plain_rules_ = [TrendLine(recent, observed), RecentMeans(recent, observed, RECENT_YEARS)]
+            self.plain_rules_ = [TrendLine(recent, observed), RecentMeans(recent, observed, AVERAGE_YEARS)]
         return self
 
     def effects(self, rows: FeatureRows) -> np.ndarray:

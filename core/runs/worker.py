@@ -11,8 +11,9 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib import import_module
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, cast
@@ -29,6 +30,7 @@ Task = Callable[[Progress], Any]
 REPORT_EVERY_SECONDS = 0.1
 IMPORT_ROOT = Path(str(sys.modules["tiller"].__file__)).parents[1]
 """Where `import tiller` found the package. With `streamlit run` in a checkout, a new process would not look there."""
+PROGRAM = f"from {__package__}.garbage import collect_less; collect_less(); from {__name__} import serve; serve()"
 
 
 class Mishap(DataError):
@@ -38,10 +40,11 @@ class Mishap(DataError):
 class Worker:
     """The starting process's handle on a worker."""
 
-    def __init__(self, scheduler: str | None = None) -> None:
+    def __init__(self, scheduler: str | None = None, modules: Sequence[str] = ()) -> None:
+        """It imports the `modules` while it waits for its first task."""
         paths = [str(IMPORT_ROOT), *filter(None, [os.environ.get("PYTHONPATH")])]
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", scheduler or ""],
+            [sys.executable, "-P", "-c", PROGRAM, scheduler or "", *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
@@ -91,6 +94,20 @@ class Worker:
                 self._children = found + [old for old in self._children if old not in found and old.is_running()]
 
 
+_started_early: list[Worker] = []
+
+
+def start_early(scheduler: str | None, modules: Sequence[str]) -> None:
+    """Start the first worker before any job is asked for, so that it loads its libraries while the server does."""
+    _started_early.append(Worker(scheduler, modules))
+
+
+def new_worker(scheduler: str | None) -> Worker:
+    """The one that was started early, or else a fresh one."""
+    worker = _started_early.pop() if _started_early else None
+    return worker if worker is not None and worker.alive else Worker(scheduler)
+
+
 def _kill(processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -136,6 +153,8 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     reporter = _Reporter(replies)
     with suppress(KeyboardInterrupt):
+        for module in sys.argv[2:]:
+            import_module(module)
         while True:
             reporter.send(*_outcome(inbox.get(), reporter, scheduler=sys.argv[1]))
 
