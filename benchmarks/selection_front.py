@@ -23,10 +23,8 @@ def measure() -> Iterator[Figure]:
         screened = screen_features(build_features(load_dataset(SHARED / "data" / name)), SelectionSettings())
         score = cache(screened.scorer)
         for seed in SEEDS:
-            quick, published = (
-                pareto_search(score, screened.pool, screened.kept, search, seed)
-                for search in (Search(), PUBLISHED_SEARCH)
-            )
+            quick = pareto_search(screened.scorer, screened.pool, screened.kept, Search(), seed)
+            published = pareto_search(score, screened.pool, screened.kept, PUBLISHED_SEARCH, seed)
             share = hypervolume(best_by_size(quick)) / hypervolume(best_by_size(published))
             what = f"{name.title()}, seed {seed}: hypervolume from {len(quick):,} subsets against {len(published):,}"
             yield Figure(what, 100 * share, "%", at_least=99)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..data.compact import plain
 from ..data.dataset import KEYS, YIELD, Dataset
 from ..features.catalogue import LEARNT
 from ..hindcast.panel import Panel
@@ -23,7 +24,7 @@ def grain_days(dataset: Dataset, daily: pd.DataFrame, seasons: Panel) -> pd.Data
     days = daily[[*KEYS, "date", *outputs]].rename(columns={name: f"crop_{name}" for name in outputs})
     days["day_number"] = (days["date"] - pd.to_datetime(days["year"].astype(str), format="%Y")).dt.days
     if dataset.weather is not None:
-        days = days.merge(dataset.weather[["region", "date", "tmin_c", "tmax_c", "rain_mm"]], how="left")
+        days = days.merge(plain(dataset.weather[["region", "date", "tmin_c", "tmax_c", "rain_mm"]]), how="left")
         days["warmth"] = ((days["tmin_c"] + days["tmax_c"]) / 2).clip(lower=0)
         days[["day_rain_so_far_mm", "day_degree_days"]] = days.groupby(KEYS)[["rain_mm", "warmth"]].cumsum()
         days = days.rename(columns={name: f"day_{name}" for name in ("tmin_c", "tmax_c", "rain_mm")})

@@ -27,7 +27,8 @@ class Search(Options):
     crossover: float = Field(default=0.95, ge=0, le=1)
     mutation: float = Field(default=0.4, ge=0, le=1)
     thrifty: bool = True
-    """Start from forward selection, propose only untried subsets, and stop when the front stops moving."""
+    """Start from forward selection, propose only untried subsets, score them roughly first, and stop when the front
+    stops moving."""
 
     @model_validator(mode="after")
     def _sizes_in_order(self) -> Self:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, compress
 from math import comb
 from typing import Any
@@ -17,10 +18,13 @@ from pymoo.util.reference_direction import UniformReferenceDirectionFactory
 from ..runs.analysis import Progress, quiet
 from ..runs.parallel import parallel_map
 from .front import Search, Subset, best_by_size, hypervolume
+from .scorer import Scorer
 
 # The front has stopped moving when its area has grown by less than this share over so many generations.
 STILL_SHARE = 0.001
-STILL_GENERATIONS = 8
+STILL_GENERATIONS = 5
+FINALISTS = 3
+"""Of each size, after a search on rough scores."""
 TRIES_FOR_NEW = 20
 
 
@@ -99,16 +103,31 @@ def pareto_search(
 ) -> dict[Subset, float]:
     """The score of every subset tried. Each holds the `kept` features and at least one of the `pool`.
 
+    A thrifty search with a `Scorer` goes by its rough scores, and then gives the best few of each size their true one.
     `progress` is shown the best subset of each size as the search goes.
     """
-    problem = Subsets(score, pool, kept, settings)
+    rough = partial(score, rough=True) if settings.thrifty and isinstance(score, Scorer) else None
+    problem = Subsets(rough or score, pool, kept, settings)
     small = problem.size <= 4 * settings.population
     # pymoo switches off every warning of the process as it runs.
     with warnings.catch_warnings():
         for fraction in _every_subset(problem) if small else _evolve(problem, settings, seed):
             if scores := problem.allowed():
                 progress(fraction, f"Searching: {len(scores):,} subsets tried", best_by_size(scores))
-    return problem.allowed()
+    return _with_finalists_scored(problem.allowed(), score) if rough else problem.allowed()
+
+
+def _with_finalists_scored(rough: dict[Subset, float], score: Callable[[Subset], float]) -> dict[Subset, float]:
+    """The other subsets keep their rough scores, held under those of their size's finalists."""
+    by_size: dict[int, list[Subset]] = {}
+    for subset in sorted(rough, key=rough.__getitem__, reverse=True):
+        by_size.setdefault(len(subset), []).append(subset)
+    finalists = [subset for ranked in by_size.values() for subset in ranked[:FINALISTS]]
+    scores = dict(zip(finalists, parallel_map(score, finalists), strict=True))
+    for ranked in by_size.values():
+        ceiling = np.nextafter(min(scores[subset] for subset in ranked[:FINALISTS]), -np.inf)
+        scores |= {subset: min(rough[subset], float(ceiling)) for subset in ranked[FINALISTS:]}
+    return scores
 
 
 def _every_subset(problem: Subsets) -> Iterator[float]:

@@ -172,3 +172,14 @@ def test_the_command_writes_the_front(panel, tiller, tmp_path):
     assert front["features"].str.split(";").str.len().equals(front["n_features"])
     refused = tiller("select", tmp_path / "yields.csv", "--out", tmp_path / "out", "--exclude", "wett")
     assert refused.code == 2 and "Did you mean 'wet'" in refused.err
+
+
+def test_the_front_has_true_scores_although_the_search_goes_by_rough_ones(panel):
+    rows = panel().yields
+    random = np.random.default_rng(0)
+    values = rows[["wet", "hot"]].assign(**{f"noise_{number}": random.normal(size=len(rows)) for number in range(3)})
+    folds = year_folds(rows["year"], 3)
+    scorer = Scorer([plain_fold(values, rows["yield_t_ha"].to_numpy(), split) for split in folds])
+    front = best_by_size(pareto_search(scorer, list(values), [], Search(fewest=1, most=2), 0))
+    truth = best_by_size({subset: scorer(subset) for size in (1, 2) for subset in combinations(values, size)})
+    pd.testing.assert_frame_equal(front, truth)
