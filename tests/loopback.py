@@ -114,7 +114,7 @@ class Boundaries(BaseHTTPRequestHandler):
         pass
 
 
-def nuts_documents(names, west, south, edition=2024):
+def nuts_documents(names, west, south, edition=2024, side=0.2):
     """GISCO's three files of one edition, for made-up shapes of the regions that `names` has by code."""
     documents = {}
     for level in (1, 2, 3):
@@ -123,7 +123,7 @@ def nuts_documents(names, west, south, edition=2024):
             {"NUTS_ID": code, "LEVL_CODE": level, "CNTR_CODE": code[:2], "NAME_LATN": name, "NUTS_NAME": name}
             for code, name in own.items()
         ]
-        documents[f"/geojson/NUTS_RG_10M_{edition}_4326_LEVL_{level}.geojson"] = squares(properties, west, south)
+        documents[f"/geojson/NUTS_RG_10M_{edition}_4326_LEVL_{level}.geojson"] = squares(properties, west, south, side)
     return documents
 
 

@@ -154,8 +154,8 @@ def _likely_country(fingerprint: str, _dataset: Dataset) -> str:
 
 def _offer_services(dataset: Dataset) -> None:
     st.caption(
-        "Tiller ships with countries, their provinces and US counties. Others can be fetched, or you can add a file"
-        " of boundaries above. The service learns the country at most, and nothing of your data."
+        "Tiller ships with every country's provinces, and a level more for the US. Others can be fetched, or you can"
+        " add a file of boundaries above. The service learns the country at most, and nothing of your data."
     )
     names = {place.id: place.name for place in sorted(shipped().layers[COUNTRIES], key=lambda place: place.name)}
     guess = _likely_country(dataset.fingerprint, dataset)
