@@ -26,7 +26,7 @@ def _draw(sitting: Sitting, number: int) -> None:
             f"“{sitting.dataset.name}” is your own data. Whoever has the link will see this lesson's charts and "
             "answers on it, until you close the link. They will not see your other work."
         )
-        st.button("Share it with the class", type="primary", on_click=invite, args=shared)
+        st.button("Share it with the class", type="primary", on_click=_share, args=[sitting])
         return
     query = urlencode({CODE: invite(*shared).code, STEP: number})
     here = st.context.url or ""
@@ -42,6 +42,10 @@ def _draw(sitting: Sitting, number: int) -> None:
         st.image(qr_code(link), width=QR_WIDTH_PX, output_format="PNG")
         st.code(link, language=None, wrap_lines=True)
         st.caption("Try it on one phone first. It must be on a network that reaches this server, past any firewall.")
+
+
+def _share(sitting: Sitting) -> None:
+    invite(visitor.workspace(), sitting.lesson_key, sitting.dataset_key)
 
 
 def _say_it_is_local(link: str) -> None:
