@@ -5,69 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from ..geo import distance_km
 from ..text import counted, date_in_words, listed, some, year_span
 from .areas import without_derived_areas
-from .contents import KEYS, PARENT, PLACE, YIELD
+from .compact import ByRegion
+from .contents import KEYS, PARENT, PLACE
 from .dataset import Dataset
+from .table_change import TableChange, table_change
 from .variables import describe
 
 CORRECTIONS = ["table", "region", "when", "column", "old", "new"]
-MOST_CORRECTIONS_LISTED = 10_000
 DAYS = ["region", "date"]
 DETAILS = {"name": "The name", "crop": "The crop", "region_word": "The word for a region", "unit": "Your unit"}
 FAR_KM = 50  # about one cell of a weather service's grid
-
-
-@dataclass(frozen=True, eq=False)
-class TableChange:
-    """How a table has changed. Rows are told apart by their keys."""
-
-    added: pd.DataFrame
-    removed: pd.DataFrame
-    new_columns: list[str]
-    filled: dict[str, int]
-    """For each old column, how many of its blanks have a value now."""
-    corrected: pd.DataFrame
-    """The keys, `column`, `old` and `new` of each value that is another now."""
-
-
-def table_change(old: pd.DataFrame | None, new: pd.DataFrame | None, keys: list[str]) -> TableChange:
-    nothing = pd.DataFrame(columns=keys)
-    corrected = [pd.DataFrame(columns=[*keys, "column", "old", "new"])]
-    if old is None or new is None:
-        return TableChange(nothing if new is None else new, nothing if old is None else old, [], {}, corrected[0])
-    if old.equals(new):
-        return TableChange(nothing, nothing, [], {}, corrected[0])
-    positions = pd.MultiIndex.from_frame(old[keys]).get_indexer(pd.MultiIndex.from_frame(new[keys]))
-    is_kept = positions >= 0
-    was, now = old.iloc[positions[is_kept]].reset_index(drop=True), new[is_kept].reset_index(drop=True)
-    columns = [column for column in new.columns.drop(keys) if new[column].notna().any()]
-    shared = [column for column in columns if column in old and old[column].notna().any()]
-    filled = {column: int((was[column].isna() & now[column].notna()).sum()) for column in shared}
-    for column in shared:
-        differs = _differs(was[column], now[column])
-        if differs.any():
-            values = {"old": was[column][differs].astype(object), "new": now[column][differs].astype(object)}
-            corrected.append(now.loc[differs, keys].assign(column=column, **values))
-    is_gone = np.ones(len(old), dtype=bool)
-    is_gone[positions[is_kept]] = False
-    return TableChange(
-        added=new[~is_kept],
-        removed=old[is_gone],
-        new_columns=[column for column in columns if column not in shared],
-        filled={column: count for column, count in filled.items() if count},
-        corrected=pd.concat(corrected[1:] or corrected, ignore_index=True),
-    )
-
-
-def _differs(old: pd.Series, new: pd.Series) -> pd.Series:
-    """Whether a value that was there has changed by more than the rounding of its storage."""
-    if is_numeric_dtype(old) and is_numeric_dtype(new):
-        return old.notna() & ~np.isclose(old.to_numpy(float), new.to_numpy(float), rtol=1e-6, atol=1e-9)
-    return old.notna() & (old.astype(object) != new.astype(object))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +49,7 @@ def changes_between(before: Dataset, after: Dataset) -> Changes:
         if parts := list(_in_words(found, before, after)):
             sentences.append(f"{title}: {'; '.join(parts)}.")
     sentences.extend(_boundaries(before, after))
-    corrections = [_listed(title, found.corrected, after) for title, found in tables.items() if len(found.corrected)]
+    corrections = [_listed(title, found.values, after) for title, found in tables.items() if found.replaced]
     return Changes(
         sentences=tuple(sentences),
         cautions=tuple(_cautions(before, after, tables)),
@@ -129,10 +80,9 @@ def _in_words(found: TableChange, before: Dataset, after: Dataset) -> Iterator[s
     if found.new_columns:
         yield f"added {some(map(_label, found.new_columns))}"
     if found.filled:
-        yield f"filled {counted(sum(found.filled.values()), 'blank')} of {some(map(_label, found.filled))}"
-    if len(found.corrected):
-        columns = some(map(_label, found.corrected["column"].unique()))
-        yield f"corrected {counted(len(found.corrected), 'value')} of {columns}"
+        yield f"filled {counted(found.filled.total(), 'blank')} of {some(map(_label, found.filled))}"
+    if found.replaced:
+        yield f"corrected {counted(found.replaced.total(), 'value')} of {some(map(_label, found.replaced))}"
     if len(found.removed):
         yield f"removed {_extent(found.removed, before)}"
 
@@ -162,9 +112,8 @@ def _boundaries(before: Dataset, after: Dataset) -> Iterator[str]:
         yield f"Boundaries: {'; '.join(parts)}."
 
 
-def _listed(title: str, corrected: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
-    rows = corrected.head(MOST_CORRECTIONS_LISTED)
-    when = next((rows[column].astype("str") for column in ("date", "year") if column in rows), "")
+def _listed(title: str, rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    when = next((rows[column].map(_written) for column in ("date", "year") if column in rows), "")
     shown = {side: rows[side].map(_written) for side in ("old", "new")}
     return rows.assign(table=title, region=rows["region"].map(dataset.names), when=when, **shown)[CORRECTIONS]
 
@@ -180,7 +129,7 @@ def _cautions(before: Dataset, after: Dataset, tables: dict[str, TableChange]) -
     if weather is not None and len(added := tables["Regions"].added):
         lacking = added[~added["region"].isin(weather["region"].unique())]
         if len(lacking):
-            yield f"There is no weather yet for {some(lacking['name'])}."
+            yield f"There is no weather yet for {some(after.names[lacking['region']])}."
     if before.weather is not None and (gap := _gap_before(before.weather, tables["Weather"].added)):
         yield gap
     if before.any_weather is not None and len(moved := _moved_far(before, after)):
@@ -192,14 +141,19 @@ def _cautions(before: Dataset, after: Dataset, tables: dict[str, TableChange]) -
 def _gap_before(stored: pd.DataFrame, added: pd.DataFrame) -> str:
     if added.empty:
         return ""
-    ends = stored.groupby("region", observed=True)["date"].max()
-    later = added[added["date"] > added["region"].astype("str").map(ends.to_dict()).astype(added["date"].dtype)]
+    ends = _last_days(stored)
+    later = added[added["date"] > ends.reindex(added["region"]).to_numpy()]
     starts = later.groupby("region", observed=True)["date"].min()
     missing_days = pd.Series({region: (start - ends[region]).days - 1 for region, start in starts.items()}, dtype=int)
     if not missing_days.any():
         return ""
     region = missing_days.idxmax()
     return f"The weather has a gap of {counted(missing_days[region], 'day')} after {date_in_words(ends[region])}."
+
+
+def _last_days(weather: pd.DataFrame) -> pd.Series:
+    by_region = ByRegion(weather)
+    return weather["date"].take(by_region.counts().cumsum().to_numpy() - 1).set_axis(by_region.regions)
 
 
 def _moved_far(before: Dataset, after: Dataset) -> list[str]:
@@ -214,10 +168,10 @@ def _stale_runs(old_runs: pd.DataFrame, after: Dataset, tables: dict[str, TableC
         return
     way_out = "Attach new output, or choose the built-in crop model."
     if len(corrected := tables["Weather"].corrected):
-        stale = old_runs[[*KEYS, "date"]].merge(corrected[DAYS].drop_duplicates()).drop_duplicates(KEYS)
+        stale = old_runs[[*KEYS, "date"]].merge(corrected.astype({"region": "str"})).drop_duplicates(KEYS)
         if len(stale):
             yield f"The APSIM output of {counted(len(stale), 'season')} was made with the weather as it was. {way_out}"
-    seasons = tables["Yields"].added.reindex(columns=[*KEYS, YIELD]).dropna()
+    seasons = after.observed[KEYS].merge(tables["Yields"].added.astype({"region": "str", "year": "int64"}))
     is_run = pd.MultiIndex.from_frame(seasons[KEYS]).isin(pd.MultiIndex.from_frame(old_runs[KEYS].drop_duplicates()))
     if count := (~is_run).sum():
         yield f"There is no APSIM output for {counted(count, 'new season')}. {way_out}"

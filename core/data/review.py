@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ..errors import DataError
-from ..text import capitalised
+from ..text import capitalised, counted
 from .dataset import Dataset
 from .gather import in_hemisphere, join_layer
 from .sources import Source
@@ -86,7 +86,7 @@ def _of_table(source: Source) -> Review:
     table = source.table
     if table is None:
         return Review()
-    facts = [f"{len(table):,} rows", f"{len(table.columns)} columns"]
+    facts = [counted(len(table), "row"), counted(len(table.columns), "column")]
     if table.separator and not is_weather_format(source.file):
         facts.append(f"separated by {SEPARATOR_NAMES.get(table.separator, table.separator)}")
     if table.titles or table.footnotes:

@@ -9,6 +9,7 @@ from pandas.testing import assert_frame_equal
 from pytest import approx
 
 from tests.updating.made_up import SHIRES, days, file, harvests, merged, value
+from tiller.core.data import compact
 from tiller.core.data.changes import changes_between
 from tiller.core.data.dataset import Dataset
 from tiller.core.errors import DataError
@@ -167,3 +168,16 @@ def test_apsim_output_that_no_longer_matches_is_named_and_a_new_run_replaces_its
     again = merged(first, runs[:3].assign(yield_kg_ha=7.0))
     assert again.apsim["yield_kg_ha"].tolist() == [7] * 3
     assert value(again.apsim, "lai", date=dates[0]) == 2
+
+
+def test_a_long_record_in_single_precision_is_merged_like_any_other(shires, monkeypatch):
+    new = pd.concat([JANUARY, days("2020-05-02", "2020-05-02", ["Brackwell"]).assign(tmax_c=30.1)])
+    expected = changes_between(shires, merged(shires, new))
+    monkeypatch.setattr(compact, "LONG_ROWS", 1000)
+    monkeypatch.setattr(compact, "ROWS_AT_ONCE", 700)
+    long = replace(shires)
+    after = merged(long, new)
+    assert long.weather["tmax_c"].dtype == after.weather["tmax_c"].dtype == np.float32
+    assert changes_between(long, after).sentences == expected.sentences
+    assert_frame_equal(changes_between(long, after).corrections, expected.corrections)
+    assert value(compact.plain(after.weather), "tmax_c", region="Brackwell", date="2020-05-02") == 30.1

@@ -9,6 +9,7 @@ import pandas as pd
 from ...errors import DataError
 from ...geo import distance_km
 from ...text import counted, listed, some
+from ..compact import ByRegion, plain
 from ..contents import FILLED_DAYS, PLACE, RADIATION, WEATHER
 from ..dataset import Dataset
 from ..gather import filled_in, with_weather
@@ -17,17 +18,17 @@ from ..variables import describe
 from ..weather.checks import LONGEST_FILLED_DAYS, check_weather
 from ..weather.combine import NO_WEATHER_FOR, weather_for_regions
 from ..weather.evidence import blanks_are_dry
-from ..weather.known import KnownWeather
+from ..weather.known import EXTREMES, KnownWeather
 from ..weather.read import weather_from_table
 from ..weather.record import MEAN, Weather
 from ..weather.splice import SHORTEST_OVERLAP_DAYS, spliced
 from .overlay import amended, overlaid
 
 KEYS = ["region", "date"]
-EXTREMES = ["tmin_c", "tmax_c"]
 MARGIN = pd.Timedelta(days=3 * LONGEST_FILLED_DAYS)
 # No week has been this far from a place's normal for the month, outside the polar winter.
 WIDEST_ANOMALY_C, FEWEST_DAYS_TO_JUDGE = 20, 7
+MORE_THAN_ANY_DAY = np.int64(1_000_000)  # days are counted from 1970, either way
 MIXED = "several sources"
 REPLACE = "or have it replace all the dataset's weather (--replace-weather)"
 
@@ -46,7 +47,7 @@ def with_more_weather(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
     known = KnownWeather.of(stored, dataset.weather is not None, dataset.ledger, dataset.regions["lat"].median())
     parts = [weather_from_table(source.readable(), known=known) for source in sources]
     new = weather_for_regions(parts, _open_to_nearest(dataset.regions, stored, parts))
-    new = replace(new, name=some(source.label for source in sources))
+    new = replace(new, table=plain(new.table), name=some(source.label for source in sources))
     if _step(new.table, new.monthly) != _step(stored, dataset.weather is None):
         if not new.monthly and _covers(new.table, stored):
             return with_other_weather(dataset, sources)
@@ -56,7 +57,7 @@ def with_more_weather(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
     _check_climate(new, known)
     new = _as_one_source(new, dataset, stored, notes)
     table, filled_days = _merged(dataset, new, stored, notes)
-    served = set(table["region"].unique())
+    served = set(ByRegion(table).regions)
     if lacking := [name for region, name in dataset.names.items() if region not in served]:
         notes.append(f"{NO_WEATHER_FOR} {len(lacking):,} of {len(dataset.names):,} regions: {some(lacking)}.")
     return amended(
@@ -85,7 +86,8 @@ def _open_to_nearest(regions: pd.DataFrame, stored: pd.DataFrame, parts: Sequenc
     located = regions.dropna(subset=PLACE)
     if places.empty or located.empty:
         return regions
-    record = stored.groupby("region", observed=True)[list(WEATHER)].sum().sum(axis="columns").round(3)
+    sums = pd.concat(rows.groupby("region")[list(WEATHER)].sum() for rows in ByRegion(stored).blocks())
+    record = sums.sum(axis="columns").round(3)
     if len(places) >= record.nunique():
         return regions
     nearest = [
@@ -156,8 +158,9 @@ def _like_stored(new: Weather, stored: pd.DataFrame, notes: list[str]) -> pd.Dat
 
 def _without_lone_radiation(table: pd.DataFrame, stored: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
     """A measured month after years of estimates would look like a change in the weather."""
-    by_region = stored.reindex(columns=["region", RADIATION]).groupby("region", observed=True)[RADIATION]
-    estimated_rows = by_region.size()[by_region.count() == 0]
+    estimated_rows = ByRegion(stored).counts()
+    if RADIATION in stored:
+        estimated_rows = estimated_rows.drop(stored["region"][stored[RADIATION].notna()].unique())
     given_rows = table.groupby("region")[RADIATION].transform("count")
     is_lone = given_rows < table["region"].map(estimated_rows).astype(float) / 2
     if is_lone.any():
@@ -186,7 +189,7 @@ def _as_one_source(new: Weather, dataset: Dataset, stored: pd.DataFrame, notes: 
     """Another service's weather only continues the record, corrected to it, where a year in common allows that."""
     if not new.source or new.source == dataset.weather_source or not set(WEATHER) <= set(new.variables):
         return new
-    own = stored[stored["region"].isin(new.table["region"].unique())].astype({"region": "str"})
+    own = plain(ByRegion(stored).of(new.table["region"].unique()))
     common = own[KEYS].merge(new.table[KEYS]).groupby("region").size().reindex(new.table["region"].unique())
     has_a_year = (common >= (12 if new.monthly else SHORTEST_OVERLAP_DAYS)).all()
     if own.empty or own[list(WEATHER)].isna().all().any():
@@ -213,7 +216,7 @@ def _merged(
         return stored, dataset.filled_days
     is_near = stored["date"].between(rows["date"].min() - MARGIN, rows["date"].max() + MARGIN)
     is_near &= stored["region"].isin(rows["region"].unique())
-    near = stored[is_near].astype({"region": "str"}).reset_index(drop=True)
+    near = plain(stored[is_near]).reset_index(drop=True)
     held = [column for column in WEATHER if stored[column].notna().any()]
     _check_nothing_lacks(new, stored, held)
     filled = _each_day(dataset.filled_days)
@@ -225,12 +228,27 @@ def _merged(
             notes.append(f"{new.name}: rain is hardly ever 0, so the empty cells of its new days are dry days.")
     checked = _checked(merged.reindex(columns=merged.columns.union(held, sort=False)), new, held)
     notes.extend(_gap_notes(new.name, rows, checked, filled))
-    around = overlaid(near, checked.table, KEYS)
-    table = pd.concat([stored[~is_near].astype({"region": "str"}), around]).sort_values(KEYS, ignore_index=True)
+    table = _with_stretch(stored, is_near.to_numpy(), overlaid(near, checked.table, KEYS))
     given = rows.dropna(subset=rows.columns.intersection(held))[KEYS] if set(held) <= set(rows) else rows[KEYS][:0]
     still_filled = filled[~_among(filled, given)]
-    table = table.filter([*KEYS, *WEATHER, RADIATION, "days"])
     return table, _as_spans(pd.concat([still_filled, _each_day(checked.filled_days)]))
+
+
+def _with_stretch(stored: pd.DataFrame, is_replaced: np.ndarray, stretch: pd.DataFrame) -> pd.DataFrame:
+    """The record, in order, with other rows in place of some. It is built by column, as a long one is large."""
+    by_region = ByRegion(stored)
+    regions = by_region.regions.union(stretch["region"].unique())
+    own_numbers = regions.get_indexer(by_region.regions).astype(np.int32).repeat(by_region.counts().to_numpy())
+    numbers = np.concatenate([own_numbers, regions.get_indexer(stretch["region"])], dtype=np.int32)
+    dates = np.concatenate([stored["date"], stretch["date"]])
+    order = np.argsort(numbers * MORE_THAN_ANY_DAY + dates.astype("datetime64[D]").astype(np.int64), kind="stable")
+    order = order[np.concatenate([~is_replaced, np.ones(len(stretch), dtype=bool)])[order]]
+    columns = {"region": pd.Categorical.from_codes(numbers[order], regions), "date": dates[order]}
+    for name in (*WEATHER, RADIATION, "days"):
+        if name in stored or name in stretch:
+            old = stored[name] if name in stored else pd.Series(np.nan, stored.index, stored["rain_mm"].dtype)
+            columns[name] = np.concatenate([old, stretch[name].astype(old.dtype)])[order]
+    return pd.DataFrame(columns, copy=False)
 
 
 def _among(days: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:

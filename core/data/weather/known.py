@@ -5,7 +5,7 @@ from typing import Self
 
 import pandas as pd
 
-from ..contents import WEATHER
+from ..compact import ByRegion
 from ..missing import WEATHER_CODES
 from ..variables import describe
 from .columns import WeatherColumn, converted, in_unit, is_unit
@@ -13,6 +13,7 @@ from .evidence import FAHRENHEIT, KELVIN, TEMPERATURES, TENTHS
 from .record import MEAN
 
 CELSIUS = "°C"
+EXTREMES = ["tmin_c", "tmax_c"]
 # How far the mean of some days may lie beyond the normals of the coldest and the warmest region.
 WIDEST_ANOMALY_C = 10
 LEAST_DAILY_RANGE_C = 2
@@ -30,7 +31,8 @@ class KnownWeather:
 
     @classmethod
     def of(cls, table: pd.DataFrame, is_daily: bool, ledger: pd.DataFrame, lat: float) -> Self:
-        normals = table.groupby(["region", table["date"].dt.month], observed=True)[list(WEATHER[:2])].mean()
+        blocks = ByRegion(table).blocks()
+        normals = pd.concat(rows.groupby(["region", rows["date"].dt.month])[EXTREMES].mean() for rows in blocks)
         normals[MEAN] = normals.mean(axis="columns")
         if is_daily:
             return cls(1, normals, ledger, lat)

@@ -9,6 +9,7 @@ from tiller.core.data.dataset import YIELD
 from tiller.core.data.files import GZIP, MB
 from tiller.core.data.importing import Attempt, ImportRequest, NewDataset, save_new, save_update
 from tiller.core.data.updating import NOTHING_NEW, Updated
+from tiller.core.data.variables import describe
 from tiller.core.text import capitalised, counted
 from tiller.pages.parts.common import datasets, running, show
 from tiller.pages.parts.common.mirror import Widget, mirror
@@ -18,14 +19,7 @@ from . import draft, manage, places, views
 QUICK_BYTES = 2 * MB  # more than this is read in a background job
 PACKED = 10  # about how much a workbook, zip or gzip grows when it is opened
 QUICK_WEATHER_ROWS = 500_000
-CORRECTIONS = {
-    "table": "Table",
-    "region": "{Region}",
-    "when": "When",
-    "column": "Column",
-    "old": "Was",
-    "new": "Becomes",
-}
+CORRECTIONS = {"old": "Was", "new": "Becomes"}
 
 
 def is_quick(request: ImportRequest) -> bool:
@@ -90,7 +84,9 @@ def _update(request: ImportRequest, attempt: Attempt, update: Updated) -> None:
         st.warning(show.plain(caution), icon=":material/warning:")
     if len(update.corrections):
         with st.expander(f"Corrected values ({len(update.corrections):,})", expanded=True):
-            show.table(update.corrections, "corrections", CORRECTIONS, terms=update.dataset.terms, height="auto")
+            titles = update.corrections["column"].map(lambda column: describe(column).title)
+            rows = update.corrections.assign(column=titles)
+            show.table(rows, "corrections", CORRECTIONS, terms=update.dataset.terms, height="auto")
     if not changed:
         return
     if not datasets.current_key().startswith("saved:"):
