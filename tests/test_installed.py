@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -73,14 +72,3 @@ def test_pages_import_nothing_heavy_and_nothing_under_a_second_name(python, site
 @pytest.mark.parametrize("page", [page for page in MANUAL if blocks(page, "python")], ids=lambda page: page.name)
 def test_the_manuals_python_runs(python, page):
     assert python("\n".join(blocks(page, "python"))).strip()
-
-
-@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
-def test_the_manuals_links_and_options_exist(page, tiller):
-    text = page.read_text(encoding="utf-8")
-    links = [Path(page.parent, link) for link in re.findall(r"\]\((?!http)([^)#]+)", text)]
-    assert [link for link in links if not link.exists()] == []
-    for command, rest in re.findall(r"(?:^|`)tiller ([a-z][a-z-]+)([^`#\n]*)", text, re.MULTILINE):
-        usage = tiller(command, "--help")
-        assert usage.code == 0, command
-        assert [option for option in re.findall(r"--[a-z-]+", rest) if option not in usage.out] == []

@@ -63,9 +63,8 @@ def _districts(loess: Dataset) -> Files:
     table = pd.DataFrame({"District": rows["region"].map(loess.names), "Year": rows["year"], "Yield": dt_ha})
     is_last = table["Year"] == table["Year"].max()
     layer = io.BytesIO()
-    shapes = gpd.GeoDataFrame(
-        {"name": loess.names[loess.shapes.index].to_numpy()}, geometry=list(loess.shapes), crs=4326
-    )
+    names = loess.names[loess.shapes.index].to_numpy()
+    shapes = gpd.GeoDataFrame({"name": names}, geometry=list(loess.shapes), crs=4326)
     shapes.to_file(layer, driver="GPKG", layer="districts")
     return {
         "districts.csv": table[~is_last],

@@ -10,7 +10,7 @@ from ..errors import DataError
 from ..evaluation.moran import ALL_YEARS, Moran, moran_finding
 from ..figures import errors, explain, forecast
 from ..figures.score_maps import residual_map
-from ..forecast.scenarios import LEVERS, beyond_training, scenario_finding
+from ..forecast.scenarios import LEVERS, Scenarios, beyond_training, scenario_finding
 from ..scoring.bootstrap import percentile_bounds, resampled_means
 from ..scoring.difference import verdict
 from ..text import counted, number, signed
@@ -115,17 +115,12 @@ def rain(results: LessonResults, change_pct: float = -40) -> Puzzle:
 def _response(results: LessonResults, lever: str, value: float, prompt: str) -> Puzzle:
     """The class sees the curve on the other side of no change, and guesses how it goes on."""
     curve, values = results.response(lever), LEVERS[lever].values
-    case = 1 + values.index(value)
+    case = 1 + values.index(value)  # case 0 is the unchanged harvest
     if getattr(curve.cases[case], lever) != value:
         raise DataError(beyond_training(curve, case))
     before, after = (curve.total(each, curve.weights).mean() for each in (0, case))
-    seen = [0, *(1 + place for place, other in enumerate(values) if other * value <= 0)]
-    members = curve.members[curve.members["case"].isin(seen)]
-    half = replace(
-        curve,
-        cases=tuple(curve.cases[each] for each in seen),
-        members=members.assign(case=members["case"].map(seen.index)),
-    )
+    other_side = [1 + place for place, other in enumerate(values) if other * value <= 0]
+    half = _with_cases(curve, [0, *other_side])
     clue, proof = (forecast.response(shown, lever, curve.weights) for shown in (half, curve))
     reach_pct = max(np.nanmax(np.abs(trace.y)) for trace in proof.data)  # either way, so that it is no hint
     clue.update_layout(xaxis_range=[min(values), max(values)], yaxis_range=[-reach_pct, reach_pct])
@@ -137,3 +132,10 @@ def _response(results: LessonResults, lever: str, value: float, prompt: str) -> 
         answer=scenario_finding(curve, curve.weights, case),
         proof=proof,
     )
+
+
+def _with_cases(curve: Scenarios, kept: list[int]) -> Scenarios:
+    """The result as if only the cases with these numbers had been run."""
+    members = curve.members[curve.members["case"].isin(kept)]
+    renumbered = members.assign(case=members["case"].map(kept.index))
+    return replace(curve, cases=tuple(curve.cases[case] for case in kept), members=renumbered)

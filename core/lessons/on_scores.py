@@ -101,7 +101,6 @@ def front(results: LessonResults) -> Puzzle:
     size = int(errors.index[errors <= (1 + NEARLY_AS_GOOD) * errors.min()].min())
     labels = selection.members.loc[selection.members["n_features"] == size, "label"]
     later = year_span(*selection.later_years)
-    proof = features.pareto_front(selection.sizes, size, selection.members)
     return Puzzle(
         clue=features.pareto_front(selection.sizes.drop(columns="later_r2")),
         prompt=f"The fewest features that come within {NEARLY_AS_GOOD:.0%} of the front's least error in later years:",
@@ -111,6 +110,6 @@ def front(results: LessonResults) -> Puzzle:
             f"In {later}, the error with {counted(size, 'feature')} is {errors[size]:.2f} t/ha, and the front's least "
             f"is {errors.min():.2f}, with {errors.idxmin()}. The subset: {'; '.join(labels)}."
         ),
-        proof=proof,
+        proof=features.pareto_front(selection.sizes, size, selection.members),
         remarks={str(count): f"That point misses by {number(error, unit='t/ha')}." for count, error in errors.items()},
     )

@@ -51,7 +51,7 @@ def draw(sitting: Sitting) -> None:
     turn = _Turn(sitting.scope, f"{sitting.number}-{step.exercise}")
     st.html(STYLE)
     with st.container(key="lesson-screen", gap="xsmall"):
-        with st.container(key="lesson-title", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.title(show.plain(step.title), anchor=False, width="content")
             show.simulated(sitting.dataset.simulated)
         with st.container(key="lesson-question"):
@@ -107,13 +107,12 @@ def _puzzle(sitting: Sitting, step: LessonStep) -> Puzzle | None:
 
 def _exercise(sitting: Sitting, step: LessonStep, puzzle: Puzzle, turn: _Turn) -> None:
     is_revealed = turn.get("revealed")
+    font_px = PROJECTOR_FONT_PX if sitting.is_teacher else PHONE_FONT_PX
     with st.container(key="lesson-figure"):
-        name = f"lesson-{sitting.number}-{'proof' if is_revealed else 'clue'}"
-        _figure(
-            puzzle.proof if is_revealed else puzzle.clue,
-            name,
-            PROJECTOR_FONT_PX if sitting.is_teacher else PHONE_FONT_PX,
-        )
+        if is_revealed:
+            _figure(puzzle.proof, f"lesson-{sitting.number}-proof", font_px)
+        else:
+            _figure(puzzle.clue, f"lesson-{sitting.number}-clue", font_px)
     with st.container(key="lesson-panel", gap="xsmall"):
         st.markdown(f"**{show.plain(puzzle.prompt)}**")
         if is_revealed:
