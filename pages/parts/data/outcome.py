@@ -85,7 +85,7 @@ def _update(request: ImportRequest, attempt: Attempt, update: Updated) -> None:
     if len(update.corrections):
         with st.expander(f"Corrected values ({len(update.corrections):,})", expanded=True):
             titles = update.corrections["column"].map(lambda column: describe(column).title)
-            rows = update.corrections.assign(column=titles)
+            rows = update.corrections.assign(column=titles).rename(columns={"region": "name"})
             show.table(rows, "corrections", CORRECTIONS, terms=update.dataset.terms, height="auto")
     if not changed:
         return
