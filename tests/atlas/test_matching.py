@@ -183,6 +183,13 @@ def test_other_columns_settle_a_namesake():
     assert len(matched(["Ford, KS", "Reno, KS"], region_word="state").sure) == 2
 
 
+def test_a_stray_name_is_not_taken_to_another_state_or_country():
+    kansas = ["Ford", "Finney", "Sumner", "Reno", "Ellis", "Rush", "Ness", "Gove", "Trego", "Rooks"]
+    assert set(matched([*kansas, "Pottawattamie"]).sure) == set(kansas)  # Iowa's spelling
+    italy = ["Piemonte", "Veneto", "Lazio", "Umbria", "Marche", "Molise", "Puglia", "Sicilia", "Toscana", "Calabria"]
+    assert set(matched([*italy, "Nord", "Centre", "Sud"]).sure) == set(italy)  # regions of Cameroon too
+
+
 def test_a_doubt_is_a_question_with_the_right_answer_among_its_options():
     matches = matched(["Loiret", "Marne", "Aube", "Somme", "Aisne", "Cher", "Orne", "Eure et Loire"])
     assert matches.doubtful["Eure et Loire"].options[0].name == "Eure-et-Loir"

@@ -44,7 +44,8 @@ def infer_layers(
     """
     weights = {layer: _weights(candidates) for layer, candidates in found.items()}
     scores = _ranked(weights, region_word)
-    layers = _with_further_countries(list(scores), weights, found)
+    common = {label.region for label in labels if label.is_common}
+    layers = _with_further_countries(list(scores), weights, found, common)
     explained = {region for layer in layers for region in weights[layer]}
     totals = _wider_places(found, layers) - explained
     labels = [label for label in labels if label.region not in totals]
@@ -88,9 +89,12 @@ def _suits(layer: str, region_word: str) -> bool:
 
 
 def _with_further_countries(
-    ranked: list[str], weights: Mapping[str, Weights], found: Mapping[str, Candidates]
+    ranked: list[str], weights: Mapping[str, Weights], found: Mapping[str, Candidates], common: set[str]
 ) -> tuple[str, ...]:
-    """The best layer, and those of other countries that have several more regions, or one with its code or country."""
+    """The best layer, and those of other countries that have several more regions, or one with its code or country.
+
+    The `common` regions, such as "North", do not count: beside a country's provinces they are its own totals.
+    """
     layers = ranked[:1]
     if not layers or layers[0] in (COUNTRIES, US_COUNTIES):
         return tuple(layers)
@@ -98,7 +102,7 @@ def _with_further_countries(
     for layer in ranked[1:]:
         if layer in (COUNTRIES, US_COUNTIES) or _country_of(layer) in map(_country_of, layers):
             continue
-        gain = set(weights[layer]) - explained
+        gain = set(weights[layer]) - explained - common
         if len(gain) >= FEWEST_IN_FURTHER_COUNTRY or any(found[layer][region][0].is_qualified for region in gain):
             layers.append(layer)
             explained |= gain

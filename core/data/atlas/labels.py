@@ -21,6 +21,7 @@ NO_PLACES = """
 """
 NO_PLACE_KEYS = frozenset(map(full_key, NO_PLACES.split("|")))
 GROUP_CODE = re.compile(r"(EU|EA)\d\d(_\d+)?|OWID_\w+")
+LONGEST_NAME = 150
 QUALIFIED = re.compile(r"(.+?)\s*\(([^()]*)\)|(.+)(?:,\s*|\s[-–]\s)(.+)")
 FOOTNOTE_MARK = re.compile(r"\s*(\(\w\)|\[\w\]|\s\d\))$")
 ABBREVIATION = re.compile(r"[A-Z]{2}")
@@ -73,9 +74,16 @@ class Label:
     def is_common(self) -> bool:
         return bool(self.name) and is_common(self.name)
 
+    @property
+    def core(self) -> str:
+        """The key of the name without its qualifiers."""
+        return core_key(self.readings[-1].name) if self.readings else ""
+
     @cached_property
     def readings(self) -> list[Reading]:
         """The name whole; turned round, as in "Rioja, La"; with its qualifiers set apart; and in each language."""
+        if len(self.name) > LONGEST_NAME:
+            return []
         name = FOOTNOTE_MARK.sub("", self.name.removesuffix(f" ({self.region})"))
         if self.parent:
             name = name.removesuffix(f", {self.parent}")

@@ -1,9 +1,9 @@
 """Giving a dataset's regions the polygons, points, names and provinces of their places."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -22,13 +22,16 @@ NOTE_START = "The atlas placed"
 CODE = re.compile(r"[A-Z]{2,3}|[A-Z]{2}[-_.][A-Z]{1,3}|[^a-z]*\d[^a-z ]*")
 
 
-def match_dataset(dataset: Contents, *, layers: Collection[str] = (), gazetteer: Gazetteer | None = None) -> Matches:
-    """The sure and the doubtful places of a dataset's regions. `layers` settles the country and level."""
+def match_dataset(dataset: Contents, **options: Any) -> Matches:
+    """The sure and the doubtful places of a dataset's regions. `options` are those of `match_regions`."""
     headings = dataset.ledger["column"][dataset.ledger["fate"] == used_as("region")]
     heading = " ".join(headings.dropna().head(1))  # the yields come first
-    return match_regions(
-        dataset.regions, heading=heading, region_word=dataset.region_word, layers=layers, gazetteer=gazetteer
-    )
+    return match_regions(dataset.regions, heading=heading, region_word=dataset.region_word, **options)
+
+
+def has_atlas_places(dataset: Contents) -> bool:
+    """Whether any of a dataset's polygons came from the atlas or a service."""
+    return any(note.startswith(NOTE_START) for note in dataset.notes)
 
 
 def without_polygon(dataset: Contents) -> list[str]:
@@ -44,7 +47,7 @@ def with_places(dataset: D, matches: Matches | None = None, answers: Mapping[str
         matches: from `find_places`. By default, those of the shipped atlas.
         answers: by region, the id of its place, or "" for none. An answer also replaces what the region has.
     """
-    matches = matches or match_dataset(dataset)
+    matches = matches or match_dataset(dataset, suggest=False)
     places = dict(matches.sure)
     for region, answer in (answers or {}).items():
         if region not in dataset.names.index:
@@ -54,15 +57,19 @@ def with_places(dataset: D, matches: Matches | None = None, answers: Mapping[str
         places.pop(region, None)
         if answer:
             places[region] = matches.gazetteer.places[answer]
-    return placed(_unplaced(dataset, list(answers or ())), places, matches.gazetteer)
+    return placed(_unplaced(dataset, list(answers or ()), matches.sure), places, matches.gazetteer)
 
 
-def _unplaced(dataset: D, regions: list[str]) -> D:
-    """The dataset with some regions off the map. Weather that was fetched for their old points goes with them."""
-    if dataset.shapes is None or not (drawn := dataset.shapes.index.intersection(regions)).size:
+def _unplaced(dataset: D, regions: list[str], old_places: Mapping[str, Place]) -> D:
+    """The dataset with some regions off the map, and without the provinces and fetched weather of their old places."""
+    if dataset.shapes is None or not dataset.shapes.index.isin(regions).any():
         return dataset
+    drawn = dataset.shapes.index.intersection(regions)
     table = dataset.regions.copy()
-    table.loc[table["region"].isin(drawn), table.columns.intersection([*PLACE, PARENT])] = None
+    table.loc[table["region"].isin(drawn), PLACE] = None
+    if PARENT in table:
+        old_parents = {region: old_places[region].parent for region in drawn if region in old_places}
+        table[PARENT] = table[PARENT].mask(table[PARENT] == table["region"].map(old_parents))
     shapes, weather = dataset.shapes.drop(drawn), dataset.weather
     if weather is not None and dataset.weather_source == POWER:
         weather = weather[~weather["region"].isin(drawn)]

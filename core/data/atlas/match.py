@@ -3,7 +3,7 @@
 import difflib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -60,6 +60,7 @@ def match_regions(
     region_word: str = "",
     layers: Collection[str] = (),
     gazetteer: Gazetteer | None = None,
+    suggest: bool = True,
 ) -> Matches:
     """The places of `regions`, a table with `region` and perhaps `name`, `parent`, `lat` and `lon`.
 
@@ -67,6 +68,7 @@ def match_regions(
         heading: what the user's file called the column of regions, which may name a system of codes.
         region_word: what one region is called. It tells Georgia the state from Georgia the country.
         layers: the layers that the user says the regions belong to. By default they are inferred.
+        suggest: whether to look for near spellings too, which is slow and only ever gives questions.
     """
     gazetteer = gazetteer or shipped()
     labels = [label for label in labels_of(regions) if not label.is_no_place]
@@ -81,8 +83,9 @@ def match_regions(
         why = "Too little of the table shows which country or level it is about."
         doubtful |= {region: Question((place,), why) for region, place in sure.items()}
         sure = {}
-    unknown = [label for label in labels if label.region not in joined]
-    doubtful |= _suggestions(unknown, gazetteer, layers, taken=set(sure.values()))
+    if suggest:
+        unknown = [label for label in labels if label.region not in joined]
+        doubtful |= _suggestions(unknown, gazetteer, layers, taken=set(sure.values()))
     return Matches(gazetteer, tuple(layers), sure, doubtful, rivals)
 
 
@@ -131,7 +134,7 @@ def _with_codes(labels: Sequence[Label], named: Candidates, coding: Coding) -> C
 
 
 def _is_like(label: Label, place: Place) -> bool:
-    return bool(_most_alike(label.readings[-1].keys[2], [core_key(place.name)]))
+    return bool(_most_alike(label.core, [core_key(place.name)]))
 
 
 def _most_alike(key: str, others: Collection[str]) -> list[str]:
@@ -180,8 +183,16 @@ def _in_common_parent(candidates: Candidates) -> Candidates:
         return candidates
     narrowed = {}
     for region, options in candidates.items():
-        narrowed[region] = [one for one in options if one.place.parent == common[0]] or options
+        inside = [one for one in options if one.place.parent == common[0]]
+        narrowed[region] = inside or [_as_stray(one, common[0]) for one in options]
     return narrowed
+
+
+def _as_stray(candidate: Candidate, state: str) -> Candidate:
+    """A lone county of another state is more often a misspelling of one at home."""
+    if not state or candidate.is_qualified or candidate.place.kind == "province":
+        return candidate
+    return replace(candidate, doubt=candidate.doubt or f"Nearly all the others are in {state}.")
 
 
 def _of_kind(kind: Kind, options: list[Candidate]) -> list[Candidate]:
@@ -202,8 +213,8 @@ def _among_namesakes(options: list[Candidate], claimed: set[Place]) -> list[Cand
         is_small = city.place.area_km2 < SMALL_CITY_SHARE * country_side.place.area_km2
         return [country_side] if is_small and city.place.within == country_side.place.within else options
     exact = [candidate for candidate in options if candidate.is_exact]
-    is_one_country = len({candidate.place.within for candidate in options}) == 1
-    return exact if exact and is_one_country else options
+    is_one_area = len({candidate.place.within for candidate in options}) == 1
+    return exact if exact and is_one_area else options
 
 
 def _contested(chosen: Mapping[str, Candidate]) -> list[str]:
@@ -231,8 +242,8 @@ def _suggestions(
         if gazetteer.places[place] not in taken:
             free[key].append(gazetteer.places[place])
     questions = {}
-    for label in [label for label in labels if label.readings][:MOST_SUGGESTIONS]:
-        keys = _most_alike(label.readings[-1].keys[2], free)
+    for label in [label for label in labels if label.core][:MOST_SUGGESTIONS]:
+        keys = _most_alike(label.core, free)
         places = dict.fromkeys(place for key in keys for place in free[key] if is_near(label, place))
         if places:
             questions[label.region] = Question(tuple(places), "The atlas has only a similar name.")

@@ -8,7 +8,7 @@ import streamlit as st
 from tiller.core.data.atlas.country import likely_country
 from tiller.core.data.atlas.gazetteer import COUNTRIES, shipped
 from tiller.core.data.atlas.gisco import nuts_codes
-from tiller.core.data.atlas.locate import without_polygon
+from tiller.core.data.atlas.locate import has_atlas_places, without_polygon
 from tiller.core.data.atlas.match import Matches
 from tiller.core.data.atlas.services import SERVICES, likely_service
 from tiller.core.data.completing import Placing, save_places
@@ -70,13 +70,13 @@ def preview(dataset: Dataset) -> None:
     """For a dataset that is not saved yet: where its regions are, or what can be done once it is."""
     later = " You can place them in the next step." if without_polygon(dataset) else ""
     show.sentence(summary(dataset) + later)
-    if dataset.has_places:
+    if has_atlas_places(dataset):
         draw_map(dataset, _matches(dataset.fingerprint, ("", "", ""), dataset))
 
 
 def draw_map(dataset: Dataset, matches: Matches) -> None:
     declined = _declined(dataset)
-    if dataset.has_places or proposals(dataset, matches, declined):
+    if has_atlas_places(dataset) or proposals(dataset, matches, declined):
         maps.draw(lambda tiles: match_map(dataset, matches, declined, tiles=tiles), "places", height=360)
 
 
