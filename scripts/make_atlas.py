@@ -255,10 +255,10 @@ def add_current_codes(drafts: list[Draft], rows: pd.DataFrame, iso_names: dict[s
     keys = {code: (code[:2], core_key(name)) for code, name in iso_names.items()}
     uses = Counter(keys.values())
     old_codes = set(rows["iso_3166_2"].str.strip())
-    for code, key in keys.items():
-        if code in old_codes or uses[key] > 1 or len(holders[key]) != 1:
+    for code, named in keys.items():
+        if code in old_codes or uses[named] > 1 or len(holders[named]) != 1:
             continue
-        (draft,) = holders[key]
+        (draft,) = holders[named]
         if draft.country not in REGION_COLUMNS and not any(own in iso_names for _, own in draft.codes):
             draft.codes.append(("ISO 3166-2", code))
 

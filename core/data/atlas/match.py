@@ -145,7 +145,7 @@ def _most_alike(key: str, others: Collection[str]) -> list[str]:
 
 
 def _in_layers(found: Mapping[str, Candidates], layers: Collection[str]) -> Candidates:
-    joined = defaultdict(list)
+    joined: Candidates = defaultdict(list)
     for layer in layers:
         for region, candidates in found.get(layer, {}).items():
             joined[region] += candidates
