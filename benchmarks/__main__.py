@@ -6,7 +6,7 @@ import sys
 
 SPEED = (
     "pages", "classroom", "interfaces", "evaluation", "selection", "forecast_speed", "crop_speed", "calibration",
-    "crowd", "field", "transfer_speed", "reading", "atlas",
+    "crowd", "field", "transfer_speed", "reading", "report", "atlas",
 )  # fmt: skip
 
 

@@ -45,7 +45,6 @@ def report(
     from ..report.settings import ReportSettings, read_settings
     from ..report.writing import to_replay, write_report
     from ..runs.parallel import cluster
-    from ..runs.reuse import run_or_reuse
     from . import regional, shared
 
     earlier, named = to_replay(dataset, out), model_names(models)
@@ -60,7 +59,7 @@ def report(
         chosen = chosen.changed(pareto=None)
     data = regional.load(dataset) if earlier is None else earlier.dataset()
     with cluster(scheduler), shared.progress_bar() as progress:
-        written = write_report(data, chosen, out, earlier, run_or_reuse, progress)
+        written = write_report(data, chosen, out, earlier, shared.listed_run, progress)
     for line in written.lines():
         shared.say(line)
     if written.replay is not None and not written.replay.matches:

@@ -14,7 +14,7 @@ from ..runs.export import to_csv
 from ..runs.folders import write_together
 from ..runs.parallel import cluster
 from ..runs.recent import RunRequest
-from ..runs.saved import DamagedRun
+from ..runs.reuse import saved_or_computed
 from ..runs.workspace import Workspace
 
 CONTROL_CHARACTERS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160)], " ")
@@ -48,17 +48,15 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def run(analysis: Analysis[R], data: Any, settings: Settings, scheduler: str | None = None) -> R:
+    """As `listed_run`, under a progress bar and on the cluster, if there is one."""
+    with cluster(scheduler), progress_bar() as progress:
+        return listed_run(analysis, data, settings, progress)
+
+
+def listed_run(analysis: Analysis[R], data: Any, settings: Settings, progress: Progress) -> R:
     """The saved result of the same work, or else a new one, which the dashboard's Runs page then lists."""
     request = RunRequest(analysis, data, settings)
-    with cluster(scheduler):
-        try:
-            result = request.saved()
-        except DamagedRun:
-            note("The saved result of this work was damaged, so it is being computed again.")
-            result = None
-        if result is None:
-            with progress_bar() as progress:
-                result = request.compute(progress, on_unsaved=note)
+    result = saved_or_computed(request, progress, warn=note)
     if request.is_listed:
         with suppress(OSError):  # a full disk should not hide a finished result
             Workspace().note_run(request.key)

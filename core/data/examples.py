@@ -69,6 +69,7 @@ def example_folder(name: str, progress: Progress = quiet) -> Path:
 
 
 def load_example(name: str) -> Dataset:
+    """An example dataset: "loess", which ships with Tiller, or one that `tiller examples NAME` has downloaded."""
     if name in EXAMPLES and EXAMPLES[name].kind == "field":
         raise DataError(f"{EXAMPLES[name].title} is one field, not regions. Open it on the Field soil page.")
     return _load_once(name, example_folder(name))

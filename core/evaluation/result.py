@@ -23,18 +23,26 @@ def rows_of(table: pd.DataFrame, key: Key) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation(Result):
+    """How each model did on harvests that it never saw. Yields and errors are in t/ha."""
+
     predictions: pd.DataFrame
     """Held-out rows: `region, year, family, model, observed, predicted, lower, upper`, the best `baseline`'s and the
     `trend`'s prediction, whether the region was `seen` in training, and the `split`."""
     metrics: pd.DataFrame
     """One row a model, lowest RMSE first. `_lower` and `_upper` bound a score at 90%, by resampling years."""
     years: pd.DataFrame
+    """Each model's scores in each test year."""
     regions: pd.DataFrame
+    """Each model's scores in each region, over its `n` test years. A score that is not defined there is NaN."""
     weights: pd.DataFrame
+    """Each ensemble's `weight` for each `member`, in each split."""
     splits: pd.DataFrame
+    """The `role` of each year or region in each split."""
     features: pd.DataFrame
+    """`region`, `year`, `yield_t_ha` and the features in use, which `catalogue` describes."""
     catalogue: pd.DataFrame
     failures: pd.DataFrame
+    """The models that could not be fitted, each with its `reason`."""
     selected: pd.DataFrame
     tuned: pd.DataFrame
     importance: pd.DataFrame

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import Any
 
 import jinja2
 
@@ -85,10 +86,10 @@ def _models(settings: HindcastSettings, names: list[str]) -> Iterator[ModelEntry
             yield ModelEntry(model.label, model.summary.removeprefix("Recommended. "), "")
 
 
-def _parameters(estimator: object, fixed: dict[str, float]) -> str:
+def _parameters(estimator: Any, fixed: dict[str, float]) -> str:
     """Those that differ from the library's defaults."""
-    defaults = type(estimator)().get_params()  # type: ignore[attr-defined]
-    values = estimator.get_params() | fixed  # type: ignore[attr-defined]
+    defaults = type(estimator)().get_params()
+    values = estimator.get_params() | fixed
     changed = [name for name, value in values.items() if repr(value) != repr(defaults.get(name))]
     return _pairs((name, values[name]) for name in changed if name not in PLUMBING)
 

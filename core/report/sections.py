@@ -84,7 +84,7 @@ def _data(study: Study) -> Section:
 def _pareto_front(study: Study) -> Section:
     title, selection = "Pareto front of the features", study.selection
     if selection is None:
-        return Section(title, [f"There is no Pareto front. {study.omitted['selection']}"])
+        return Section(title, [study.why_no("selection")])
     labels = selection.members.groupby("n_features")["label"].agg("; ".join)
     front = selection.front.assign(labels=selection.front["n_features"].map(labels))
     headings = {
@@ -188,7 +188,7 @@ def _regions(study: Study) -> Section:
 def _moran(study: Study) -> Section:
     title, pattern, dataset = "Moran's I of the residuals", study.moran, study.dataset
     if pattern is None:
-        return Section(title, [f"There is no Moran's I. {study.omitted['moran']}"])
+        return Section(title, [study.why_no("moran")])
     terms, local = dataset.terms, pattern.of(ALL_YEARS)
     paragraphs, exhibits, headings = [moran_finding(pattern)], [], {}
     if dataset.has_places:
@@ -215,7 +215,7 @@ def _moran(study: Study) -> Section:
 def _explanation(study: Study) -> Section:
     title, explanation, dataset = "What moves the predictions", study.explanation, study.dataset
     if explanation is None:
-        return Section(title, [f"There is no explanation. {study.omitted['explanation']}"])
+        return Section(title, [study.why_no("explanation")])
     exhibits = [
         Exhibit("importance", explain_figures.importance_bars(explanation), "The features' mean absolute SHAP value."),
         Exhibit("group-importance", explain_figures.group_importance(explanation), "The same for groups of features."),

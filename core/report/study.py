@@ -19,6 +19,8 @@ from ..runs.analysis import Analysis, Progress, R, Settings, between
 from ..selection.result import Selection
 from .settings import ReportSettings
 
+PARTS = {"selection": "Pareto front", "moran": "Moran's I", "explanation": "explanation"}
+
 Run = Callable[[Analysis[Any], Any, Settings, Progress], Any]
 """A way to get the result of an analysis, given its data and settings."""
 
@@ -40,6 +42,10 @@ class Study:
     explanation: Explanation | None
     omitted: dict[str, str]
     """The reason, by the name of the field that is None."""
+
+    def why_no(self, name: str) -> str:
+        """A sentence on one of the `omitted` results."""
+        return f"There is no {PARTS[name]}. {self.omitted[name]}"
 
     @property
     def model(self) -> Key:

@@ -43,7 +43,7 @@ class WrittenReport:
     def lines(self) -> list[str]:
         """All that its author should be told."""
         simulated = [f"Simulated: {self.study.dataset.simulated}"] if self.study.dataset.simulated else []
-        omitted = [f"The report has no {name}. {reason}" for name, reason in self.study.omitted.items()]
+        omitted = [self.study.why_no(name) for name in self.study.omitted]
         replay = [] if self.replay is None else [self.replay.finding()]
         opening = [*simulated, finding(self.study.evaluation), *omitted, *self.notes]
         return [*opening, f"Wrote {self.folder / PAGE}, with the methods, figures, tables, data and settings.", *replay]

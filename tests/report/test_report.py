@@ -14,6 +14,7 @@ from tiller.core.data.files import to_zip
 from tiller.core.data.store import save_dataset
 from tiller.core.errors import DataError
 from tiller.core.figures.browser import NO_BROWSER
+from tiller.core.models.registry import choosable, label_of
 from tiller.core.report.methods import methods_markdown
 from tiller.core.report.replay import earlier_report, table_difference
 
@@ -70,10 +71,26 @@ def test_the_methods_are_those_that_ran(written):
     assert "Auto has" not in methods and "Optuna" not in methods and "bootstrap" not in methods
     assert "Győr &lt;script&gt;*wheat*&lt;/script&gt; | [a](b)" in MarkdownIt().render(methods)
 
-    tested = written.study.settings.evaluation.with_keywords({"outliers": "drop", "scaling": "minmax"})
+    crop = {"sowing_shift_days": -5, "nitrogen_factor": 0.8, "calibration": "Mine", "calibration_years": [2003]}
+    changes = {"outliers": "drop", "scaling": "minmax", "selection": "elimination", "exclude": ["lat"], **crop}
+    tested = written.study.settings.evaluation.with_keywords(changes)
     other = replace(written.study, settings=written.study.settings.changed(evaluation=tested), selection=None)
     methods = methods_markdown(other)
-    assert "were dropped" in methods and "from 0 to 1" in methods and "pymoo:" not in methods
+    facts = ["were dropped", "from 0 to 1", "Recursive elimination", "by name: lat", "5 days earlier", "up to 2003"]
+    assert [fact for fact in facts if fact not in methods] == []
+    assert "pymoo:" not in methods
+
+
+def test_the_methods_can_describe_every_model(written):
+    tested = written.study.settings.evaluation.changed(models=choosable())
+    evaluation = written.study.evaluation
+    metrics = evaluation.metrics.head(1).drop(columns="model").merge(pd.DataFrame({"model": choosable()}), how="cross")
+    settings = written.study.settings.changed(evaluation=tested)
+    methods = methods_markdown(
+        replace(written.study, settings=settings, evaluation=replace(evaluation, metrics=metrics))
+    )
+    assert [name for name in choosable() if f"| {label_of(name)} |" not in methods] == []
+    assert "max_depth = 3" in methods and "n_jobs" not in methods
 
 
 def test_the_command_replays_a_zip_elsewhere_with_no_saved_run(tiller, written, tmp_path, monkeypatch):
