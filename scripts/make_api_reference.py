@@ -31,7 +31,7 @@ def reference() -> str:
     classes = [thing for thing in offered if inspect.isclass(thing)]
     settings = _with_groups([kind for kind in classes if issubclass(kind, Options)])
     returned = [get_type_hints(inspect.unwrap(function)).get("return") for function in functions]
-    others = [kind for kind in (*classes, Result, *returned) if kind not in settings and _is_our_class(kind)]
+    others: list[Any] = [kind for kind in (*classes, Result, *returned) if kind not in settings and _is_our_class(kind)]
     parts = [OPENING, "## Functions", *map(_function, functions)]
     parts += ["## Data and results", *map(_class, dict.fromkeys(others))]
     parts += ["## Settings", *map(_class, settings)]
@@ -70,7 +70,8 @@ def _signature(node: ast.FunctionDef, prefix: str) -> str:
 
 
 def _class(kind: type) -> str:
-    node, rows = _source(kind), {}
+    node = _source(kind)
+    rows: dict[str, tuple[str, ...]] = {}
     for parent in filter(_is_our_class, reversed(kind.__mro__)):
         rows |= dict(_fields(_source(parent)))
     table = ""
@@ -87,8 +88,9 @@ def _fields(node: ast.ClassDef) -> Iterator[tuple[str, tuple[str, str, str, str]
     for statement, following in zip_longest(node.body, node.body[1:]):
         if not isinstance(statement, ast.AnnAssign) or (name := ast.unparse(statement.target)).startswith("_"):
             continue
-        has_docstring = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
-        words = " ".join(following.value.value.split()) if has_docstring else ""
+        words = ""
+        if isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant):
+            words = " ".join(str(following.value.value).split())
         yield name, (f"`{name}`", f"`{ast.unparse(statement.annotation)}`", _default(statement.value), words)
 
 

@@ -25,7 +25,8 @@ def test_the_export_has_the_users_choices_and_figures_keep_their_ink(dashboard, 
     assert OBSERVED in [trace.line.color for trace in figures["county-history"]().data]
 
     tiller.click("Export this study")
-    assert tiller.errors() == [] and "none was found" in tiller.text()
+    assert tiller.errors() == []
+    assert "none was found" in tiller.text()
     study = zipfile.ZipFile(io.BytesIO(files["Download the study"]()))
     assert {"report.html", "methods.md", "predictions.csv", "front.csv", "data/yields.csv"} <= set(study.namelist())
     settings = json.loads(study.read("settings.json"))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import folium
 import pandas as pd
 import streamlit as st
 
@@ -22,6 +21,7 @@ from tiller.core.field.settings import MODELS
 from tiller.core.field.survey import YIELD
 from tiller.core.figures import field as figures
 from tiller.core.figures.field_maps import error_map, layer_map, low_yield_map
+from tiller.core.figures.maps import DataMap
 from tiller.pages.parts.common import choices, maps, show
 
 HEADINGS = {
@@ -82,7 +82,7 @@ def _table(result: FieldResult, rows: pd.DataFrame, name: str) -> None:
     show.table(named, f"field-{name}", HEADINGS, column_config=formats)
 
 
-def _draw(result: FieldResult, make: Callable[[bool], folium.Map], name: str) -> None:
+def _draw(result: FieldResult, make: Callable[[bool], DataMap], name: str) -> None:
     maps.draw(make, f"field-{name}", tiles_fit=result.crs is not None)
 
 
