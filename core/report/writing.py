@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from .replay import EarlierReport, Replay, earlier_report
 from .settings import ReportSettings
 from .study import Run, Study, conduct, run_afresh
 
+USUAL_NAMES = (PAGE, METHODS, SETTINGS, "predictions.csv", "regions.csv", "features.csv")
+"""Every report has these, so a folder can be refused for them before the work."""
 OWN_NAME = re.compile(rf"({DATA}|{FIGURES})?[\w-][\w.-]*")
 
 
@@ -104,30 +106,34 @@ def write_report(
     dataset: Dataset, settings: ReportSettings, out: Path, earlier: EarlierReport | None, run: Run, progress: Progress
 ) -> WrittenReport:
     """Conduct a study and write all of its files, or none. A replay reuses no saved result, as it is a check."""
-    replaced = _replaceable(out)
+    _check_free(out, USUAL_NAMES)
     study = conduct(dataset, settings, run if earlier is None else run_afresh, between(progress, 0, 0.75))
     results, notes = result_files(study, between(progress, 0.75, 1))
     files = with_data(results, dataset)
-    changes: Mapping[str, bytes | None] = dict.fromkeys(replaced) | files
-    write_together(out, changes)
+    _check_free(out, files)
+    outdated: dict[str, bytes | None] = dict.fromkeys(_earlier_files(out))
+    write_together(out, outdated | files)
     return WrittenReport(out, study, None if earlier is None else earlier.compared(files), notes)
 
 
-def _replaceable(out: Path) -> list[str]:
-    """The files that an earlier report left in a folder. It refuses a folder with data or text of the user's own."""
+def _earlier_files(out: Path) -> set[str]:
+    """The files in a folder that are still as an earlier report wrote them."""
+    if not (out / RECORD).is_file():
+        return set()
+    record = StudyRecord.read(File.at(out / RECORD))
+    present = [name for name in record.digests if OWN_NAME.fullmatch(name) and (out / name).is_file()]
+    return {RECORD, *(name for name in present if record.has(name, (out / name).read_bytes()))}
+
+
+def _check_free(out: Path, names: Iterable[str]) -> None:
+    """Refuse to write over a file of the user's own, or to mix the report's data with theirs."""
     if out.is_file():
         raise DataError(f"{out} is a file. Give a folder to write the report into.")
-    record = StudyRecord.read(File.at(out / RECORD)) if (out / RECORD).is_file() else None
-
-    def is_ours(name: str) -> bool:
-        return record is not None and record.has(name, (out / name).read_bytes())
-
+    replaceable = _earlier_files(out)
     data = [f"{DATA}{path.name}" for path in (out / DATA).glob("[!.]*")]
-    for name in (METHODS, SETTINGS, *data):
-        if (out / name).is_file() and not is_ours(name):
+    for name in (*names, *data):
+        if (out / name).is_file() and name not in replaceable:
             raise DataError(
                 f"{out / name} is your own, or you have changed it, and a report would take its place. "
                 "Choose another folder."
             )
-    listed = record.digests if record else ()
-    return [name for name in listed if OWN_NAME.fullmatch(name) and (out / name).is_file() and is_ours(name)]

@@ -44,3 +44,8 @@ def test_bad_input_gets_one_message(tiller, folder, options, words):
     done = tiller("evaluate", folder, "--out", folder / "out", *options)
     assert done.code == 2 and words in done.err
     assert not (folder / "out").exists()
+
+
+def test_scores_never_replace_the_datasets_own_regions(tiller, folder):
+    done = tiller("evaluate", folder, "--out", folder)
+    assert done.code == 2 and "lat" in pd.read_csv(folder / "regions.csv")

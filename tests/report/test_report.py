@@ -139,6 +139,8 @@ def test_a_report_writes_over_nothing_of_the_users_own(written, copy, tmp_path):
     save_dataset(dataset, tmp_path / "data")
     with pytest.raises(DataError, match="is your own"):
         api.report(tmp_path / "data", tmp_path)
+    with pytest.raises(DataError, match=r"regions\.csv is your own"):
+        api.report(tmp_path / "data", tmp_path / "data")
 
 
 def test_bare_yields_and_an_own_regressor_replace_an_earlier_report(copy):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tiller.core.figures.printed_charts import Figure
 
 IS_SIMULATED = "page-is-simulated"
-"""The key under which the session holds whether the page's data are simulated."""
+"""The key under which the session holds whether the figures that a page draws next are of simulated data."""
 WIDTHS = {1: f"One column, {COLUMN_WIDTHS_MM[1]} mm", 2: f"Two columns, {COLUMN_WIDTHS_MM[2]} mm"}
 
 

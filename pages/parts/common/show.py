@@ -48,7 +48,6 @@ def words(name: str) -> str:
 
 def heading(title: str, purpose: str, caveat: str = "") -> None:
     """A page's title and purpose, as Markdown. `caveat` is the dataset's, if it is simulated."""
-    st.session_state[figure_files.IS_SIMULATED] = False
     with st.container(horizontal=True, vertical_alignment="center", key="heading"):
         st.title(title, anchor=False, width="content")
         simulated(caveat)
@@ -68,8 +67,8 @@ def finding(*sentences: str) -> None:
 
 def simulated(caveat: str) -> None:
     """The badge that goes with every result on simulated data. Real data has no caveat, and nothing is drawn."""
+    st.session_state[figure_files.IS_SIMULATED] = bool(caveat)
     if caveat:
-        st.session_state[figure_files.IS_SIMULATED] = True
         st.badge("Simulated data", icon=":material/science:", color="orange", help=plain(caveat))
 
 
