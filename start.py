@@ -36,7 +36,7 @@ CAUSES = {
     r"no space left|not enough space|disk quota|os error (28|112)\b": "The disk is full. Tiller needs 3 GB of it.",
     r"certificate|\bssl\b|\btls\b": (
         "The download server's certificate was not accepted, which usually means that a firewall inspects your "
-        "connection. Ask who runs your network for its certificate file, and name that in SSL_CERT_FILE."
+        "connection. Ask who runs your network for its certificate file, and name that in PIP_CERT."
     ),
     r"used by another process|os error 32\b": (
         "Another program has one of Tiller's files open. Close any other Tiller, or wait for your virus scanner."
@@ -125,7 +125,7 @@ class Installer:
         return settings
 
     def fetch(self) -> None:
-        run(*self._pip, "install", "-qq", "--no-user", "--only-binary", ":all:", "--target", SETUP / "uv", UV)
+        run(*self._pip, "install", "--quiet", "--no-user", "--only-binary", ":all:", "--target", SETUP / "uv", UV)
 
     def uv(self, *arguments: str | Path) -> None:
         run(SETUP / "uv" / "bin" / "uv", *arguments, environment=self._environment)
