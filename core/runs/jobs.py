@@ -110,12 +110,7 @@ class JobQueue:
                 elif self._shares.has_had_turn(job) and has_long_place(job, self._running, self._most_running):
                     job.is_long = True
             self._dispatch()
-            waiting = self._next()
-            if waiting is not None and (job := self._shares.giving_way(list(self._running), waiting)):
-                job.is_long = self._shares.has_had_turn(job)
-                self._running.pop(job).stop()
-                job.state, job.fraction, job.message, job.preview = "waiting", 0.0, "Starting again", None
-                self._start(waiting)
+            self._make_way()
 
     def close(self) -> None:
         self._closed.set()
@@ -149,6 +144,19 @@ class JobQueue:
                 # The latest first, so that a waiting job does not start only to be stopped.
                 for job in reversed(list(self._jobs.values())):
                     self.cancel(job, owner)
+
+    def _make_way(self) -> None:
+        """Give the next waiting job the worker of one that has had its turn, if there is such a one."""
+        waiting = self._next()
+        if waiting is None:
+            return
+        job = self._shares.giving_way(list(self._running), waiting)
+        if job is None:
+            return
+        job.is_long = self._shares.has_had_turn(job)
+        self._running.pop(job).stop()
+        job.state, job.fraction, job.message, job.preview = "waiting", 0.0, "Starting again", None
+        self._start(waiting)
 
     def _end(self, job: BackgroundJob, state: State) -> None:
         """End a job that has not ended yet, and stop its worker if it still has one."""
