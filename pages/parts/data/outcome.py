@@ -111,11 +111,14 @@ def _new_datasets(request: ImportRequest, attempt: Attempt) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", attempt.name, max_chars=80, width=320)
         label = "Use this dataset" if is_one else f"Use these {len(attempt.new)} datasets"
-        is_pressed = st.button(label, type="primary", icon=":material/check:")
-    if is_pressed:
+        # The map below reruns the page when it has loaded. That would lose a plain click, so the click is noted.
+        pressed = f"import-use-{request.state}"
+        note_click = partial(st.session_state.update, {pressed: True})
+        st.button(label, type="primary", icon=":material/check:", on_click=note_click)
+    if pressed in st.session_state:
         with st.spinner("Saving"):
-            folders = save_new(request, attempt, name)
-        datasets.follow(folders[0])
+            del st.session_state[pressed]
+            datasets.follow(save_new(request, attempt, name)[0])
         st.rerun()
     places.preview(attempt.new[0].outline)
 
