@@ -24,6 +24,7 @@ class About(BaseModel):
     """Where these three are None, the files speak."""
     known_ahead: tuple[str, ...] = ()
     switched_on: tuple[str, ...] = ()
+    crop_label: str = ""
     harvest: Harvest | None = None
     weather_source: str = ""
     siblings: tuple[str, ...] = ()

@@ -61,6 +61,8 @@ class Contents(Fingerprinted):
     """`region`, `date` (the last day that the value draws on) and a column for each variable, such as `ndvi`."""
     crop: str = "wheat"
     """As `crops.crop_named` names it, such as "winter barley"."""
+    crop_label: str = field(default="", compare=False)
+    """The crop as the table of yields named it, such as "Durum wheat", by which an update finds it again."""
     region_word: str = "county"
     """What one region is called: county, state, département."""
     unit: str = "t/ha"

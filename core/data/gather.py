@@ -1,5 +1,6 @@
 """Gathering a dataset's contents from its sources. Only the yields are required; each other part adds what it has."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -29,6 +30,8 @@ from .weather.record import Weather
 from .yields.places import region_word_in
 from .yields.read import Yields, read_yields
 
+CHOSEN_CROP = re.compile(r": the crop is '(.+)'\. The other crops")
+
 
 def gather(sources: Sequence[Source], about: About) -> Contents:
     """All that the sources hold. What `about` says outranks what they suggest."""
@@ -51,6 +54,7 @@ def gather(sources: Sequence[Source], about: About) -> Contents:
         switched_on=tuple(dict.fromkeys([*about.switched_on, *contents.switched_on])),
         known_ahead=tuple(name if name in contents.yields else key(name) for name in about.known_ahead),
         harvest=harvest_of([source.plan() for source in having(sources, "yields")], about, contents.regions["lat"]),
+        crop_label=_crop_label(about, yields),
         weather_source=about.weather_source or contents.weather_source,
         siblings=about.siblings,
         keep_doubtful=about.keep_doubtful,
@@ -58,6 +62,12 @@ def gather(sources: Sequence[Source], about: About) -> Contents:
         simulated=about.simulated,
         notes=(*about.notes, *(note for note in contents.notes if note.partition(" ")[2] not in told)),
     )
+
+
+def _crop_label(about: About, yields: Yields) -> str:
+    """A dataset that an earlier version saved tells it only in its reader's note."""
+    noted = next((found[1] for found in map(CHOSEN_CROP.search, about.notes) if found), "")
+    return about.crop_label or noted or yields.crop_label
 
 
 def _as_described(source: Source, about: About) -> Source:

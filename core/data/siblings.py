@@ -12,7 +12,8 @@ from .dataset import Dataset
 from .load import build_dataset
 from .own_versions import original_of, own_version
 from .sources import Source, for_crop
-from .yields.wording import wording
+from .tables import key
+from .yields.wording import is_wheat, wheat_rank, wording
 
 ALL = "all"
 MOST_CROPS = 40
@@ -47,9 +48,17 @@ def crops_on_offer(sources: Sequence[Source]) -> list[str]:
     return list(dict.fromkeys(crop for source in sources for crop in crops_in(source)))
 
 
-def has_crop(source: Source, crop: str) -> bool:
-    """Whether a table names this crop, in any language."""
-    return any(label == crop or crop_named(label).species == crop_named(crop).species for label in crops_in(source))
+def label_for(source: Source, crop: str) -> str:
+    """A table's name for just this crop, in any language; or "". Durum, or all wheat, is not common wheat."""
+    labels = crops_in(source)
+    same = [label for label in labels if key(label) == key(crop)]
+    alike = [label for label in labels if _kind(label) == _kind(crop)]
+    return next(iter(same + alike), "")
+
+
+def _kind(label: str) -> tuple[str, tuple[int, int] | None]:
+    """Only wheat has kinds that its plain name hides."""
+    return crop_named(label).name, wheat_rank(label) if is_wheat(label) else None
 
 
 def build_crops(
@@ -79,13 +88,19 @@ def build_crops(
 
 def _of_crop(sources: Sequence[Source], crop: str) -> list[Source]:
     """The sources without other crops' tables. APSIM's output is that of wheat."""
-    if not any(has_crop(source, crop) for source in sources):
+    holders = [source.label for source in sources if label_for(source, crop)]
+    holders = holders or [source.label for source in sources if _has_species(source, crop)]
+    if not holders:
         offered = some(crops_on_offer(sources), 12) or "none"
         raise DataError(f"No table has figures for {crop}. The crops that they name are: {offered}.")
     own = []
     for source in for_crop([replace(source, answer=source.answer.changed(crop=crop)) for source in sources], crop):
-        is_others = source.role == "yields" and not source.problem and not has_crop(source, crop)
+        is_others = source.role == "yields" and not source.problem and source.label not in holders
         is_wheats = source.role == "apsim" and crop_named(crop).species != "wheat"
         if not (is_others or is_wheats or source.role == "about"):
             own.append(source)
     return own
+
+
+def _has_species(source: Source, crop: str) -> bool:
+    return any(crop_named(label).species == crop_named(crop).species for label in crops_in(source))

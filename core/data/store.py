@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -47,6 +48,7 @@ def _about(dataset: Dataset) -> bytes:
         unit=dataset.unit,
         known_ahead=dataset.known_ahead,
         switched_on=dataset.switched_on,
+        crop_label=dataset.crop_label,
         harvest=dataset.harvest,
         weather_source=dataset.weather_source,
         siblings=dataset.siblings,
@@ -103,7 +105,8 @@ def save_crops(datasets: Sequence[Dataset], path: Path) -> list[Path]:
     if path.suffix.lower() == ".zip":
         raise DataError(f"{path}: a zip holds one crop. For several, save to a folder.")
     _check_free(path)
-    names = _free_names([dataset.crop for dataset in datasets], [])
+    uses = Counter(dataset.crop for dataset in datasets)
+    names = _free_names([own.crop if uses[own.crop] == 1 else own.crop_label.lower() for own in datasets], [])
     files: dict[str, bytes] = {}
     for name, dataset in zip(names, datasets, strict=True):
         own = described_anew(dataset_files(dataset), siblings=names)

@@ -1,11 +1,8 @@
 """Changing a saved dataset in place: with further files, the latest weather or any other change, and undoing that."""
 
-import secrets
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -19,12 +16,11 @@ from .about import About
 from .changes import changes_between
 from .dataset import Dataset
 from .files import File, files_at
-from .load import dataset_in
 from .merging.merge import FileMerge
-from .own_versions import is_lent, origin_file, own_version
+from .own_versions import is_lent
+from .rewriting import OpenedDataset, Revision, all_locked, in_use, open_dataset, save_all
 from .siblings import sibling_folders
-from .sources import BELONGINGS_FILE, Answer, recognise
-from .store import DATASET_FILES, dataset_files, keep_files, own_datasets_locked
+from .sources import Answer
 from .weather.fetch import with_latest_weather
 
 Change = Callable[[Dataset, Progress], Dataset]
@@ -55,18 +51,6 @@ class Updated:
     def __repr__(self) -> str:
         lines = [f"{self.dataset.name}:", *(self.changes or [NOTHING_NEW]), *self.cautions]
         return "\n".join(["\n  ".join(lines), *map(repr, self.siblings)])
-
-
-@dataclass(frozen=True, eq=False)
-class _Opened:
-    """A dataset as it was read, with what it takes to write it back."""
-
-    path: Path
-    dataset: Dataset
-    version: object
-    read_files: list[str]
-    """The files that the dataset was made from. Any others in its folder are left alone."""
-    is_lent: bool
 
 
 def update(
@@ -137,21 +121,25 @@ def apply_change(
 ) -> Updated:
     """Work out a change with no lock held, and save it if nobody else has meanwhile. If one has, start again."""
     while True:
-        own = _open(path, workspace)
+        own = open_dataset(path, workspace)
         results = {own: _updated(own, change(own.dataset, progress))}
         cautions = []
         if change_sibling is not None:
             for folder in _other_crops(own.path):
                 try:
-                    sibling = _open(folder, workspace)
+                    sibling = open_dataset(folder, workspace)
                     results[sibling] = _updated(sibling, change_sibling(sibling.dataset, progress))
                 except DataError as error:
                     cautions.append(f"{About.at(folder).name or folder.name} is not changed. {error}")
-        changed = {opened: result for opened, result in results.items() if result.changes}
-        saved = changed if dry_run else _save(changed, workspace)
-        if saved is not None:
-            result = saved.pop(own, results[own])
-            return replace(result, cautions=(*result.cautions, *cautions), siblings=tuple(saved.values()))
+        revisions = [Revision(opened, new.dataset, new.changes) for opened, new in results.items() if new.changes]
+        folders = [revision.opened.path for revision in revisions] if dry_run else save_all(revisions, workspace)
+        if folders is not None:
+            break
+    for revision, folder in zip(revisions, folders, strict=True):
+        results[revision.opened] = replace(results[revision.opened], folder=folder)
+    result, *others = results.values()
+    siblings = tuple(other for other in others if other.changes)
+    return replace(result, cautions=(*result.cautions, *cautions), siblings=siblings)
 
 
 def undo_update(
@@ -162,12 +150,14 @@ def undo_update(
     Given the `token` of a step, it refuses to undo any other, as a second click would.
     """
     workspace = workspace or Workspace()
-    folder = _in_use(Path(dataset), workspace)
+    folder = in_use(Path(dataset), workspace)
     family = [other for other in sibling_folders(folder) if history.has_history(other)]
-    with _all_locked([other for other in family if not is_lent(other, workspace)]):
+    with all_locked([other for other in family if not is_lent(other, workspace)]):
         step = None if is_lent(folder, workspace) else history.last_step(folder)
-        if step is None or token not in (None, step.token):
-            raise DataError(f"{folder.name} has no {'such ' if token else ''}change to undo.")
+        if step is None:
+            raise DataError(f"{folder.name} has no change to undo.")
+        if token not in (None, step.token):
+            raise DataError(f"That is no longer the last change to {folder.name}, so it is not undone.")
         last = {other: history.last_step(other) for other in family}
         steps = {other: own for other, own in last.items() if own is not None and own.token == step.token}
         for other, own in steps.items():
@@ -177,8 +167,9 @@ def undo_update(
         for other, own in steps.items():
             if not own.is_first:
                 history.undo_step(other, own)
-    for other in (other for other, own in steps.items() if own.is_first):
-        delete_folder(other)  # Windows moves no folder while its lock is open
+    for other, own in steps.items():
+        if own.is_first:
+            delete_folder(other)  # Windows moves no folder while its lock is open
     return step
 
 
@@ -196,44 +187,14 @@ def _given_files(files: Iterable[str | Path | File] | str | Path | File, dataset
     return found
 
 
-def _in_use(path: Path, workspace: Workspace) -> Path:
-    """The user's own version of a dataset, where there is one."""
-    if not path.exists():
-        raise DataError(f"There is no dataset {path}.")
-    return (own_version(path, workspace.datasets) if is_lent(path, workspace) else None) or path.resolve()
-
-
 def _other_crops(path: Path) -> list[Path]:
     return [folder for folder in sibling_folders(path) if folder != path]
 
 
-def _open(path: Path, workspace: Workspace) -> _Opened:
-    path = _in_use(path, workspace)
-    lent = is_lent(path, workspace)
-    if not (lent or path.is_dir()):
-        raise DataError(f"{path} is a file, and only a dataset's folder can be updated. Make one: tiller read --save.")
-    version = history.version_of(path)
-    try:
-        files = files_at(path)
-        sources = recognise(files)
-        dataset = dataset_in(sources, path)
-    except (DataError, FileNotFoundError):
-        if history.version_of(path) == version:
-            raise
-        return _open(path, workspace)  # its first change came while it was being read
-    unused = {source.file.name for source in sources} - {s.file.name for s in sources if s.role != "unused"}
-    read_files = [file.name for file in files if file.name not in (*unused, BELONGINGS_FILE)]
-    return _Opened(path, dataset, version, read_files, lent)
-
-
-def _updated(opened: _Opened, after: Dataset) -> Updated:
+def _updated(opened: OpenedDataset, after: Dataset) -> Updated:
     """The account of the new files follows the dataset's own. What it only repeats is kept once."""
     before = opened.dataset
     changes = changes_between(before, after)
-    notes = list(after.notes)
-    for note in before.notes:
-        if note in notes:
-            notes.remove(note)
     once = {
         "notes": tuple(dict.fromkeys(after.notes)),
         "ledger": after.ledger.drop_duplicates(keep="last", ignore_index=True),
@@ -245,64 +206,7 @@ def _updated(opened: _Opened, after: Dataset) -> Updated:
         changes=changes.sentences,
         cautions=changes.cautions,
         corrections=changes.corrections,
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(Counter(after.notes) - Counter(before.notes)),
         ledger=after.ledger.iloc[len(before.ledger) :],
         left_out=after.left_out.iloc[len(before.left_out) :],
     )
-
-
-@contextmanager
-def _all_locked(folders: Iterable[Path]) -> Iterator[None]:
-    """Always in the same order, so that two updates of sibling crops cannot wait for each other."""
-    with ExitStack() as locks:
-        for folder in sorted(folders):
-            locks.enter_context(history.locked(folder))
-        yield
-
-
-def _save(results: dict[_Opened, Updated], workspace: Workspace) -> dict[_Opened, Updated] | None:
-    """The results, each with the folder that now holds it; or None if one of the datasets has changed meanwhile."""
-    files = {opened: dataset_files(result.dataset) for opened, result in results.items()}
-    in_workspace = [opened for opened in files if opened.is_lent or opened.path.parent == workspace.datasets.resolve()]
-    if in_workspace:
-        workspace.check_room(sum(len(content) for opened in in_workspace for content in files[opened].values()))
-    new_step = partial(history.Step, token=secrets.token_hex(8), made=datetime.now(UTC))
-    saved = {}
-    with ExitStack() as held:
-        if any(opened.is_lent for opened in files):
-            held.enter_context(own_datasets_locked(workspace))
-        held.enter_context(_all_locked(opened.path for opened in files if not opened.is_lent))
-        if any(_has_changed(opened, workspace) for opened in files):
-            return None
-        with ExitStack() as undo:
-            for opened, result in results.items():
-                step = new_step(changes=result.changes, is_first=opened.is_lent)
-                saved[opened] = replace(result, folder=_write(opened, files[opened], step, workspace, undo))
-            undo.pop_all()
-    return saved
-
-
-def _has_changed(opened: _Opened, workspace: Workspace) -> bool:
-    if opened.is_lent:
-        return own_version(opened.path, workspace.datasets) is not None
-    return history.version_of(opened.path) != opened.version
-
-
-def _write(opened: _Opened, files: dict[str, bytes], step: history.Step, workspace: Workspace, undo: ExitStack) -> Path:
-    """Write one dataset, and tell `undo` how to take that back if a sibling's write fails."""
-    if opened.is_lent:
-        folder = keep_files(files | origin_file(opened.path) | history.first_step_files(step), workspace)
-        undo.callback(delete_folder, folder)
-        return folder
-    folder = opened.path
-    gone = [name for name in opened.read_files if not any(_is_same_file(folder, name, new) for new in files)]
-    in_the_way = [name for name in files if name not in opened.read_files and (folder / name).exists()]
-    is_tillers = About.at(folder).is_saved and set(gone) <= set(DATASET_FILES) and not in_the_way
-    history.rewrite(folder, dict.fromkeys(gone) | files, step, keep_originals=not is_tillers)
-    undo.callback(lambda: history.undo_step(folder, history.last_step(folder) or step))
-    return folder
-
-
-def _is_same_file(folder: Path, name: str, other: str) -> bool:
-    """On Windows and macOS, Yields.csv is yields.csv."""
-    return (folder / other).exists() and (folder / name).samefile(folder / other)

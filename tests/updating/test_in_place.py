@@ -90,7 +90,7 @@ def test_an_undo_goes_back_step_by_step_and_never_over_an_edit_or_another_step(f
     update(folder, file(HARVEST))
     token = history.last_step(folder).token
     update(folder, name="Midlands")
-    with pytest.raises(DataError, match="no such change"):
+    with pytest.raises(DataError, match="no longer the last"):
         undo_update(folder, token=token)
     undo_update(folder)
     assert (load_dataset(folder).name, len(load_dataset(folder).yields)) == ("Shires", 19)
@@ -241,3 +241,12 @@ def test_all_crops_of_a_workbook_with_a_sheet_for_each(tiller, tmp_path):
     assert "is not imported" in ended.err and "too few years" in ended.err
     assert [folder.name for folder in sibling_folders(tmp_path / "crops" / "wheat")] == ["wheat", "barley"]
     assert set(load_dataset(tmp_path / "crops" / "barley").yields["yield_t_ha"]) == {2.5}
+
+
+def test_the_yields_of_durum_never_reach_its_sibling_common_wheat(tiller, tmp_path):
+    table = crops_table(range(2015, 2021)).replace("Barley", "Durum wheat").replace("Wheat", "Common wheat")
+    crops = ["--crop", "Common wheat", "--crop", "Durum wheat"]
+    tiller("read", written(tmp_path / "crops.csv", table), *crops, "--save", tmp_path / "crops")
+    new = file("region,crop,year,yield (t/ha)\nAldmoor,Durum wheat,2020,1\n")
+    updated = update(tmp_path / "crops" / "durum wheat", new)
+    assert (len(updated.corrections), updated.siblings, updated.cautions) == (1, (), ())

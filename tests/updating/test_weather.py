@@ -158,6 +158,14 @@ def test_another_service_is_corrected_to_the_record_and_does_not_overwrite_it(sh
     )
 
 
+def test_a_new_download_from_the_records_own_service_brings_its_revisions(shires):
+    rows = days("2020-01-01", "2020-12-31", ["Aldmoor"]).set_axis(
+        ["region", "date", "T2M_MIN", "T2M_MAX", "PRECTOTCORR"], axis=1
+    )
+    rows.loc[365, "PRECTOTCORR"] = 33.0
+    assert changes_between(shires, merged(shires, rows)).corrections["new"].tolist() == ["33"]
+
+
 def test_apsim_output_that_no_longer_matches_is_named_and_a_new_run_replaces_its_season(shires):
     dates = pd.date_range("2020-05-01", periods=5)
     runs = pd.DataFrame({"region": "Aldmoor", "year": 2020, "date": dates, "lai": 2.0, "yield_kg_ha": np.arange(5.0)})

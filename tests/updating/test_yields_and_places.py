@@ -127,7 +127,9 @@ def test_an_update_takes_the_crop_that_was_chosen_and_refuses_another():
     assert after.yields["yield_t_ha"].iloc[-1] == 5 + 2021 % 3
     with pytest.raises(DataError, match="no figures for wheat"):
         merged(BARE, "region,crop,year,yield (t/ha)\nAldmoor,Barley,2020,2\n")
-    with pytest.raises(DataError, match="named after barley"):
+    with pytest.raises(DataError, match="is of Durum wheat"):
+        merged(BARE, "region,crop,year,yield (t/ha)\nAldmoor,Durum wheat,2020,2\n")
+    with pytest.raises(DataError, match="is of barley"):
         merged(BARE, file("region,year,yield_t_ha\nAldmoor,2020,2\n", "barley.csv"))
 
 

@@ -14,7 +14,7 @@ from ..files import File
 from ..gather import having, unused_ledger, with_series
 from ..joins import read_apsim
 from ..ledger import joined
-from ..siblings import has_crop
+from ..siblings import label_for
 from ..sources import Answer, Source, for_crop, recognise
 from ..tables import key
 from ..tables.roles import FEATURE
@@ -67,10 +67,11 @@ class FileMerge:
         """Another crop takes the weather and places, and the yields of the tables that name it."""
         found = self.recognised(sibling.switched_on, progress)
         of_any_crop = [replace(source, answer=source.answer.changed(crop=None)) for source in found]
+        crop = sibling.crop_label or sibling.crop
         own = [
             source
             for source in _as_part_of(sibling, of_any_crop)
-            if source.role in SHARED_BY_CROPS or (source.role == "yields" and has_crop(source, sibling.crop))
+            if source.role in SHARED_BY_CROPS or (source.role == "yields" and label_for(source, crop))
         ]
         return self._merged(sibling, own, is_sibling=True)
 

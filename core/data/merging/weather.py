@@ -1,4 +1,4 @@
-"""New and corrected weather. It is read as it is written, and its gaps are judged only beside the days around them."""
+"""New and corrected weather, brought to the places, step, variables and source of the record that it joins."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,29 +8,25 @@ import pandas as pd
 
 from ...errors import DataError
 from ...geo import distance_km
-from ...text import counted, listed, some
+from ...text import some
 from ..compact import ByRegion, plain
-from ..contents import FILLED_DAYS, PLACE, RADIATION, WEATHER
+from ..contents import PLACE, RADIATION, WEATHER
 from ..dataset import Dataset
 from ..gather import filled_in, with_weather
 from ..sources import Source
 from ..variables import describe
-from ..weather.checks import LONGEST_FILLED_DAYS, check_weather
+from ..weather.checks import check_weather
 from ..weather.combine import NO_WEATHER_FOR, weather_for_regions
-from ..weather.evidence import blanks_are_dry
 from ..weather.known import EXTREMES, KnownWeather
 from ..weather.read import weather_from_table
 from ..weather.record import MEAN, Weather
 from ..weather.splice import SHORTEST_OVERLAP_DAYS, spliced
-from .overlay import amended, overlaid
+from .overlay import amended
+from .weather_rows import FEWEST_DAYS_TO_JUDGE, KEYS, REPLACE, among, with_rows
 
-KEYS = ["region", "date"]
-MARGIN = pd.Timedelta(days=3 * LONGEST_FILLED_DAYS)
-# No week has been this far from a place's normal for the month, outside the polar winter.
-WIDEST_ANOMALY_C, FEWEST_DAYS_TO_JUDGE = 20, 7
-MORE_THAN_ANY_DAY = np.int64(1_000_000)  # days are counted from 1970, either way
+WIDEST_ANOMALY_C = 20  # a week's mean that lies further from its normal is taken for a fault
+ROUNDING_C = 0.051
 MIXED = "several sources"
-REPLACE = "or have it replace all the dataset's weather (--replace-weather)"
 
 
 def with_other_weather(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
@@ -56,7 +52,7 @@ def with_more_weather(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
     new = replace(new, table=_like_stored(new, stored, notes))
     _check_climate(new, known)
     new = _as_one_source(new, dataset, stored, notes)
-    table, filled_days = _merged(dataset, new, stored, notes)
+    table, filled_days = with_rows(dataset, new, stored, notes)
     served = set(ByRegion(table).regions)
     if lacking := [name for region, name in dataset.names.items() if region not in served]:
         notes.append(f"{NO_WEATHER_FOR} {len(lacking):,} of {len(dataset.names):,} regions: {some(lacking)}.")
@@ -68,7 +64,8 @@ def with_more_weather(dataset: Dataset, sources: Sequence[Source]) -> Dataset:
         regions=filled_in(dataset.regions, new.places.set_index("region")[PLACE]),
         filled_days=filled_days,
         weather_source=new.source if new.source and new.source == dataset.weather_source else MIXED,
-        **{"weather" if dataset.weather is not None else "monthly_weather": table},
+        weather=None if new.monthly else table,
+        monthly_weather=table if new.monthly else None,
     )
 
 
@@ -190,10 +187,14 @@ def _as_one_source(new: Weather, dataset: Dataset, stored: pd.DataFrame, notes: 
     if not new.source or new.source == dataset.weather_source or not set(WEATHER) <= set(new.variables):
         return new
     own = plain(ByRegion(stored).of(new.table["region"].unique()))
-    common = own[KEYS].merge(new.table[KEYS]).groupby("region").size().reindex(new.table["region"].unique())
-    has_a_year = (common >= (12 if new.monthly else SHORTEST_OVERLAP_DAYS)).all()
     if own.empty or own[list(WEATHER)].isna().all().any():
         return new
+    both = own.merge(new.table, on=KEYS, suffixes=("", "_new"))
+    agrees = (both["tmax_c"] - both["tmax_c_new"]).abs() <= ROUNDING_C
+    if len(both) >= FEWEST_DAYS_TO_JUDGE and agrees.mean() > 0.5:
+        return new  # the record is from this service too, and the rest are its revisions
+    common = both.groupby("region").size().reindex(new.table["region"].unique())
+    has_a_year = (common >= (12 if new.monthly else SHORTEST_OVERLAP_DAYS)).all()
     if not has_a_year and dataset.weather_source in ("", MIXED):
         notes.append(
             f"{new.name} is from {new.source}, and is added as it is. If the dataset's weather is from elsewhere, "
@@ -203,119 +204,4 @@ def _as_one_source(new: Weather, dataset: Dataset, stored: pd.DataFrame, notes: 
     record = Weather(name="the dataset's weather", table=own, monthly=new.monthly, source=dataset.weather_source)
     whole = spliced(record, new)
     notes.append(whole.notes[-1])
-    is_added = ~pd.MultiIndex.from_frame(whole.table[KEYS]).isin(pd.MultiIndex.from_frame(own[KEYS]))
-    return replace(new, table=whole.table[is_added], source=dataset.weather_source)
-
-
-def _merged(
-    dataset: Dataset, new: Weather, stored: pd.DataFrame, notes: list[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The whole record and its filled days. Only the stretch around the new rows is checked again."""
-    rows = new.table.dropna(axis="columns", how="all")
-    if rows.empty:
-        return stored, dataset.filled_days
-    is_near = stored["date"].between(rows["date"].min() - MARGIN, rows["date"].max() + MARGIN)
-    is_near &= stored["region"].isin(rows["region"].unique())
-    near = plain(stored[is_near]).reset_index(drop=True)
-    held = [column for column in WEATHER if stored[column].notna().any()]
-    _check_nothing_lacks(new, stored, held)
-    filled = _each_day(dataset.filled_days)
-    merged = overlaid(_as_measured(near, filled), rows, KEYS)
-    if "rain_mm" in rows and not new.monthly:
-        is_new = merged.index >= len(near)
-        if blanks_are_dry(merged["rain_mm"][is_new]) and (is_new.sum() >= FEWEST_DAYS_TO_JUDGE):
-            merged.loc[is_new, "rain_mm"] = merged["rain_mm"][is_new].fillna(0)
-            notes.append(f"{new.name}: rain is hardly ever 0, so the empty cells of its new days are dry days.")
-    checked = _checked(merged.reindex(columns=merged.columns.union(held, sort=False)), new, held)
-    notes.extend(_gap_notes(new.name, rows, checked, filled))
-    table = _with_stretch(stored, is_near.to_numpy(), overlaid(near, checked.table, KEYS))
-    given = rows.dropna(subset=rows.columns.intersection(held))[KEYS] if set(held) <= set(rows) else rows[KEYS][:0]
-    still_filled = filled[~_among(filled, given)]
-    return table, _as_spans(pd.concat([still_filled, _each_day(checked.filled_days)]))
-
-
-def _with_stretch(stored: pd.DataFrame, is_replaced: np.ndarray, stretch: pd.DataFrame) -> pd.DataFrame:
-    """The record, in order, with other rows in place of some. It is built by column, as a long one is large."""
-    by_region = ByRegion(stored)
-    regions = by_region.regions.union(stretch["region"].unique())
-    own_numbers = regions.get_indexer(by_region.regions).astype(np.int32).repeat(by_region.counts().to_numpy())
-    numbers = np.concatenate([own_numbers, regions.get_indexer(stretch["region"])], dtype=np.int32)
-    dates = np.concatenate([stored["date"], stretch["date"]])
-    order = np.argsort(numbers * MORE_THAN_ANY_DAY + dates.astype("datetime64[D]").astype(np.int64), kind="stable")
-    order = order[np.concatenate([~is_replaced, np.ones(len(stretch), dtype=bool)])[order]]
-    columns = {"region": pd.Categorical.from_codes(numbers[order], regions), "date": dates[order]}
-    for name in (*WEATHER, RADIATION, "days"):
-        if name in stored or name in stretch:
-            old = stored[name] if name in stored else pd.Series(np.nan, stored.index, stored["rain_mm"].dtype)
-            columns[name] = np.concatenate([old, stretch[name].astype(old.dtype)])[order]
-    return pd.DataFrame(columns, copy=False)
-
-
-def _among(days: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
-    return pd.MultiIndex.from_frame(days[KEYS]).isin(pd.MultiIndex.from_frame(others[KEYS]))
-
-
-def _check_nothing_lacks(new: Weather, stored: pd.DataFrame, held: list[str]) -> None:
-    """A record holds a variable throughout or not at all, so one that is new to it must come for all of its rows."""
-    added = [column for column in WEATHER if column not in held and column in new.table]
-    if not added:
-        return
-    lacking = stored[~_among(stored.astype({"region": "str"}), new.table.dropna(subset=added))]
-    if len(lacking):
-        first = lacking.iloc[0]
-        raise DataError(
-            f"{new.name} adds {listed(describe(column).label.lower() for column in added)}, but not for "
-            f"{len(lacking):,} rows of the dataset's weather, such as {first['region']} on {first['date']:%Y-%m-%d}. "
-            f"Give it for all of them, {REPLACE}."
-        )
-
-
-def _as_measured(near: pd.DataFrame, filled: pd.DataFrame) -> pd.DataFrame:
-    """The rows without the values that filled their gaps, so that those are worked out anew from the days around."""
-    is_filled = _among(near, filled)
-    if not is_filled.any() or is_filled.all():
-        return near
-    others = near[~is_filled].dropna(axis="columns", how="all")
-    refilled = check_weather(others.set_axis(np.full(len(others), -1)), "").table
-    estimates = near[KEYS].merge(refilled, how="left").drop(columns=KEYS)
-    is_estimate = (near[estimates.columns] - estimates).abs().lt(0.011).mul(is_filled, axis="index")
-    return near.assign(**{column: near[column].mask(is_estimate[column]) for column in estimates})
-
-
-def _checked(rows: pd.DataFrame, new: Weather, held: list[str]) -> Weather:
-    """The rows with their short gaps filled, and without those that still lack part of what the record holds."""
-    if rows[held].isna().all().any():
-        lacking = listed(describe(column).label.lower() for column in held if rows[column].isna().all())
-        raise DataError(f"{new.name} has no {lacking}, which the dataset's weather has. Add that to it, {REPLACE}.")
-    rows = rows.dropna(axis="columns", how="all")
-    checked = check_weather(rows.set_axis(np.full(len(rows), -1)), new.name, monthly=new.monthly)
-    return replace(checked, table=checked.table.dropna(subset=held))
-
-
-def _gap_notes(name: str, given: pd.DataFrame, checked: Weather, filled_before: pd.DataFrame) -> list[str]:
-    notes = []
-    if len(unused := given[~_among(given, checked.table)]):
-        first = unused.iloc[0]
-        notes.append(
-            f"{name}: temperature or rain is missing in {counted(len(unused), 'new row')}, which cannot be added "
-            f"(the first is {first['region']} on {first['date']:%Y-%m-%d})."
-        )
-    filled = _each_day(checked.filled_days)
-    if count := (~_among(filled, filled_before)).sum():
-        notes.append(f"{name}: short gaps were filled from the days around them, on {counted(count, 'day')}.")
-    return notes
-
-
-def _each_day(spans: pd.DataFrame) -> pd.DataFrame:
-    """A row of `region` and `date` for each day from each span's `first` to its `last`."""
-    spans = spans.astype(FILLED_DAYS).reset_index(drop=True)
-    days = spans.loc[spans.index.repeat((spans["last"] - spans["first"]).dt.days + 1)]
-    dates = days["first"] + pd.to_timedelta(days.groupby(level=0).cumcount(), unit="D")
-    return pd.DataFrame({"region": days["region"], "date": dates}).reset_index(drop=True)
-
-
-def _as_spans(days: pd.DataFrame) -> pd.DataFrame:
-    days = days.drop_duplicates().sort_values(KEYS, ignore_index=True)
-    is_start = days.groupby("region")["date"].diff() != pd.Timedelta(days=1)
-    spans = days.groupby(is_start.cumsum()).agg(region=("region", "first"), first=("date", "min"), last=("date", "max"))
-    return spans.reset_index(drop=True).astype(FILLED_DAYS)
+    return replace(new, table=whole.table[~among(whole.table, own)], source=dataset.weather_source)

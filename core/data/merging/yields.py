@@ -1,6 +1,5 @@
 """New and corrected yields, areas and yearly columns."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,16 +11,17 @@ from ...geo import is_southern
 from ...text import counted, listed, some
 from ..areas import AREA, PRODUCTION, without_derived_areas
 from ..contents import KEYS, MANAGEMENT, PARENT, PLACE, YIELD, distinct_names
-from ..crops import crop_named, species_in
+from ..crops import crop_named
 from ..dataset import Dataset
 from ..joins import read_features
+from ..siblings import crops_in, label_for
 from ..sources import Source
 from ..yields.figures import read_figures
 from ..yields.read import Yields, read_yields
+from ..yields.wording import wheat_rank
 from .overlay import amended, overlaid
 from .same_regions import SameRegions, same_regions
 
-CHOSEN_CROP = re.compile(r": the crop is '(.+)'\. The other crops")
 RECENT_YEARS = 10
 
 
@@ -38,8 +38,7 @@ def as_for(dataset: Dataset, source: Source) -> Source:
     """The source with what the dataset has settled already: its crop's label, and the year of a split season."""
     plan, answer = source.plan(), source.answer
     if source.role == "yields" and not answer.crop:
-        chosen = [found[1] for found in map(CHOSEN_CROP.search, dataset.notes) if found]
-        answer = answer.changed(crop=next((label for label in chosen if label in plan.crops), dataset.crop))
+        answer = answer.changed(crop=label_for(source, dataset.crop_label or dataset.crop) or dataset.crop)
     harvests_first = dataset.harvest == "first" or (not dataset.harvest and is_southern(dataset.regions["lat"]))
     if harvests_first and answer.harvest is None and plan.seasons:
         answer = answer.changed(harvest="first")
@@ -66,11 +65,6 @@ def read_new_yields(dataset: Dataset, sources: Sequence[Source]) -> NewYields:
             break
     if not readings:
         raise DataError(refusals[0])
-    if crop_named(readings[0].yields.crop).species != crop_named(dataset.crop).species:
-        raise DataError(
-            f"{files}: its yields are of {readings[0].yields.crop}, and {dataset.name} is of {dataset.crop}. "
-            "Make a dataset of its own for that crop."
-        )
     return min(readings, key=lambda new: _distance_from_record(dataset, new))
 
 
@@ -82,12 +76,16 @@ def _units_to_try(dataset: Dataset, sources: Sequence[Source]) -> Iterator[str |
 
 
 def _check_crop(dataset: Dataset, source: Source) -> None:
-    """A table that names no crop may still do so in its file's name."""
-    named = [crop_named(name).species for name in species_in(source.label)]
-    if named and not source.answer.crop and not source.plan().crops and crop_named(dataset.crop).species not in named:
+    """Unless the user names the crop, the table's must be the dataset's: durum is not common wheat."""
+    own = dataset.crop_label or dataset.crop
+    if source.answer.crop or not (named := crops_in(source)) or label_for(source, own):
+        return
+    taken = as_for(dataset, source).plan().crop() if source.plan().crops else named[0]
+    is_same_species = crop_named(taken).species == crop_named(dataset.crop).species
+    if not is_same_species or wheat_rank(taken)[0] != wheat_rank(own)[0]:
         raise DataError(
-            f"{source.label} is named after {named[0]}, and {dataset.name} is of {dataset.crop}. "
-            f"If it does hold {dataset.crop}, say so (--crop)."
+            f"{source.label} is of {taken}, and {dataset.name} is of {own}. Make a dataset of its own for it or, if "
+            "they are the same crop, name it (--crop)."
         )
 
 

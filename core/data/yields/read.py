@@ -39,6 +39,8 @@ class Yields:
     left_out: pd.DataFrame
     ledger: pd.DataFrame
     crop: str
+    crop_label: str
+    """As the tables name it, if they do."""
     unit: str
     region_word: str
     switched_on: tuple[str, ...]
@@ -92,6 +94,7 @@ def read_yields(plans: Sequence[Plan], *, keep_doubtful: bool = False, is_additi
         left_out=left_out.drop_duplicates().sort_values(["file", "row"], ignore_index=True),
         ledger=joined(_ledger(source, used, empty, fates[source.plan.table.name], every_row) for source in sources),
         crop=crop,
+        crop_label=next((source.crop for source in sources if source.crop), ""),
         unit=next((unit for unit in used["unit"][used["measure"] == "yield"] if unit), "t/ha"),
         region_word=next(filter(None, (plan.region_word for plan in plans)), ""),
         switched_on=tuple(switched_on),

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from . import visitor
+from tiller.core.data.belongings import CHOICES
 
-NOTE = "choices"
+from . import visitor
 
 
 def _unsaved() -> dict[str, Any]:
@@ -15,13 +15,13 @@ def _unsaved() -> dict[str, Any]:
 
 
 def read() -> dict[str, Any]:
-    return visitor.workspace().read(NOTE) | _unsaved()
+    return visitor.workspace().read(CHOICES) | _unsaved()
 
 
 def write(name: str, value: Any) -> None:
     """Keep a value that JSON can hold."""
     try:
-        visitor.workspace().update(NOTE, {name: value})
+        visitor.workspace().update(CHOICES, {name: value})
     except OSError:
         _unsaved()[name] = value
     else:
