@@ -128,7 +128,8 @@ def _marks(trace: go.Scatter, xs: np.ndarray, ys: np.ndarray) -> Iterator[str]:
 
 def _legend(chart: go.Figure, width: float) -> tuple[list[str], float]:
     """The legend's elements, and where the data can start beneath it."""
-    parts, x, y = [], 2.0, LINE / 2
+    parts: list[str] = []
+    x, y = 2.0, LINE / 2
     for trace in chart.data:
         if trace.showlegend is False:
             continue

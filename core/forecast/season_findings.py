@@ -107,15 +107,15 @@ def overview(bulletin: Bulletin) -> str:
 
 
 def records(bulletin: Bulletin, most: int = MOST_RECORDS) -> list[str]:
-    """A sentence for each of the widest records, the latest first. Those of the latest month are never left out."""
+    """A sentence for each of the widest records, the latest first. The latest month's come before wider ones."""
     rows = bulletin.forecast.so_far
     if rows.empty:
         return []
     fewest = LEAST_RECORD_SHARE * rows["region"].nunique()
     broken = [group for _, group in rows[rows["record"] != 0].groupby(["variable", "period", "record"])]
-    latest = [months(bulletin, variable)[-1:] for variable in (RAIN, HEAT)]
+    latest = months(bulletin, RAIN)[-1:] + months(bulletin, HEAT)[-1:]
     broken = [group for group in broken if len(group) >= fewest]
-    broken.sort(key=lambda group: ([group["period"].iloc[0]] in latest, len(group)), reverse=True)
+    broken.sort(key=lambda group: (group["period"].iloc[0] in latest, len(group)), reverse=True)
     shown = sorted(broken[:most], key=lambda group: group["last_day"].iloc[0], reverse=True)
     return [_record(bulletin, group) for group in shown]
 

@@ -40,7 +40,7 @@ def summary_table(outlooks: list[CropOutlook]) -> pd.DataFrame:
     """Each `crop` with its `year`, `as_of`, the figures of its total, its `trust`, and any `problem`."""
     rows = []
     for outlook in outlooks:
-        row = {"crop": outlook.crop, "problem": outlook.problem}
+        row: dict[str, object] = {"crop": outlook.crop, "problem": outlook.problem}
         if (bulletin := outlook.bulletin) is not None:
             row |= bulletin.total.filter(OF_THE_TOTAL).to_dict()
             row |= {"year": bulletin.forecast.year, "as_of": bulletin.forecast.as_of, "trust": grade(bulletin)}

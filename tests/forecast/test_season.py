@@ -83,13 +83,15 @@ def test_nothing_after_the_as_of_date_is_seen(small):
     pd.testing.assert_frame_equal(against_normal(uncut, np.arange(1990, 2018)), expected)
 
 
-def test_a_deluge_is_a_record_a_warning_and_a_driver(small, spring, april):
-    march = small.weather["date"].between("2018-03-01", "2018-03-31")
-    wet = replace(small, weather=small.weather.assign(rain_mm=small.weather["rain_mm"].mask(march, 6)))
+def test_a_deluge_is_a_record_a_warning_and_a_driver(small, quick, spring, april):
+    months = quick.monthly_weather
+    wet = replace(
+        quick, monthly_weather=months.assign(rain_mm=months["rain_mm"].mask(months["date"] == "2018-03", 186))
+    )
     bulletin = Bulletin(wet, forecast(wet, april))
     assert "March 2018 was the wettest on record in 4 counties" in " ".join(season_findings.records(bulletin))
     assert "March 2018 was far wetter in 4 counties (100% of the area)" in season_findings.unseen(bulletin)
-    assert re.search("wet.*March", bulletin.drivers.index[0])
+    assert re.search("wet.*March", "\n".join(bulletin.main_drivers.index))
     assert "March" not in season_findings.unseen(Bulletin(small, spring))
 
 

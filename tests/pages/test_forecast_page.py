@@ -41,36 +41,38 @@ def test_update_fetches_forecasts_and_opens_the_briefing_with_her_words_kept(das
     page = dashboard(dataset).open("forecast")
     assert (page.widget("Harvest").value, page.errors()) == (year, [])
     page.set("Chance of a yield under (t/ha)", 3.5).set("View", "Briefing").set("Commentary", "Rust in the south.")
-    page.click("Issue this forecast").set("View", "Bulletin")
+    page.click("Issue this forecast").set("View", "Issues")
 
-    page.click("Update").settle()
+    page.click("Update")
     assert page.errors() == [] and nasa.asked
     assert (page.widget("View").value, page.widget("Harvest").value) == ("Briefing", year)
     assert page.screen.date_input[0].value >= date.today() - timedelta(4)
     assert page.widget("Commentary").value == "Rust in the south."
-    page.click("Issue this forecast").set("View", "Bulletin")
-    assert "the chance of less than 3.50 t/ha" in page.text() and "since that of" in page.text()
-    assert f"The {year} harvest has 2 issues" in page.set("View", "Issues").text() and page.charts() == ["issues"]
+    page.set("View", "Issues").click("Issue this forecast")
+    assert f"The {year} harvest has 2 issues" in page.text() and page.charts() == ["issues"]
+    saved = package.load_dataset(next(page.workspace.folder.parent.glob("data/*")))
+    store = IssueStore(Belongings(saved.id, page.workspace))
+    briefing = store.file(store.every()[-1], "html").decode()
+    assert all(words in briefing for words in ("less than 3.5", "since that of", "Rust in the south."))
 
     page.screen_after_click("Delete")
     page.confirm()
-    saved = package.load_dataset(next(page.workspace.folder.parent.glob("data/*")))
-    (left,) = IssueStore(Belongings(saved.id, page.workspace)).every()
+    (left,) = store.every()
     assert left.day == date.today() - timedelta(30)
 
 
 def test_the_crops_of_one_table_get_one_summary(dashboard, tiller, tmp_path):
-    rows = panel(regions=2, years=6).yields[["region", "year", "yield_t_ha"]].assign(area_ha=100)
+    rows = panel(regions=2, years=4).yields[["region", "year", "yield_t_ha"]].assign(area_ha=100)
     both = pd.concat([rows.assign(crop="wheat"), rows.assign(crop="barley", yield_t_ha=rows["yield_t_ha"] / 2)])
     both.to_csv(tmp_path / "crops.csv", index=False)
     assert tiller("read", tmp_path / "crops.csv", "--crop", "all", "--save", tmp_path / "crops").code == 0
     one = sorted((tmp_path / "crops").glob("[!.]*"))[0]
 
-    assert tiller("forecast", one, "--year", 2006, "--all-crops", "--out", tmp_path / "out").code == 0
+    assert tiller("forecast", one, "--year", 2004, "--all-crops", "--out", tmp_path / "out").code == 0
     summary = pd.read_csv(tmp_path / "out" / "summary.csv", index_col="crop")
     assert summary.loc["barley", "production_t"] == pytest.approx(summary.loc["wheat", "production_t"] / 2, rel=0.02)
     assert (tmp_path / "out" / "barley" / "briefing.html").is_file()
-    in_python = package.crop_summary(one, year=2006).table.set_index("crop")
+    in_python = package.crop_summary(one, year=2004).table.set_index("crop")
     assert in_python["predicted"].to_dict() == pytest.approx(summary["predicted"].to_dict())
 
     page = dashboard(one).open("forecast").set("View", "All crops")

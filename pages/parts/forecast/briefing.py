@@ -11,7 +11,6 @@ from tiller.core.forecast.bulletin import Bulletin, BulletinSettings, Masthead
 from tiller.core.forecast.preparing import LOGO, logo_png
 from tiller.core.forecast.skill import forecast_skill
 from tiller.core.forecast.trust import replay_settings
-from tiller.core.runs.fingerprint import fingerprint
 from tiller.pages.parts.common import running, show, uploads
 from tiller.pages.parts.common.choices import ChosenSettings
 from tiller.pages.parts.common.mirror import mirror
@@ -19,6 +18,7 @@ from tiller.pages.parts.common.mirror import mirror
 from . import handing_over, inputs, issues
 
 MOST_REGIONS_REPLAYED_UNASKED = 200
+MOST_LOGO_MB = 20
 PREVIEW_HEIGHT = 1100
 
 
@@ -42,7 +42,7 @@ def downloads(report: Bulletin, page: bytes) -> None:
     name = folder_name(report.title)
     handing_over.at_once("Download the briefing", lambda: page, f"{name}.html", is_main=True)
     handing_over.at_once("Download its tables", partial(briefing_xlsx, report), f"{name}.xlsx")
-    handing_over.for_word(partial(briefing_docx, report), fingerprint(page), f"{name}.docx")
+    handing_over.for_word(partial(briefing_docx, report), report.forecast.fingerprint, f"{name}.docx")
 
 
 def preview(page: bytes) -> None:
@@ -77,7 +77,7 @@ def _masthead(report: Bulletin) -> None:
     ChosenSettings(Masthead, report.dataset.id).ask(
         st.text_input, "Title", "title", max_chars=120, placeholder=report.title
     )
-    uploads.receive("Logo", "logo", keep, type=["png", "jpg", "jpeg"])
+    uploads.receive("Logo", "logo", keep, type=["png", "jpg", "jpeg"], max_upload_size=MOST_LOGO_MB)
     if report.logo_png:
         st.button("Remove the logo", type="tertiary", icon=":material/close:", on_click=belongings.delete, args=(LOGO,))
 

@@ -44,7 +44,8 @@ def draw() -> None:
     page = summary_html(ready)
     with st.container(horizontal=True, vertical_alignment="center"):
         handing_over.at_once("Download the summary", lambda: page, "Crop outlook.html", is_main=True)
-        handing_over.for_word(partial(summary_docx, ready), fingerprint(page), "Crop outlook.docx")
+        forecasts = fingerprint([outlook.bulletin.forecast for outlook in ready if outlook.bulletin is not None])
+        handing_over.for_word(partial(summary_docx, ready), forecasts, "Crop outlook.docx")
     briefing.preview(page)
 
 

@@ -33,9 +33,9 @@ def at_once(label: str, make: Callable[[], bytes], file_name: str, is_main: bool
         _save(make(), file_name)
 
 
-def for_word(work: Task, version: str, file_name: str) -> None:
-    """A Word document takes a few seconds, so it is a job. `version` tells its content from any other."""
-    content = running.task(f"docx-{version}", work, "Download for Word", title="Word document")
+def for_word(work: Task, subject: str, file_name: str) -> None:
+    """A Word document takes a few seconds, so it is a job. `subject` tells it from that of another forecast."""
+    content = running.task(f"docx-{subject}", work, "Download for Word", title="Word document")
     if content is not None:
         _save(content, file_name)
         if find_browser() is None:

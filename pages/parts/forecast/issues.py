@@ -15,7 +15,7 @@ from tiller.pages.parts.common import choices, confirm, show
 
 from . import inputs
 
-LABELS = {"day": "As of", "change": "Since the one before (t/ha)"}
+LABELS = {"day": "As of", "predicted": "Forecast (t/ha)", "lower": "From", "upper": "To", "change": "Change"}
 
 
 def button(report: Bulletin) -> None:
@@ -24,6 +24,8 @@ def button(report: Bulletin) -> None:
     is_issued = any(issued.day == day for issued in store.every(report.forecast.year))
     label = "Issue it again" if is_issued else "Issue this forecast"
     hint = f"Keeps the figures and the briefing as the issue of {date_in_words(day)}. Later ones are compared with it."
+    if is_issued:
+        hint = f"Replaces the issue of {date_in_words(day)} with today's figures and briefing."
     if st.button(label, icon=":material/publish:", key="issue-forecast", help=hint):
         with show.problems():
             issue(report, store)
@@ -47,7 +49,7 @@ def draw(report: Bulletin) -> None:
         show.chart(figures.issues(issues), "issues")
     with right:
         table = issue_table(issues).drop(columns="year")[::-1]
-        show.table(table, "issued-forecasts", report.labels | LABELS)
+        show.table(table, "issued-forecasts", LABELS)
     by_day = {str(issued.day): issued for issued in issues[::-1]}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         day = choices.pick("The issue of", "forecast-issue", by_day, width=170)

@@ -70,7 +70,7 @@ def _ask(bulletin: Bulletin, levers: list[str]) -> WhatIf:
         ask(sowing.slider, "sowing_shift_days", later, min_value=-45, max_value=45, step=5, format="%+d")
         co2, nitrogen, irrigation, cultivar = st.columns(4)
         empty: dict[str, Any] = {"value": None, "format": "%.0f"}
-        limits = {"min_value": 200.0, "max_value": 1500.0, "step": 50.0}
+        limits: dict[str, Any] = {"min_value": 200.0, "max_value": 1500.0, "step": 50.0}
         ask(co2.number_input, "co2_ppm", placeholder=as_it_is("co2_ppm"), **limits, **empty)
         limits = {"min_value": 0.0, "max_value": 1000.0, "step": 20.0}
         ask(nitrogen.number_input, "nitrogen_kg_ha", placeholder=as_it_is("nitrogen_kg_ha"), **limits, **empty)
