@@ -49,7 +49,7 @@ class Pictures:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Tabular:
     """A table whose first column is words, and whose others are figures."""
 
     headings: list[str]
@@ -60,7 +60,7 @@ class Grid:
     """The rows to mark as a concern."""
 
 
-Block = Heading | Paragraph | Bullets | KeyFigures | Pictures | Grid
+Block = Heading | Paragraph | Bullets | KeyFigures | Pictures | Tabular
 
 
 @dataclass(frozen=True)

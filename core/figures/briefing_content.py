@@ -12,7 +12,7 @@ from ..forecast.so_far import ALL_MONTHS
 from ..forecast.summary import CropOutlook, summary_finding
 from ..text import MISSING, capitalised, date_in_words, signed
 from . import forecast as charts
-from .briefing_blocks import Block, Bullets, Grid, Handout, Heading, KeyFigures, Paragraph, Pictures
+from .briefing_blocks import Block, Bullets, Handout, Heading, KeyFigures, Paragraph, Pictures, Tabular
 from .forecast_season import normal_map, season_curve
 from .printed_charts import Figure
 
@@ -112,7 +112,7 @@ def _drivers(bulletin: Bulletin) -> Iterator[Block]:
     effects = bulletin.main_drivers
     rows = [[str(name), numbers.change(effect)] for name, effect in effects.items() if not numbers.is_nothing(effect)]
     if rows:
-        yield Grid(["Driver", f"Effect ({numbers.unit})"], rows)
+        yield Tabular(["Driver", f"Effect ({numbers.unit})"], rows)
 
 
 def _issues(bulletin: Bulletin) -> Iterator[Block]:
@@ -145,7 +145,7 @@ def _table(bulletin: Bulletin, rows: pd.DataFrame, heading: str, plural: str) ->
     if bulletin.has_areas:
         headings.append(f"Production ({numbers.table_unit(bulletin.total['production_t'])})")
     low_rows = frozenset(number for number, row in enumerate(records) if row["outlook"] in CONCERN)
-    yield Grid(headings, [_cells(bulletin, row) for row in records], has_total=True, low_rows=low_rows)
+    yield Tabular(headings, [_cells(bulletin, row) for row in records], has_total=True, low_rows=low_rows)
     if len(shown) < len(rows):
         which = ", the largest by area" if bulletin.has_areas else ""
         yield Paragraph(f"Shown: {len(shown)} of {len(rows):,} {plural}{which}. The workbook has them all.", "small")
@@ -179,7 +179,7 @@ def summary_handout(outlooks: list[CropOutlook]) -> Handout:
     bulletins = [outlook.bulletin for outlook in outlooks if outlook.bulletin is not None]
     blocks: list[Block] = [Paragraph(summary_finding(outlooks), "lead")]
     headings = ["Crop", "As of", "Forecast", "Range", "Against average", "Production", "Trust"]
-    blocks.append(Grid(headings, [_summary_row(bulletin) for bulletin in bulletins]))
+    blocks.append(Tabular(headings, [_summary_row(bulletin) for bulletin in bulletins]))
     for outlook in outlooks:
         blocks.append(Heading(capitalised(outlook.crop)))
         blocks += [Paragraph(outlook.problem)] if outlook.bulletin is None else _in_brief(outlook.bulletin)

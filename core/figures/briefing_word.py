@@ -12,7 +12,7 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 from . import briefing_blocks as look
-from .briefing_blocks import Bullets, Grid, Handout, Heading, KeyFigures, Paragraph, Pictures
+from .briefing_blocks import Bullets, Handout, Heading, KeyFigures, Paragraph, Pictures, Tabular
 from .browser import NoBrowserError
 from .printing import print_figures
 
@@ -61,8 +61,8 @@ def handout_docx(handout: Handout) -> bytes:
                 _key_figures(document, block)
             case Pictures() if pictures is not None:
                 _row_of_pictures(document, block, pictures)
-            case Grid():
-                _grid(document, block)
+            case Tabular():
+                _tabular(document, block)
     written = io.BytesIO()
     document.save(written)
     return written.getvalue()
@@ -188,7 +188,7 @@ def _row_of_pictures(document: Any, block: Pictures, pictures: dict[str, bytes])
         _picture(cell.add_paragraph(), pictures[title], title, block.width_mm - cell_margins_mm, TALLEST_PICTURE_MM)
 
 
-def _grid(document: Any, block: Grid) -> None:
+def _tabular(document: Any, block: Tabular) -> None:
     figures = len(block.headings) - 1
     figure_mm = min(26, 0.78 * look.TEXT_WIDTH_MM / figures)
     table = _table(document, len(block.rows) + 1, [look.TEXT_WIDTH_MM - figures * figure_mm, *[figure_mm] * figures])

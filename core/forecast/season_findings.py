@@ -21,7 +21,7 @@ LEAST_UNSEEN_SHARE = 0.15
 
 
 @dataclass(frozen=True)
-class Wording:
+class VariableWords:
     """How one variable is spoken of. Each pair is for a low value and a high one."""
 
     label: str
@@ -34,18 +34,18 @@ class Wording:
         return number(value, self.form, self.unit)
 
 
-def wording(variable: str) -> Wording:
+def wording(variable: str) -> VariableWords:
     if variable == RAIN:
-        return Wording("Rain", "mm", ",.0f", ("drier", "wetter"), ("the driest", "the wettest"))
+        return VariableWords("Rain", "mm", ",.0f", ("drier", "wetter"), ("the driest", "the wettest"))
     if variable == HEAT:
-        return Wording("Temperature", "°C", ".1f", ("colder", "warmer"), ("the coldest", "the warmest"))
+        return VariableWords("Temperature", "°C", ".1f", ("colder", "warmer"), ("the coldest", "the warmest"))
     described = describe(variable)
     name = variable.upper() if variable in ACRONYMS else described.label
     if is_greenness(variable):
         most = (f"the least green ({name})", f"the greenest ({name})")
-        return Wording(f"Greenness ({name})", described.unit, ".3g", ("less green", "greener"), most)
+        return VariableWords(f"Greenness ({name})", described.unit, ".3g", ("less green", "greener"), most)
     more = (f"lower in {name}", f"higher in {name}")
-    return Wording(name, described.unit, ".3g", more, (f"the lowest in {name}", f"the highest in {name}"))
+    return VariableWords(name, described.unit, ".3g", more, (f"the lowest in {name}", f"the highest in {name}"))
 
 
 def period_rows(bulletin: Bulletin, variable: str, period: str) -> pd.DataFrame:
