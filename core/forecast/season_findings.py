@@ -94,7 +94,7 @@ def overview(bulletin: Bulletin) -> str:
             continue
         if variable in (RAIN, HEAT) and len(names) > 1:
             rows = period_rows(bulletin, variable, ALL_MONTHS)
-            when = f"from {names[0]} to {date_in_words(rows['last_day'].max())}"
+            when = f"from {_first_for_most(bulletin, variable)} to {date_in_words(rows['last_day'].max())}"
         else:
             rows = period_rows(bulletin, variable, names[-1])
             when = f"in {names[-1]}"
@@ -104,6 +104,12 @@ def overview(bulletin: Bulletin) -> str:
             compared = f"{words.value(value)}, against a normal {words.value(normal)}"
             sentences.append(f"{words.label} {when} {verb} {compared}.")
     return " ".join(sentences)
+
+
+def _first_for_most(bulletin: Bulletin, variable: str) -> str:
+    """The month by which the season had begun in half of the regions."""
+    counts = {name: len(period_rows(bulletin, variable, name)) for name in months(bulletin, variable)}
+    return next(name for name, count in counts.items() if count >= max(counts.values()) / 2)
 
 
 def records(bulletin: Bulletin, most: int = MOST_RECORDS) -> list[str]:

@@ -13,7 +13,7 @@ from .numbers import Numbers
 from .outlook import Forecast
 from .season_findings import unseen
 from .settings import ModelSettings
-from .skill import RIVALS, SkillSettings
+from .skill import SkillSettings
 
 GRADES = {"Good": 0.75, "Fair": 0.95}
 """The most that the error may be, as a share of that of the best forecast which needs nothing of the season."""
@@ -62,7 +62,7 @@ def _replayed(bulletin: Bulletin) -> PastError | None:
     if scores.empty:
         return None
     row, years = scores.iloc[0], bulletin.replay.predictions["year"]
-    rival = RIVALS[row["baseline"]]
+    rival = BASELINE_NAMES.get(row["baseline"], "the same model with nothing of the season")
     return PastError(row["rmse"], rival, row["baseline_rmse"], years.min(), years.max(), row["years"], "replay")
 
 
@@ -83,7 +83,7 @@ def _from_hindcast(bulletin: Bulletin) -> PastError | None:
 
 
 def grade(bulletin: Bulletin) -> str:
-    """ "Good", "Fair" or "Low"; "" where the total's errors are not known."""
+    """One of `GRADES`, or `LOW`; "" where the total's errors are not known."""
     if (error := past_error(bulletin)) is None:
         return ""
     if unseen(bulletin):

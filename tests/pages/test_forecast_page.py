@@ -61,6 +61,15 @@ def test_update_fetches_forecasts_and_opens_the_briefing_with_her_words_kept(das
     assert left.day == date.today() - timedelta(30)
 
 
+def test_the_command_updates_forecasts_and_issues_in_one_step(tiller, nasa, tmp_path, monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", "/nonexistent")
+    package.save_dataset(sown_a_while_ago()[0], tmp_path / "maize")
+    done = tiller("forecast", tmp_path / "maize", "--update", "--issue", "--out", tmp_path / "out")
+    assert done.code == 0 and "figures are left out" in done.err and (tmp_path / "out" / "briefing.docx").is_file()
+    (day,) = package.issued_forecasts(package.load_dataset(tmp_path / "maize"))["day"]
+    assert day >= date.today() - timedelta(4)
+
+
 def test_the_crops_of_one_table_get_one_summary(dashboard, tiller, tmp_path):
     rows = panel(regions=2, years=4).yields[["region", "year", "yield_t_ha"]].assign(area_ha=100)
     both = pd.concat([rows.assign(crop="wheat"), rows.assign(crop="barley", yield_t_ha=rows["yield_t_ha"] / 2)])
