@@ -4,6 +4,7 @@ The shipped atlas holds keys made by this module. After a change here, run `scri
 """
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from ..matching import plain_words
@@ -78,6 +79,7 @@ def core_key(name: str) -> str:
     return "" if is_too_short or core.isdecimal() else core
 
 
+@lru_cache(maxsize=10_000)
 def kind_of(name: str) -> Kind:
     """What a name says that it is. "Charles City County" is a county, and "Kreisfreie Stadt" a city."""
     kinds = [kind for word in plain_words(name) if (kind := _kind_of_word(word))]
@@ -93,6 +95,7 @@ def _kind_of_word(word: str) -> Kind:
     return ""
 
 
+@lru_cache(maxsize=10_000)
 def is_common(name: str) -> bool:
     """Whether a name is such as "North-West Region", which any country may have."""
     return all(word in COMMON_WORDS or word in PARTICLES for word in own_words(name))
