@@ -26,8 +26,12 @@ class ReportSettings(Settings):
     """The family and the model that are mapped and explained; by default the recommended one."""
 
     def with_keywords(self, keywords: Mapping[str, Any]) -> Self:
-        """A `seed` is that of every part."""
+        """A `seed` is that of every part. A `model` that is no longer tested gives way to the recommended one."""
         settings = super().with_keywords(keywords)
+        family, model = self.model or ("", "")
+        is_dropped = family in ("ml", "hybrid") and model not in settings.evaluation.models
+        if is_dropped and "model" not in keywords:
+            settings = settings.changed(model=None, moran=settings.moran.changed(model=None))
         if "seed" not in keywords:
             return settings
         parts = {"evaluation": settings.evaluation, "pareto": settings.pareto, "moran": settings.moran}

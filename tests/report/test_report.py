@@ -157,6 +157,13 @@ def test_bare_yields_and_an_own_regressor_replace_an_earlier_report(copy):
     assert again.model_dump_json() == report.study.settings.model_dump_json()
 
 
+def test_other_models_take_the_place_of_the_one_that_was_mapped(written):
+    ran = written.study.settings
+    assert ran.with_keywords({"models": ["ridge", "lasso"]}).model == ("hybrid", "ridge")
+    changed = ran.with_keywords({"models": ["lasso"]})
+    assert changed.model is None and changed.moran.model is None
+
+
 def test_evaluate_takes_a_reports_settings_and_options_change_them(tiller, written, tmp_path):
     arguments = ("evaluate", written.folder / "data", "--out", tmp_path, "--settings", written.folder / "settings.json")
     assert tiller(*arguments).code == 0
