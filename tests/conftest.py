@@ -2,27 +2,51 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from tiller.core.runs.garbage import collect_less
 from tiller.core.runs.locality import declare_local
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
+LONGEST_GROUPS = ("browser", "installed", "cluster", "test_transfer", "test_released_manual")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    collect_less()
+    config.option.loadscopereorder = False  # xdist would start with the groups that have the most tests
+    if not hasattr(config, "workerinput"):
+        share_compiled_networks(config)
+
+
+def share_compiled_networks(config):
+    """A network that one process of this run has compiled serves all the others."""
+    folder = tempfile.TemporaryDirectory(prefix="tiller-jax-", ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = folder.name
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests go to one worker, so that its costly fixtures are made once. Browser tests share a group."""
+    """A group's tests go to one worker, so that its costly fixtures are made once. The longest groups start first."""
     for item in items:
-        if "chromium" not in item.fixturenames and not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group("browser" if "chromium" in item.fixturenames else item.path.stem))
+    items.sort(key=place_in_line)
+
+
+def place_in_line(item):
+    group = item.get_closest_marker("xdist_group").args[0]
+    return LONGEST_GROUPS.index(group) if group in LONGEST_GROUPS else len(LONGEST_GROUPS)
 
 
 @pytest.hookimpl(wrapper=True)

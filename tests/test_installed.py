@@ -1,5 +1,6 @@
 """The wheel, unpacked as an installer would, and used from another folder."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,8 @@ import zipfile
 
 import pytest
 
+from tiller.core.cli.practice import practice_files
+from tiller.core.cli.shared import write
 from tiller.core.runs.folders import ROOT
 
 pytestmark = pytest.mark.xdist_group("installed")
@@ -29,15 +32,36 @@ def site(tmp_path_factory):
     return folder / "site"
 
 
+@pytest.fixture(scope="module")
+def environment(site):
+    return {**os.environ, "PYTHONPATH": str(site), "PYTHONUTF8": "1"}
+
+
 @pytest.fixture
-def python(site, tmp_path):
+def python(environment, tmp_path):
+    """Runs code in a new process."""
+
     def run(code):
-        environment = {**os.environ, "PYTHONPATH": str(site), "PYTHONUTF8": "1"}
         done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout.decode()
 
     return run
+
+
+@pytest.fixture(scope="module")
+def lasting_python(environment):
+    """Runs code in a folder. One process serves every call, as a new one would spend seconds on imports."""
+    line = [sys.executable, "-P", ROOT / "tests" / "script_runner.py"]
+    with subprocess.Popen(line, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def run(code, folder):
+            print(json.dumps([str(folder), code]), file=process.stdin, flush=True)
+            printed, failure = json.loads(process.stdout.readline())
+            assert not failure, failure
+            return printed
+
+        yield run
 
 
 def test_the_wheel_claims_one_import_name_and_holds_the_dashboard(site):
@@ -70,5 +94,8 @@ def test_pages_import_nothing_heavy_and_nothing_under_a_second_name(python, site
 
 
 @pytest.mark.parametrize("page", [page for page in MANUAL if blocks(page, "python")], ids=lambda page: page.name)
-def test_the_manuals_python_runs(python, page):
-    assert python("\n".join(blocks(page, "python"))).strip()
+def test_the_manuals_python_runs(lasting_python, page, tmp_path):
+    code = "\n".join(blocks(page, "python"))
+    if '"examples/' in code:
+        write(tmp_path / "examples", practice_files())
+    assert lasting_python(code, tmp_path).strip()

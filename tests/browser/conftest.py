@@ -11,7 +11,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "chromium" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
-            item.add_marker(pytest.mark.xdist_group("browser"))
             # On busy cores a click can land on a page that is being drawn again. The summary lists each second try.
             item.add_marker(pytest.mark.flaky(reruns=1))
 

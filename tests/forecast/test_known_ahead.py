@@ -15,16 +15,22 @@ YEAR = 2006
 COLUMNS = ["soil_moisture_june", "irrigation_mm", "seed_weight_mg", "nitrogen_kg_ha"]
 
 
+def four_prefectures(loess):
+    regions = loess.regions.head(4)
+    rows = loess.yields[loess.yields["region"].isin(regions["region"])].query("1996 <= year <= @YEAR")
+    daily = loess.weather[loess.weather["region"].isin(regions["region"])]
+    return type(loess)(name="Four", yields=rows, regions=regions, weather=daily)
+
+
 @pytest.fixture(scope="module", params=["daily", "monthly", "none"])
 def dataset(request, loess):
     """Four prefectures, with columns that follow the yield closely, and a sowing date for each year."""
-    regions = loess.regions.head(4)
-    rows = loess.yields[loess.yields["region"].isin(regions["region"])].query("year <= @YEAR")
+    four = four_prefectures(loess)
+    rows = four.yields
     random = np.random.default_rng(0)
     rows = rows.assign(**{name: 30 * rows["yield_t_ha"] + random.normal(30, 5, len(rows)) for name in COLUMNS})
     rows["sowing_date"] = pd.to_datetime((rows["year"] - 1).astype(str) + "-09-25")
-    daily = loess.weather[loess.weather["region"].isin(regions["region"])]
-    dataset = type(loess)(name="Four", yields=rows, regions=regions, weather=daily)
+    dataset = replace(four, yields=rows)
     return {"daily": dataset, "monthly": in_periods(dataset), "none": replace(dataset, weather=None)}[request.param]
 
 
@@ -57,10 +63,10 @@ def test_a_declared_column_counts_at_once():
 
 
 def test_a_crop_that_the_simulator_cannot_grow_is_forecast_from_daily_weather(loess):
-    maize = replace(loess, crop="maize", apsim=None)
-    result = forecast(maize, year=2000, as_of="2000-07-01")
+    maize = replace(four_prefectures(loess), crop="maize")
+    result = forecast(maize, year=2003, as_of="2003-07-01")
     assert result.engine == "" and "maize" in result.finding()
     assert (result.by_weather_year.std(axis=1) >= 0).all() and result.by_weather_year.shape[1] > 5
-    later = maize.weather["date"] > "2000-07-01"
+    later = maize.weather["date"] > "2003-07-01"
     hot = replace(maize, weather=maize.weather.assign(tmax_c=maize.weather["tmax_c"] + 5 * later))
-    assert_allclose(forecast(hot, year=2000, as_of="2000-07-01").counties["predicted"], result.counties["predicted"])
+    assert_allclose(forecast(hot, year=2003, as_of="2003-07-01").counties["predicted"], result.counties["predicted"])

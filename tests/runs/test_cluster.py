@@ -1,20 +1,38 @@
 import os
 import socket
 import warnings
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import pytest
 
 from tests import toy
+from tiller.core.data.store import save_dataset
 from tiller.core.errors import DataError
-from tiller.core.runs.folders import ASSETS
 from tiller.core.runs.parallel import cluster, parallel_map
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
 pytestmark = pytest.mark.xdist_group("cluster")
 
-LOESS = ASSETS / "loess"
+
+@pytest.fixture(scope="module")
+def folder(loess, tmp_path_factory):
+    """Where `four` is a dataset: four counties of the example, to 1998."""
+
+    def part(table):
+        return table[table["region"].isin(loess.regions["region"].head(4))].reset_index(drop=True)
+
+    four = replace(
+        loess,
+        yields=part(loess.yields.query("year <= 1998")),
+        regions=part(loess.regions),
+        weather=part(loess.weather.query("date < '1999-01-01'")),
+        apsim=part(loess.apsim.query("year <= 1998")),
+    )
+    folder = tmp_path_factory.mktemp("cluster")
+    save_dataset(four, folder / "four")
+    return folder
 
 
 def tasks_seen(scheduler):
@@ -25,12 +43,13 @@ def tasks_seen(scheduler):
 @pytest.mark.parametrize(
     ("command", "file"),
     [
-        (["evaluate", LOESS, "--first-test-year=2018", "--models=auto,ridge", "--tuning=grid"], "predictions.csv"),
-        (["select", LOESS, "--first-test-year=1997", "--pool=7"], "front.csv"),
-        (["sensitivity", "example", "--method=efast"], "indices.csv"),
+        (["evaluate", "four", "--first-test-year=1998", "--models=auto,ridge", "--tuning=grid"], "predictions.csv"),
+        (["select", "four", "--first-test-year=1997", "--pool=5"], "front.csv"),
+        (["sensitivity", "example", "--method=efast", "--samples=65"], "indices.csv"),
     ],
 )
-def test_a_cluster_gives_the_local_result(scheduler, tiller, tmp_path, monkeypatch, command, file):
+def test_a_cluster_gives_the_local_result(scheduler, tiller, folder, tmp_path, monkeypatch, command, file):
+    monkeypatch.chdir(folder)
     before = tasks_seen(scheduler)
     for place, options in (("here", []), ("there", ["--scheduler", scheduler])):
         monkeypatch.setenv("TILLER_HOME", str(tmp_path / f"home-{place}"))
