@@ -30,7 +30,8 @@ def test_from_a_replay_and_a_scenario_to_an_issued_briefing(visitor, tmp_path):
     expect(visitor.main).to_contain_text("not calibrated")
 
     visitor.main.get_by_text("Briefing", exact=True).click()
-    expect(visitor.main.get_by_role("button", name="Download the briefing")).to_be_visible()
+    visitor.main.get_by_role("button", name="Cancel").click()  # the replay of earlier seasons, which is slow
+    expect(visitor.main.get_by_role("button", name="Replay earlier seasons")).to_be_visible()
     visitor.main.get_by_role("textbox", name="Commentary").fill("Rust in the <b>south</b>.")
     page = download(visitor, "Download the briefing", tmp_path / "briefing.html").read_text(encoding="utf-8")
     visitor.main.get_by_role("button", name="Issue this forecast").click()
