@@ -53,7 +53,9 @@ def normal_map(bulletin: Bulletin, variable: str, period: str, tiles: bool = Fal
     scale = Gradient(f"Against normal ({departures.unit})", -departures.reach, departures.reach, departures.colours)
     normals = rows["normal"].map(lambda normal: number(normal, words.form))
     details = rows["value"].map(words.value) + " against " + normals + ". " + rows["record"].map(RECORDS)
-    return region_map(bulletin.dataset, departures.values, scale, details=details, missing="No data", tiles=tiles)
+    return region_map(
+        bulletin.dataset, departures.values, scale, details=details, missing="Not forecast, or no data", tiles=tiles
+    )
 
 
 def _curve_title(variable: str) -> str:

@@ -95,7 +95,7 @@ def draw(report: Bulletin, is_saved: bool = False) -> None:
     with left:
         show.section("What drives it")
         show.sentence(findings.drivers(report, report.exact))
-        if len(report.drivers):
+        if report.drivers.abs().max() >= findings.SMALL_T_HA:
             show.chart(figures.drivers(report), "forecast-drivers")
     if similar := findings.similar(report):
         with right:
