@@ -6,7 +6,7 @@ import sys
 
 SPEED = (
     "pages", "classroom", "interfaces", "evaluation", "selection", "forecast_speed", "crop_speed", "calibration",
-    "crowd", "field", "transfer_speed", "reading", "report", "atlas",
+    "crowd", "field", "transfer_speed", "reading", "report", "atlas", "released", "scale",
 )  # fmt: skip
 
 
@@ -20,4 +20,5 @@ def main(names: list[str]) -> int:
     return 0
 
 
-sys.exit(main(sys.argv[1:]))
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -46,6 +46,11 @@ def reused(inputs: object, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     return table.copy(deep=False)
 
 
+def forget() -> None:
+    """Free the memory of the tables that are kept."""
+    _latest.clear()
+
+
 def _remember(key: str, table: pd.DataFrame) -> None:
     """The last three stay whatever their size, as one analysis may need them all."""
     _latest[key] = table
