@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.dataset import Dataset
-from ..data.files import File, files_at
+from ..data.files import given_files
 from ..data.memory import layout_of, remember, remembered, tables_in
 from ..data.sources import Answer
 from ..data.tables import Table
@@ -39,9 +39,7 @@ def answering(said: dict[str, Any], paths: list[Path], *, is_remembered: bool = 
     given = _given(dict(said), workspace)
     tables = []
     if any(name in said for name in REMEMBERED):
-        files = [
-            file for path in paths if path.exists() for file in (files_at(path) if path.is_dir() else [File.at(path)])
-        ]
+        files = given_files(path for path in paths if path.exists())
         tables = list(tables_in(files, given.answer.table_options()))
     _check_named(tables, given.answer)
     yield given
@@ -55,12 +53,17 @@ def _given(said: dict[str, Any], workspace: Workspace) -> Given:
     said["layouts"] = () if said.pop("afresh", False) else remembered(workspace)
     said["day_first"] = ORDERS.get(said.pop("dates", None))
     said["decimal"] = MARKS.get(said.get("decimal"))
-    said["only"] = [rule.partition("=")[::2] for rule in said.get("only", ())]
-    said["holds"] = [rule.rpartition("=")[::2] for rule in said.get("holds", ())]
-    said["columns"] = [rule.rpartition("=")[::2] for rule in said.get("columns", ())]
+    said["only"] = [_sides(rule.partition("=")) for rule in said.get("only", ())]
+    said["holds"] = [_sides(rule.rpartition("=")) for rule in said.get("holds", ())]
+    said["columns"] = [_sides(rule.rpartition("=")) for rule in said.get("columns", ())]
     if not all(heading and role for heading, role in said["columns"]):
         raise DataError("--column needs a heading and a role. Write it like --column RR=rain, or --column RR=rain:in.")
     return Given(Answer(**said), **whole)
+
+
+def _sides(partitioned: tuple[str, str, str]) -> tuple[str, str]:
+    left, _, right = partitioned
+    return left, right
 
 
 def _check_named(tables: list[Table], answer: Answer) -> None:

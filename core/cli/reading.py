@@ -11,7 +11,7 @@ from ..data.about import ABOUT
 from ..data.areas import with_areas
 from ..data.belongings import Belongings
 from ..data.dataset import YIELD
-from ..data.files import File, files_at
+from ..data.files import given_files
 from ..data.gather import records, unused_ledger, yields_of
 from ..data.joins import read_features
 from ..data.layers import read_shapes
@@ -59,7 +59,7 @@ def account_lines(notes: Sequence[str], ledger: pd.DataFrame, left_out: pd.DataF
 
 
 def understand(paths: list[Path], given: Given, save: Path | None, crops: Sequence[str] = ()) -> Understood:
-    files = [file for path in paths for file in (files_at(path) if path.is_dir() else [File.at(path)])]
+    files = given_files(paths)
     name = name_from((save or paths[0]).resolve().name)
     if len(set(crops)) > 1 or ALL in map(str.lower, crops):
         return _crops(recognise(files, otherwise=given.answer), crops, name, given, save)

@@ -10,7 +10,7 @@ from ..geo import distance_km
 from ..text import counted, date_in_words, listed, some, year_span
 from .areas import without_derived_areas
 from .compact import ByRegion
-from .contents import KEYS, PARENT, PLACE
+from .contents import KEYS, PARENT, PLACE, RADIATION, WEATHER
 from .dataset import Dataset
 from .table_change import TableChange, table_change
 from .variables import describe
@@ -48,6 +48,8 @@ def changes_between(before: Dataset, after: Dataset) -> Changes:
     for title, found in tables.items():
         if parts := list(_in_words(found, before, after)):
             sentences.append(f"{title}: {'; '.join(parts)}.")
+    if after.any_weather is not None and (gone := _weather_variables(before) - _weather_variables(after)):
+        sentences.append(f"The weather no longer has {listed(sorted(map(_label, gone)))}.")
     sentences.extend(_boundaries(before, after))
     corrections = [_listed(title, found.values, after) for title, found in tables.items() if found.replaced]
     return Changes(
@@ -98,6 +100,13 @@ def _extent(rows: pd.DataFrame, dataset: Dataset) -> str:
         span = " to ".join(dict.fromkeys(map(date_in_words, (rows["date"].min(), rows["date"].max()))))
         return f"{counted(len(rows), 'row')} ({span}) in {where}"
     return some(names)
+
+
+def _weather_variables(dataset: Dataset) -> set[str]:
+    weather = dataset.any_weather
+    if weather is None:
+        return set()
+    return {column for column in (*WEATHER, RADIATION) if column in weather and weather[column].notna().any()}
 
 
 def _boundaries(before: Dataset, after: Dataset) -> Iterator[str]:

@@ -160,6 +160,14 @@ def files_at(path: str | Path) -> list[File]:
     return unzip(file) if file.suffix == ".zip" else [file]
 
 
+def given_files(paths: Iterable[Path]) -> list[File]:
+    """The files that some paths name, and those directly in the folders that they name. Zips stay whole."""
+    files = []
+    for path in paths:
+        files += files_at(path) if path.is_dir() else [File.at(path)]
+    return files
+
+
 def to_zip(files: Iterable[File] | Mapping[str, bytes]) -> bytes:
     contents = files if isinstance(files, Mapping) else {file.name: file.content for file in files}
     buffer = io.BytesIO()

@@ -40,7 +40,7 @@ def gather(sources: Sequence[Source], about: About) -> Contents:
     yields = yields_of(sources, keep_doubtful=about.keep_doubtful)
     _check_whole(yields, about)
     _check_years(yields, having(sources, "yields"))
-    contents = _extended(_from_yields(yields, about), sources)
+    contents = with_other_parts(_from_yields(yields, about), sources)
     if any(in_hemisphere(source, contents) is not source for source in having(sources, "yields")):
         return gather([in_hemisphere(source, contents) for source in sources], about)
     # A saved dataset already carries the notes of its first reading, under the first files' names.
@@ -98,7 +98,7 @@ def in_hemisphere(source: Source, contents: Contents) -> Source:
     return source
 
 
-def _extended(contents: Contents, sources: Sequence[Source]) -> Contents:
+def with_other_parts(contents: Contents, sources: Sequence[Source]) -> Contents:
     """The contents with all that the sources hold apart from yields."""
     for source in having(sources, "regions"):
         contents = _with_region_facts(contents, source)
@@ -287,7 +287,7 @@ def with_weather(contents: Contents, weather: Weather) -> Contents:
 
 def with_series(contents: Contents, sources: list[Source]) -> Contents:
     """The contents with more series. A variable that is given again takes its new values."""
-    found = [read_series(source.readable(), contents.regions) for source in sources]
+    found = [read_series(source.readable(), contents.regions, contents.series) for source in sources]
     tables = [part.rows for part in found] + ([] if contents.series is None else [contents.series])
     series = tables[0] if len(tables) == 1 else pd.concat(tables).groupby(["region", "date"], as_index=False).first()
     notes = [note for part in found for note in part.notes]

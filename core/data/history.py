@@ -77,9 +77,19 @@ def last_step(folder: Path) -> Step | None:
     return None
 
 
-def first_step_files(step: Step) -> dict[str, bytes]:
-    """What a new folder holds beside its tables, if making it is to be undone."""
-    return {f"{STEPS}/1/{STEP}": step.model_dump_json().encode()}
+def originals(folder: Path) -> list[Path]:
+    """The folders that hold the user's own files which changes have taken the place of, the newest first."""
+    return sorted((path for path in (folder / ORIGINALS).glob("*") if path.is_dir()), reverse=True)
+
+
+def first_step_files(step: Step, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """What a new folder holds beside its `files`, if making it is to be undone."""
+    return {f"{STEPS}/1/{STEP}": _record(step, files)}
+
+
+def _record(step: Step, files: Mapping[str, bytes | None]) -> bytes:
+    written = {name: zlib.crc32(content) for name, content in files.items() if content is not None}
+    return step.model_copy(update={"written": written}).model_dump_json().encode()
 
 
 def rewrite(folder: Path, files: Mapping[str, bytes | None], step: Step, *, keep_originals: bool) -> None:
@@ -90,11 +100,10 @@ def rewrite(folder: Path, files: Mapping[str, bytes | None], step: Step, *, keep
     old = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
     changed = {name: content for name, content in files.items() if content != old.get(name)}
     replaced = {name: content for name, content in old.items() if name in changed}
-    written = {name: zlib.crc32(content) for name, content in changed.items() if content is not None}
     earlier = _step_folders(folder)
     place = f"{STEPS}/{int(earlier[-1].name) + 1 if earlier else 1}"
     records = {f"{place}/{BEFORE}/{name}": content for name, content in replaced.items()}
-    records[f"{place}/{STEP}"] = step.model_copy(update={"written": written}).model_dump_json().encode()
+    records[f"{place}/{STEP}"] = _record(step, changed)
     if keep_originals:
         kept_in = f"{ORIGINALS}/{step.made:%Y-%m-%d %H.%M.%S}"
         records |= {f"{kept_in}/{name}": content for name, content in replaced.items()}
@@ -105,11 +114,17 @@ def rewrite(folder: Path, files: Mapping[str, bytes | None], step: Step, *, keep
 
 
 def check_untouched(folder: Path, step: Step) -> None:
-    """Refuse to undo a step whose files somebody has edited since, because that work would be lost."""
+    """Refuse to undo a step whose files somebody has edited or added since, because that work would be lost."""
     for name, crc in step.written.items():
         path = folder / Path(name).name
         if path.is_file() and zlib.crc32(path.read_bytes()) != crc:
             raise DataError(f"{path} has been edited since the last change, and an undo would lose that edit.")
+    # An undo deletes a folder that the step made, and otherwise puts back the files that the step took away.
+    at_risk = folder.glob("[!.]*") if step.is_first else (_step_folders(folder)[-1] / BEFORE).glob("*")
+    written = {name.casefold() for name in step.written}
+    for path in (folder / file.name for file in at_risk):
+        if path.exists() and path.name.casefold() not in written:
+            raise DataError(f"{path} has been added since the last change, and an undo would lose it. Move it first.")
 
 
 def undo_step(folder: Path, step: Step) -> None:

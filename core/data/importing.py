@@ -6,7 +6,7 @@ A try keeps little in memory. The new datasets that it makes wait on disk, besid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
@@ -33,6 +33,7 @@ from .merging.yields import NewYields, as_for, read_new_yields
 from .parts import parts_of
 from .pending import PendingFiles
 from .review import Review, review
+from .rewriting import earlier_files
 from .siblings import build_crops, crops_on_offer
 from .sources import BELONGINGS_FILE, Answer, Source
 from .store import dataset_files, described_anew, keep_together, write_folder
@@ -86,6 +87,7 @@ class ImportRequest:
             replace_weather=self.choices.replace_weather,
             keep_doubtful=self.choices.keep_doubtful,
             alike_are_new=True,
+            earlier_files=partial(earlier_files, self.path, self.waiting.workspace),
         )
 
 

@@ -13,6 +13,8 @@ from .files import File, files_at
 from .gather import gather, records
 from .sources import Answer, Source, recognise
 
+EXAMPLE_ID_START = "example-"
+
 
 def load_dataset(
     path: str | Path, answer: Answer | None = None, *, keep_doubtful: bool = False, id: str = ""
@@ -46,7 +48,7 @@ def is_example(path: Path) -> bool:
 
 def example_id(name: str) -> str:
     """The same on every computer, wherever the example lies."""
-    return f"example-{name}"
+    return EXAMPLE_ID_START + name
 
 
 def name_from(file_name: str) -> str:

@@ -13,10 +13,10 @@ from ..runs.workspace import Workspace
 from . import history
 from .about import About
 from .dataset import Dataset
-from .files import files_at
+from .files import File, files_at
 from .load import dataset_in
-from .own_versions import is_lent, origin_file, own_version
-from .sources import BELONGINGS_FILE, recognise
+from .own_versions import is_lent, origin_file, original_of, own_version
+from .sources import BELONGINGS_FILE, recognise, unpack
 from .store import DATASET_FILES, dataset_files, keep_files, own_datasets_locked
 
 
@@ -64,8 +64,28 @@ def open_dataset(path: Path, workspace: Workspace) -> OpenedDataset:
         return open_dataset(path, workspace)  # its first change came while it was being read
     used = {source.file.name for source in sources if source.role != "unused"}
     unused = {source.file.name for source in sources} - used
-    read_files = [file.name for file in files if file.name not in (*unused, BELONGINGS_FILE)]
+    read_files = [file.name for file in files if not _source_names(file) <= {*unused, BELONGINGS_FILE}]
     return OpenedDataset(path, dataset, version, read_files, lent)
+
+
+def _source_names(file: File) -> set[str]:
+    """The names that a file goes by among the sources. A zip goes by those of its members."""
+    return {member.name for member in unpack([file])} if file.suffix == ".zip" else {file.name}
+
+
+def earlier_files(path: Path, workspace: Workspace) -> Iterator[list[File]]:
+    """Each set of files that a dataset has been made from and Tiller did not write, the newest first."""
+    path = in_use(path, workspace)
+    if not _has_only_tillers_files(path):
+        yield files_at(path)
+    yield from map(files_at, history.originals(path))
+    original = original_of(path)
+    if original is not None and original.exists() and not _has_only_tillers_files(original):
+        yield files_at(original)
+
+
+def _has_only_tillers_files(path: Path) -> bool:
+    return About.at(path).is_saved and all(file.name in DATASET_FILES for file in path.glob("[!.]*"))
 
 
 @contextmanager
@@ -111,7 +131,7 @@ def _write(
 ) -> Path:
     """Write one dataset, and tell `undo` how to take that back if a sibling's write fails."""
     if opened.is_lent:
-        folder = keep_files(files | origin_file(opened.path) | history.first_step_files(step), workspace)
+        folder = keep_files(files | origin_file(opened.path) | history.first_step_files(step, files), workspace)
         undo.callback(delete_folder, folder)
         return folder
     folder = opened.path

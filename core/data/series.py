@@ -32,6 +32,10 @@ SPELLINGS = {"fpar": "fapar"}
 # Shares that satellite products store as whole numbers, each with the factor that they are stored by.
 STORED_TIMES = {"ndvi": 10_000, "evi": 10_000, "fapar": 100}
 MODIS_FILL = -3000
+FIRST_DAYS_OF_MONTH = {"month": (1,), "dekad": (1, 11, 21)}
+COMPOSITE_DAYS = {"16 days": 16, "8 days": 8, "4 days": 4}
+PERIODS = (*FIRST_DAYS_OF_MONTH, *COMPOSITE_DAYS)
+MOSTLY = 0.7  # not all, because composites start afresh on 1 January
 
 
 def is_series_table(table: Table) -> bool:
@@ -45,10 +49,10 @@ def is_series_table(table: Table) -> bool:
     return False
 
 
-def read_series(table: Table, regions: pd.DataFrame | None = None) -> Keyed:
+def read_series(table: Table, regions: pd.DataFrame | None = None, known: pd.DataFrame | None = None) -> Keyed:
     """`region`, `date` (the last day that a value draws on) and a column for each variable.
 
-    Given `regions`, rows are matched to them.
+    Given `regions`, rows are matched to them. `known` series, which the table may continue, settle its step and scale.
     """
     is_blank = pd.concat([is_missing(table.text(column)) for column in table.columns], axis=1).all(axis=1)
     table = table.without(is_blank, "it is blank")
@@ -69,9 +73,10 @@ def read_series(table: Table, regions: pd.DataFrame | None = None) -> Keyed:
     strangers = values[values["region"].isna()]
     values = values.dropna(subset="region")
     rows = _side_by_side(table, values, notes)
+    record = _continued(known, rows)
     if not _is_in_contract(table):
-        rows = _dated_by_last_day(table, rows, notes)
-    rows = _as_shares(table, rows, notes)
+        rows = _dated_by_last_day(table, rows, record, notes)
+    rows = _as_shares(table, rows, record, notes)
     if len(strangers):
         notes.append(f"{table.name}: {strangers['row'].nunique():,} rows match no region, and are not used.")
     ledger = account(table, fates, values["row"].unique(), other_rows="they have no value, or match no region")
@@ -123,7 +128,12 @@ def _variable(table: Table, heading: str) -> str:
         around = key(" ".join([*table.titles, table.options.sheet or "", table.name]))
         usual = re.search(rf"(?<![a-z])({USUAL_NAMES})(?![a-z])", around)
         name = usual[1] if usual else key(PurePosixPath(table.name.removesuffix(".gz")).stem)
-    return SPELLINGS.get(name, name)
+    return variable_name(name)
+
+
+def variable_name(heading: str) -> str:
+    """What a dataset calls the series under a heading."""
+    return SPELLINGS.get(key(heading), key(heading))
 
 
 def _long(table: Table, heading: str, **labels: object) -> pd.DataFrame:
@@ -215,6 +225,14 @@ def _side_by_side(table: Table, values: pd.DataFrame, notes: list[str]) -> pd.Da
     return rows[values["variable"].unique()].rename_axis(columns=None).reset_index()
 
 
+def _continued(known: pd.DataFrame | None, rows: pd.DataFrame) -> pd.DataFrame:
+    """What is known of the variables of some new rows. It may be empty."""
+    if known is None:
+        return rows.head(0)
+    record = known.filter(rows.columns)
+    return record.dropna(subset=record.columns.drop(KEYS), how="all")
+
+
 def _is_in_contract(table: Table) -> bool:
     """Whether the table heads its keys as the contract does, and so promises that a date is its period's last day."""
     if not set(KEYS) <= set(table.columns) or table.find("system_index") or table.own("date") != "date":
@@ -222,27 +240,46 @@ def _is_in_contract(table: Table) -> bool:
     return not re.fullmatch(r"\d{4}[-/]\d\d?", str(table.cells["date"].iloc[0]))
 
 
-def _dated_by_last_day(table: Table, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """Products date a composite by its first day, on which a forecast could not yet have known it."""
+def _dated_by_last_day(table: Table, rows: pd.DataFrame, record: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Products date a composite by its first day, on which a forecast could not yet have known it.
+
+    One or two dates fit several periods by chance, so then the `record` that they continue tells which it is.
+    """
     dates = rows["date"]
-    month_end = dates + pd.to_timedelta(dates.dt.days_in_month - dates.dt.day, unit="D")
-    if (dates.dt.day == 1).all():
-        period, last = "month", month_end
-    elif dates.dt.day.isin([1, 11, 21]).all():
-        period, last = "dekad", month_end.where(dates.dt.day == 21, dates + pd.Timedelta(days=9))
-    elif days := next((days for days in (16, 8, 4) if (dates.dt.day_of_year % days == 1).all()), 0):
-        # Terra's and Aqua's 16-day indices alternate, 8 days apart.
-        days = 16 if table.find("system_index") and {"ndvi", "evi"} & set(rows) else days
-        period, last = f"{days} days", dates + np.timedelta64(days - 1, "D")
-    else:
+    fitting = [period for period in PERIODS if _starts(dates, period).all()]
+    if dates.nunique() < FEWEST_DATES <= record["date"].nunique():
+        next_days = record["date"].drop_duplicates() + pd.Timedelta(days=1)
+        usual = [period for period in PERIODS if _starts(next_days, period).mean() > MOSTLY]
+        fitting = [period for period in usual[:1] if period in fitting]
+    if not fitting:
         return rows
+    period = fitting[0]
+    month_end = dates + pd.to_timedelta(dates.dt.days_in_month - dates.dt.day, unit="D")
+    if period == "month":
+        last = month_end
+    elif period == "dekad":
+        last = month_end.where(dates.dt.day == 21, dates + pd.Timedelta(days=9))
+    else:
+        if table.find("system_index") and {"ndvi", "evi"} & set(rows):
+            period = "16 days"  # Terra's and Aqua's 16-day indices alternate, 8 days apart
+        last = dates + np.timedelta64(COMPOSITE_DAYS[period] - 1, "D")
     notes.append(f"{table.name}: each date is the start of its {period}, so the value counts from the last day.")
     return rows.assign(date=last.astype(DAY))
 
 
-def _as_shares(table: Table, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _starts(dates: pd.Series, period: str) -> pd.Series:
+    """Whether each date is the first day of one of the `PERIODS`."""
+    if period in FIRST_DAYS_OF_MONTH:
+        return dates.dt.day.isin(FIRST_DAYS_OF_MONTH[period])
+    return dates.dt.day_of_year % COMPOSITE_DAYS[period] == 1
+
+
+def _as_shares(table: Table, rows: pd.DataFrame, record: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A whole season reaches a tenth of its scale. A few winter dates that continue a `record` of shares need not."""
     for name, factor in STORED_TIMES.items():
-        if name in rows and factor / 10 < rows[name].quantile(0.95) <= factor:
+        continues_shares = name in record and record[name].quantile(0.95) <= 1
+        least = factor / 100 if continues_shares else factor / 10
+        if name in rows and least < rows[name].quantile(0.95) <= factor:
             rows[name] = rows[name].mask(rows[name] == MODIS_FILL) / factor
             notes.append(f"{table.name}: {name} is stored times {factor:,}, and is divided by that.")
     return rows

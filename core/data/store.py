@@ -21,7 +21,7 @@ from .belongings import Belongings
 from .crops import crop_named
 from .dataset import YIELD, Dataset
 from .files import File, to_zip
-from .load import id_at
+from .load import EXAMPLE_ID_START, id_at
 from .sources import BELONGINGS_FILE, FILLED_DAYS_FILE, LEDGER_FILE, LEFT_OUT_FILE
 
 LONGEST_FOLDER_NAME = 60
@@ -157,7 +157,7 @@ def keep_dataset(dataset: Dataset, workspace: Workspace) -> Path:
 def keep_together(datasets: Sequence[Files], workspace: Workspace) -> list[Path]:
     """Save new datasets among the user's own, all or none. Several are sibling crops.
 
-    One whose id another has gets its own, so that the two do not share their commentary and forecasts.
+    One whose id another has, or an example, gets its own, so that the two do not share their commentary and forecasts.
     """
     with own_datasets_locked(workspace), ExitStack() as undo:
         workspace.check_room(sum(len(content) for files in datasets for content in files.values()))
@@ -165,7 +165,8 @@ def keep_together(datasets: Sequence[Files], workspace: Workspace) -> list[Path]
         ids_in_use = set(map(_id_of, workspace.datasets.glob("[!.]*")))
         for name, files in zip(names, datasets, strict=True):
             own_id = _about_in(files).id
-            own_id = secrets.token_hex(10) if own_id in ids_in_use else own_id
+            if own_id in ids_in_use or own_id.startswith(EXAMPLE_ID_START):
+                own_id = secrets.token_hex(10)
             ids_in_use.add(own_id)
             files = described_anew(files, id=own_id, siblings=names if len(names) > 1 else ())
             if packed := files.pop(BELONGINGS_FILE, None):

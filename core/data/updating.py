@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,14 +12,16 @@ from ..errors import DataError
 from ..runs.analysis import Progress, quiet
 from ..runs.folders import delete_folder
 from ..runs.workspace import Workspace
+from ..text import some
 from . import history
 from .about import About
 from .changes import changes_between
 from .dataset import Dataset
-from .files import File, files_at
+from .files import File, given_files
+from .matching import RegionIndex
 from .merging.merge import FileMerge
 from .own_versions import is_lent
-from .rewriting import OpenedDataset, Revision, all_locked, in_use, open_dataset, save_all
+from .rewriting import OpenedDataset, Revision, all_locked, earlier_files, in_use, open_dataset, save_all
 from .siblings import sibling_folders
 from .sources import Answer
 from .weather.fetch import with_latest_weather
@@ -86,13 +89,21 @@ def update(
         dry_run: whether only to tell what would change.
     """
     path, workspace = Path(dataset), workspace or Workspace()
-    given = _given_files(files, path)
+    given = _files_to_add(files, path)
     if not (given or weather or name or known_ahead or region_word):
         raise DataError("There is nothing to update with. Give files, or ask for the latest weather (--weather).")
-    merge = FileMerge(given, {}, answer or Answer(), replace_weather=replace_weather, keep_doubtful=keep_doubtful)
+    answer = answer or Answer()
+    merge = FileMerge(
+        given,
+        otherwise=answer,
+        replace_weather=replace_weather,
+        keep_doubtful=keep_doubtful,
+        earlier_files=partial(earlier_files, path, workspace),
+    )
 
     def change(own: Dataset, progress: Progress) -> Dataset:
         own = merge.into(own, progress) if given else own
+        _check_confirmed(own, answer)
         own = own.described(name=name, known_ahead=known_ahead, region_word=region_word)
         return with_latest_weather(own, progress) if weather else own
 
@@ -173,7 +184,7 @@ def undo_update(
     return step
 
 
-def _given_files(files: Iterable[str | Path | File] | str | Path | File, dataset: Path) -> list[File]:
+def _files_to_add(files: Iterable[str | Path | File] | str | Path | File, dataset: Path) -> list[File]:
     found = []
     for file in [files] if isinstance(files, str | Path | File) else files:
         if isinstance(file, File):
@@ -183,8 +194,18 @@ def _given_files(files: Iterable[str | Path | File] | str | Path | File, dataset
         elif dataset.resolve() in (Path(file).resolve(), Path(file).resolve().parent):
             raise DataError(f"{file} is in the dataset's own folder, where it counts as part of it. Move it out first.")
         else:
-            found += files_at(file) if Path(file).is_dir() else [File.at(file)]
+            found += given_files([Path(file)])
     return found
+
+
+def _check_confirmed(dataset: Dataset, answer: Answer) -> None:
+    """With a slip in the name of its region, a respelt name would be added as a new region."""
+    index = RegionIndex(dataset.regions)
+    for region, _ in answer.confirmed:
+        if region and index.find(region) is None:
+            raise DataError(
+                f"The dataset has no {dataset.region_word} '{region}' (--same). It has {some(dataset.names)}."
+            )
 
 
 def _other_crops(path: Path) -> list[Path]:

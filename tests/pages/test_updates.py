@@ -1,5 +1,7 @@
 """Adding files on the Data page: what is shown, what is saved, and what stays."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.updating.made_up import SHIRES, days, file, harvests
@@ -8,6 +10,7 @@ from tiller.core.data.dataset import Dataset
 from tiller.core.data.load import load_dataset
 from tiller.core.data.pending import PendingFiles
 from tiller.core.data.siblings import sibling_folders
+from tiller.core.data.store import save_dataset
 from tiller.core.evaluation.evaluate import EvaluationSettings
 
 DATASET = Dataset(name="Shires", yields=harvests(), regions=SHIRES, weather=days("2020-12-01", "2020-12-31"))
@@ -42,6 +45,15 @@ def test_added_files_change_the_same_dataset_after_a_preview_and_its_choices_sta
         tiller.screen_after_click("Undo")
         tiller.click("Undo this change")
     assert tiller.widget("Dataset").options == menu and tiller.errors() == []
+
+
+def test_undoing_the_first_change_to_an_offered_dataset_goes_back_to_that_dataset(dashboard, tmp_path):
+    tiller = dashboard(DATASET)
+    save_dataset(replace(DATASET, name="Fens", id="fens"), tmp_path / "data" / "fens")
+    tiller.store(**{"dataset": "offered:fens", "data-view": "Notes and rows left out"})
+    tiller.open("data").widget("Name").set_value("Marshes")
+    tiller.click("Save").screen_after_click("Undo")
+    assert tiller.click("Undo this change").widget("Name").value == "Fens"
 
 
 def test_several_crops_become_datasets_that_share_one_upload_of_weather(tiller):

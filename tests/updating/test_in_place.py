@@ -1,5 +1,6 @@
 """An update of a folder: whole or not at all, undone, two at once, of an example, and of several crops."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -10,13 +11,15 @@ from pathlib import Path
 from threading import Barrier
 
 import pytest
+import shapely
 
 from tests.updating.made_up import SHIRES, days, file, harvests, value
 from tiller.core.data import history
 from tiller.core.data.belongings import Belongings
-from tiller.core.data.files import File
+from tiller.core.data.files import File, to_zip
 from tiller.core.data.load import load_dataset
 from tiller.core.data.siblings import sibling_folders
+from tiller.core.data.sources import Answer
 from tiller.core.data.store import dataset_zip, delete_dataset, keep_dataset, save_dataset
 from tiller.core.data.updating import change_dataset, undo_update, update
 from tiller.core.errors import DataError
@@ -74,16 +77,73 @@ def test_a_folder_made_by_hand_keeps_its_id_its_other_files_and_a_copy_of_its_ta
     written(folder / "statistics.csv", harvests())
     written(folder / "station.csv", days("2020-12-01", "2020-12-31"))
     (folder / "letter.docx").write_bytes(b"Dear minister")
+    (folder / "photos.zip").write_bytes(to_zip({"field.jpg": b"a field"}))
     before, first = contents(folder), load_dataset(folder)
     update(folder, file(JANUARY))
     after = load_dataset(folder)
     assert (after.id, len(after.weather), len(after.yields)) == (first.id, 3 * 62, 18)
-    assert contents(folder)["letter.docx"] == b"Dear minister"
+    assert contents(folder)["letter.docx"] == b"Dear minister" and (folder / "photos.zip").exists()
     assert contents(next((folder / history.ORIGINALS).iterdir())) == {
         name: before[name] for name in ("statistics.csv", "station.csv")
     }
+    later = written(folder / "station.csv", JANUARY)
+    with pytest.raises(DataError, match="has been added since"):
+        undo_update(folder)
+    later.unlink()
     undo_update(folder)
     assert contents(folder) == before
+
+
+@pytest.fixture
+def ahead_of_its_yields(tmp_path):
+    """A folder made by hand, which has everything for Cotterdale but yields."""
+    folder = tmp_path / "mine"
+    folder.mkdir()
+    december = days("2020-12-01", "2020-12-31")
+    written(folder / "yields.csv", harvests().query("region != 'Cotterdale'"))
+    written(folder / "regions.csv", SHIRES)
+    written(folder / "inputs.csv", harvests()[["region", "year"]].assign(nitrogen_kg_ha=range(100, 118)))
+    written(folder / "weather.csv", december)
+    written(folder / "series.csv", december[["region", "date"]].assign(ndvi=december["tmax_c"] / 20))
+    squares = shapely.buffer(shapely.points(SHIRES[["lon", "lat"]]), 0.1, cap_style="square")
+    features = [
+        {"type": "Feature", "properties": {"region": region}, "geometry": square.__geo_interface__}
+        for region, square in zip(SHIRES["region"], squares, strict=True)
+    ]
+    written(folder / "regions.geojson", json.dumps({"type": "FeatureCollection", "features": features}))
+    return folder
+
+
+@pytest.mark.parametrize("is_offered", [False, True])
+@pytest.mark.parametrize("is_changed_first", [False, True])
+def test_a_region_that_gets_yields_finds_all_else_that_the_folder_had_for_it(
+    ahead_of_its_yields, is_changed_first, is_offered, monkeypatch
+):
+    if is_offered:
+        monkeypatch.setenv("TILLER_DATA", str(ahead_of_its_yields))
+    if is_changed_first:
+        update(ahead_of_its_yields, name="Midlands")
+    correction = file("region,date,rain_mm\nCotterdale,2020-12-05,44\n", "rain.csv")
+    new = [file(harvests().query("region == 'Cotterdale'")), correction]
+    after = load_dataset(update(ahead_of_its_yields, new).folder)
+    assert (len(after.weather), len(after.series), len(after.shapes)) == (3 * 31, 3 * 31, 3)
+    assert value(after.weather, "rain_mm", region="Cotterdale", date="2020-12-05") == 44
+    assert value(after.regions, "ph_h2o", region="Cotterdale") == 7.5
+    assert after.yields["nitrogen_kg_ha"].tolist() == list(range(100, 118))
+
+
+def test_weather_that_has_been_replaced_does_not_come_back_for_a_new_region(ahead_of_its_yields):
+    other = days("2020-12-01", "2020-12-31", SHIRES["region"][:2]).assign(tmax_c=15)
+    update(ahead_of_its_yields, file(other), replace_weather=True)
+    updated = update(ahead_of_its_yields, file(harvests()))
+    assert set(updated.dataset.weather["tmax_c"]) == {15}
+    assert updated.cautions == ("There is no weather yet for Cotterdale.",)
+
+
+def test_a_slip_in_the_name_of_the_same_region_is_refused(folder):
+    respelt = file("region,year,yield_t_ha\nOld Heath,2021,5.5\n")
+    with pytest.raises(DataError, match="no county 'Aldmor'"):
+        update(folder, respelt, Answer(confirmed=(("Aldmor", "Old Heath"),)))
 
 
 def test_an_undo_goes_back_step_by_step_and_never_over_an_edit_or_another_step(folder):
@@ -172,6 +232,11 @@ def test_an_example_is_never_written_to_and_its_changed_version_has_its_id(tille
     assert list(Workspace().datasets.iterdir()) == [own.folder]
     assert (own.dataset.id, len(own.dataset.yields)) == (load_dataset(example).id, 19)
     undo_update(example)
+    saved = (own.folder / "regions.csv").read_bytes()
+    (own.folder / "regions.csv").write_bytes(saved.replace(b"6.5", b"6.6"))
+    with pytest.raises(DataError, match="has been edited"):
+        undo_update(own.folder)
+    (own.folder / "regions.csv").write_bytes(saved)
     undo_update(own.folder)
     assert contents(example) == before and not own.folder.exists() and not history.has_history(example)
 
@@ -195,6 +260,13 @@ def test_belongings_outlast_changes_travel_in_the_zip_and_go_with_the_dataset(ti
     assert own.names() == []
     with pytest.raises(DataError, match="plain name"):
         own.write("../choices.json", b"")
+
+
+def test_deleting_an_uploaded_copy_of_an_example_leaves_the_examples_forecasts(shires):
+    workspace = Workspace()
+    Belongings("example-loess", workspace).write("issues/july.json", b"{}")
+    delete_dataset(keep_dataset(replace(shires, id="example-loess", weather=None), workspace), workspace)
+    assert Belongings("example-loess", workspace).names() == ["issues/july.json"]
 
 
 def crops_table(years):

@@ -189,3 +189,8 @@ def test_a_long_record_in_single_precision_is_merged_like_any_other(shires, monk
     assert changes_between(long, after).sentences == expected.sentences
     assert_frame_equal(changes_between(long, after).corrections, expected.corrections)
     assert value(compact.plain(after.weather), "tmax_c", region="Brackwell", date="2020-05-02") == 30.1
+
+
+def test_a_variable_that_goes_with_replaced_weather_is_named(shires):
+    measured = replace(shires, weather=shires.weather.assign(radiation_mj_m2=12.0))
+    assert changes_between(measured, shires).sentences == ("The weather no longer has solar radiation.",)

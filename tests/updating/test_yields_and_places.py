@@ -197,3 +197,33 @@ def test_one_date_continues_a_series_and_a_blank_keeps_its_value():
     first = replace(BARE, series=pd.DataFrame({"region": "Aldmoor", "date": dates, "ndvi": 0.5, "fapar": 0.4}))
     after = merged(first, "region,date,ndvi,fapar\nAldmoor,2020-04-09,0.6,\nBrackwell,2020-04-09,0.7,0.3\n")
     assert after.series[["ndvi", "fapar"]].to_numpy().tolist() == [[0.5, 0.4]] * 3 + [[0.6, 0.4], [0.7, 0.3]]
+
+
+def test_a_production_that_arrives_after_its_area_gives_the_yield():
+    sown = merged(BARE, "region,year,area_ha\nAldmoor,2021,900\n")
+    harvested = merged(sown, "region,year,production_t\nAldmoor,2021,4500\n")
+    assert value(harvested.yields, "yield_t_ha", region="Aldmoor", year=2021) == 5
+
+
+@pytest.mark.parametrize(
+    ("last_days", "day", "last_day"),
+    [
+        (["2020-01-10", "2020-01-20", "2020-01-31", "2020-02-10"], "2020-03-01", "2020-03-10"),
+        (["2020-01-08", "2020-01-16", "2020-01-24", "2020-02-01"], "2020-02-02", "2020-02-09"),
+        (["2020-01-03", "2020-01-13", "2020-01-18", "2020-01-28"], "2020-03-01", "2020-03-01"),
+    ],
+)
+def test_one_date_of_a_series_has_the_period_and_scale_of_the_record(last_days, day, last_day):
+    """Read alone, 1 March would start a month, 2 February 16 days, and 8 would be no percentage."""
+    first = replace(BARE, series=pd.DataFrame({"region": "Aldmoor", "date": last_days, "fapar": 0.1}))
+    after = merged(first, f"adm_id,date,fpar\nAldmoor,{day},8\nBrackwell,{day},6\n")
+    assert value(after.series, "fapar", region="Aldmoor", date=last_day) == approx(0.08)
+
+
+def test_a_new_region_that_comes_with_its_polygon_gets_its_province_as_the_others_did():
+    departements = dict(zip(SHIRES["region"], ["Loiret", "Marne", "Somme"], strict=True))
+    first = Dataset.from_frames(harvests().replace(departements), region_word="département")
+    square = shapely.box(3, 47.5, 4, 48).__geo_interface__
+    layer = json.dumps({"type": "Feature", "properties": {"region": "Yonne"}, "geometry": square})
+    after = merged(first, "region,year,yield_t_ha\nYonne,2020,6\n", file(layer, "yonne.geojson"))
+    assert after.parents["Yonne"].startswith("Bourgogne") and after.shapes["Yonne"].area == 0.5

@@ -223,6 +223,12 @@ def test_monthly_weather_has_each_months_total_rain(text):
     assert weather.table["rain_mm"].tolist() == [62, 28, 1240]
 
 
+@pytest.mark.parametrize(("unit", "mm"), [("inches", [50.8, 25.4, 101.6]), ("millimetres", [2, 1, 4])])
+def test_a_unit_in_the_plural_is_a_months_total_and_no_rate_per_second(unit, mm):
+    rows = "2021,1,1,5,2\n2021,2,2,7,1\n2021,3,3,9,4"
+    assert read(f"year,month,tmin_c,tmax_c,rain ({unit})\n{rows}").table["rain_mm"].tolist() == mm
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

@@ -1,6 +1,6 @@
 """A dataset with all that further files hold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -14,14 +14,15 @@ from ..files import File
 from ..gather import having, unused_ledger, with_series
 from ..joins import read_apsim
 from ..ledger import joined
+from ..series import variable_name
 from ..siblings import label_for
 from ..sources import Answer, Source, for_crop, recognise
-from ..tables import key
 from ..tables.roles import FEATURE
 from ..weather.columns import find_columns
 from ..weather.days import date_columns
 from .overlay import amended
 from .places import with_atlas_places, with_boundaries, with_region_facts
+from .spare_rows import with_spare_rows
 from .weather import with_more_weather, with_other_weather
 from .yields import NewYields, read_new_yields, with_yearly_features, with_yields
 
@@ -41,6 +42,8 @@ class FileMerge:
     keep_doubtful: bool = False
     alike_are_new: bool = False
     """Whether a name that only resembles a region's is a new region. Otherwise it is refused until the user says."""
+    earlier_files: Callable[[], Iterable[Sequence[File]]] = list
+    """Gives each set of files that the dataset was made from. It is asked only when regions are added."""
     _recognised: dict[tuple[str, ...], list[Source]] = field(default_factory=dict, init=False)
 
     def recognised(self, features: tuple[str, ...] = (), progress: Progress = quiet) -> list[Source]:
@@ -87,11 +90,15 @@ class FileMerge:
             if not self.alike_are_new:
                 _check_no_alike(dataset, new)
             dataset = with_yields(dataset, new)
+        new_regions = dataset.names.index.difference(old_regions)
+        if len(new_regions) and not is_sibling:
+            for files in self.earlier_files():
+                dataset = with_spare_rows(dataset, new_regions, files)
         for source in having(sources, "regions"):
             dataset = with_region_facts(dataset, source, with_management=not is_sibling)
         for source in having(sources, "boundaries"):
             dataset = with_boundaries(dataset, source)
-        dataset = with_atlas_places(dataset, dataset.names.index.difference(old_regions))
+        dataset = with_atlas_places(dataset, new_regions)
         if tables := having(sources, "weather"):
             dataset = (
                 with_other_weather(dataset, tables) if self.replace_weather else with_more_weather(dataset, tables)
@@ -119,9 +126,8 @@ def _as_continuation(dataset: Dataset, source: Source) -> Source:
         return source
     if not set(date_columns(table)) - {"year"}:
         return source
-    if dataset.series is not None and set(dataset.series.columns.drop(["region", "date"])) & set(
-        map(key, table.columns)
-    ):
+    series = [] if dataset.series is None else dataset.series.columns.drop(["region", "date"])
+    if any(variable_name(column) in series for column in table.columns):
         return replace(source, role="series", problem="")
     if dataset.any_weather is not None and find_columns(table):
         return replace(source, role="weather", problem="")

@@ -46,8 +46,11 @@ def with_boundaries(dataset: Dataset, source: Source) -> Dataset:
 
 
 def with_atlas_places(dataset: Dataset, new_regions: Collection[str]) -> Dataset:
-    """On a dataset that has a map, new regions that the files gave no polygon get the atlas's, where it is sure."""
-    wanted = set(new_regions).intersection(without_polygon(dataset))
+    """On a dataset that has a map, new regions get the polygon or province that they lack, where the atlas is sure."""
+    lacking = set(without_polygon(dataset))
+    if dataset.parents is not None:
+        lacking |= set(dataset.parents.index[dataset.parents.isna()])
+    wanted = lacking.intersection(new_regions)
     if dataset.shapes is None or not wanted:
         return dataset
     matches = match_dataset(dataset)

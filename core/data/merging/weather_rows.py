@@ -45,13 +45,13 @@ def with_rows(
             notes.append(f"{new.name}: rain is hardly ever 0, so the empty cells of its new days are dry days.")
     checked = _checked(merged.reindex(columns=merged.columns.union(held, sort=False)), new, held)
     notes.extend(_gap_notes(new.name, rows, checked, filled))
-    table = _with_stretch(stored, is_near.to_numpy(), overlaid(near, checked.table, KEYS))
+    table = with_stretch(stored, is_near.to_numpy(), overlaid(near, checked.table, KEYS))
     complete = rows.reindex(columns=[*KEYS, *held]).dropna()
     still_filled = filled[~among(filled, complete)]
     return table, _as_spans(pd.concat([still_filled, _each_day(checked.filled_days)]))
 
 
-def _with_stretch(stored: pd.DataFrame, is_replaced: np.ndarray, stretch: pd.DataFrame) -> pd.DataFrame:
+def with_stretch(stored: pd.DataFrame, is_replaced: np.ndarray, stretch: pd.DataFrame) -> pd.DataFrame:
     """The record, in order, with other rows in place of some. It is built by column, as a long one is large."""
     by_region = ByRegion(stored)
     regions = by_region.regions.union(stretch["region"].unique())

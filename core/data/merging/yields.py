@@ -161,13 +161,19 @@ def _with_seasons(dataset: Dataset, rows: pd.DataFrame, files: str, notes: list[
 
 
 def _with_implied_yields(old: pd.DataFrame, rows: pd.DataFrame, seasons: pd.DataFrame) -> pd.Series:
-    """A yield that was production over area follows a correction of either. `seasons` starts with the `old` rows."""
-    if not {AREA, PRODUCTION} <= set(old):
+    """The yields of `seasons`, which starts with the `old` rows.
+
+    One that was production over area follows a correction of either. A blank one is filled once it has both.
+    """
+    if not {AREA, PRODUCTION} <= set(seasons):
         return seasons[YIELD]
+    old = old.reindex(columns=[YIELD, AREA, PRODUCTION])
     was_implied = pd.Series(np.isclose(old[YIELD], old[PRODUCTION] / old[AREA], rtol=1e-6)).reindex(seasons.index)
     given = seasons[KEYS].merge(rows.reindex(columns=[*KEYS, YIELD, AREA, PRODUCTION]), how="left")
-    has_new_amount = given[[AREA, PRODUCTION]].notna().any(axis="columns")
-    follows = was_implied.eq(True) & has_new_amount & given[YIELD].isna() & (seasons[AREA] > 0)
+    new_amounts = given[[AREA, PRODUCTION]].count(axis="columns")
+    is_corrected = was_implied.eq(True) & (new_amounts > 0) & given[YIELD].isna()
+    is_completed = seasons[YIELD].isna() & (new_amounts == 1)
+    follows = (is_corrected | is_completed) & (seasons[AREA] > 0)
     return seasons[YIELD].mask(follows, seasons[PRODUCTION] / seasons[AREA])
 
 

@@ -27,7 +27,16 @@ def _ask(step: Step) -> None:
         is_kept = st.button("Keep it")
     if is_undone:
         with show.problems():
-            undo_update(datasets.current_path(), token=step.token, workspace=visitor.workspace())
+            _undo(step)
             st.rerun()
     if is_kept:
         st.rerun()
+
+
+def _undo(step: Step) -> None:
+    """Where that deletes the user's version of an example or an offered dataset, the original is in use again."""
+    in_use = datasets.current_key()
+    original = next((key for key, one in datasets.sources().items() if one.own_version == in_use), None)
+    undo_update(datasets.current_path(), token=step.token, workspace=visitor.workspace())
+    if step.is_first and original is not None:
+        datasets.switch(original)

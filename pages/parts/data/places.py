@@ -88,7 +88,7 @@ def ask(dataset: Dataset, placing: Placing, matches: Matches) -> Placing | None:
     if lacking and matches.rivals:
         _ask_layer(dataset, placing, matches)
     elif unsaved := [region for region in lacking if region in matches.sure and region not in left_off]:
-        label = f"Put {counted(len(unsaved), dataset.terms.region)} on the map"
+        label = show.plain(f"Put {counted(len(unsaved), dataset.terms.region)} on the map")
         st.button(label, icon=":material/map:", on_click=_save, args=(dataset, placing))
     doubtful = [region for region in lacking if region in matches.doubtful and not matches.rivals]
     answers = _ask_questions(dataset, matches, doubtful)
