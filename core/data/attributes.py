@@ -76,7 +76,8 @@ def read_attributes(
             continue
         if objection and not objection.has_a_use:
             fates[column] = NOT_USED + objection.reason
-            notes += [_not_used(table, column, objection.reason)] if table.is_numeric(column) else []
+            if table.is_numeric(column):
+                notes.append(_not_used(table, column, objection.reason))
             continue
         if name in SEASON_DATES:
             values[name] = _season_dates(table, column)

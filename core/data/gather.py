@@ -272,16 +272,16 @@ def _with_boundaries(contents: Contents, source: Source, layer: Joined) -> Conte
 def with_weather(contents: Contents, weather: Weather) -> Contents:
     """The contents with this weather in place of any that it had."""
     table = weather.for_dataset()
-    tables = (None, table) if weather.monthly else (table, None)
-    regions = filled_in(contents.regions, weather.places.set_index("region")[PLACE])
-    parts = {"regions": regions, "weather": tables[0], "monthly_weather": tables[1], "weather_source": weather.source}
     return _amended(
         contents,
         (*weather.notes, *lack_notes(weather)),
         [weather.left_out],
         weather.ledger,
         filled_days=weather.filled_days,
-        **parts,
+        regions=filled_in(contents.regions, weather.places.set_index("region")[PLACE]),
+        weather=None if weather.monthly else table,
+        monthly_weather=table if weather.monthly else None,
+        weather_source=weather.source,
     )
 
 

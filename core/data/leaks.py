@@ -84,7 +84,8 @@ def objections(
         is_ground = seasons is None and group_of(name) in ("soil", "place")  # measured apart from any harvest
         if (objection is None and not is_ground) or (objection and objection.has_a_use):
             reason = _in_proportion(name, columns, years, yields) or _restated(name, values, yields, years, regions)
-            objection = Objection(objection.reason if objection else reason) if reason else objection
+            if reason:  # its numbers give it away, so it has no use even as last year's value
+                objection = Objection(objection.reason if objection else reason)
         if objection is None and is_counter(name, values, regions):
             objection = LABEL
         if objection is not None:

@@ -134,6 +134,6 @@ def _with_figures(found: Review, plan: Plan) -> Review:
         found,
         value=plan.table.own(headings[0]) if len(headings) == 1 else None,
         value_hint="Across the columns" if len(headings) else f"None: it has {measures}",
-        unit=units[0] or None if len(units) else None,
+        unit=units[0] if len(units) and units[0] else None,
         crop=figures.crop,
     )

@@ -209,9 +209,8 @@ class Table:
     def is_year(self, column: str) -> bool:
         """Whether nearly all that is written in a column is years or seasons."""
         labels = [label for label in self.text(column).unique()[:200] if label]
-        return sum(harvest_year(re.sub(GROUPED_YEAR, r"\1\2", label)) is not None for label in labels) > 0.8 * len(
-            labels
-        )
+        years = [harvest_year(re.sub(GROUPED_YEAR, r"\1\2", label)) for label in labels]
+        return sum(year is not None for year in years) > 0.8 * len(labels)
 
     def _parse(self, column: str, cells: pd.Series, parser: Callable[[pd.Series], pd.Series]) -> pd.Series:
         """Parses each distinct value once, which is what makes long weather tables quick."""

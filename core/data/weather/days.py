@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -44,11 +43,19 @@ def date_columns(table: Table) -> dict[str, str]:
                 sample.dates(column)
                 return {"date": column}
         if text.str.fullmatch(r"(18|19|20)\d\d").all():
-            counts = zip(("month", "day"), (12, 31), table.columns[position + 1 :], strict=False)
-            parts = list(takewhile(lambda count: _counts_to(table, *count[1:]), counts))
+            parts = _month_and_day(table, table.columns[position + 1 :])
             if parts:
-                return {"year": column} | {part: heading for part, _, heading in parts}
+                return {"year": column} | parts
     return {}
+
+
+def _month_and_day(table: Table, columns: list[str]) -> dict[str, str]:
+    """The first of some columns as `month`, if it counts months; and then the second as `day`, if it counts days."""
+    if not columns or not _counts_to(table, 12, columns[0]):
+        return {}
+    if len(columns) > 1 and _counts_to(table, 31, columns[1]):
+        return {"month": columns[0], "day": columns[1]}
+    return {"month": columns[0]}
 
 
 def _counts_to(table: Table, last: int, column: str) -> bool:

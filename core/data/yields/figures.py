@@ -37,13 +37,11 @@ def read_figures(plan: Plan) -> Figures:
         )
     crop = plan.crop()
     of_crop = plan.row_crops.isin([crop, ""]) if plan.row_crops.isin([crop]).any() else plan.row_crops == ""
-    parts = [
-        _part(plan, plan.table.rows(rows), column, label, crop)
-        for label in plan.row_measures[of_crop].unique()
-        for rows in [of_crop & (plan.row_measures == label)]
-        for column in _columns_of(plan, crop)
-        if _measure(plan, column, label)
-    ]
+    parts = []
+    for label in plan.row_measures[of_crop].unique():
+        table = plan.table.rows(of_crop & (plan.row_measures == label))
+        columns = [column for column in _columns_of(plan, crop) if _measure(plan, column, label)]
+        parts += [_part(plan, table, column, label, crop) for column in columns]
     if not parts:
         raise DataError(f"{plan.table.name} has no yield, production or area for {crop or 'its crop'}. Add a yield.")
     rows = pd.concat(parts, ignore_index=True)
@@ -57,9 +55,8 @@ def _columns_of(plan: Plan, crop: str) -> list[FigureColumn]:
 
 def _measure(plan: Plan, column: FigureColumn, label: str) -> str:
     """What a figure measures, by its heading, its row or the titles. A figure that nothing explains may be a yield."""
-    if plan.measure_column and not (
-        column.measure and not plan.options.value and column.heading not in plan.table.roles
-    ):
+    is_chosen = plan.options.value or column.heading in plan.table.roles
+    if plan.measure_column and (is_chosen or not column.measure):
         if (proved := label.partition(": ")[0]) in MEASURES:
             return proved
         said = wording(label)
@@ -122,7 +119,8 @@ def _part(plan: Plan, table: Table, column: FigureColumn, label: str, crop: str)
 
 def _years(plan: Plan, table: Table, column: FigureColumn) -> pd.Series | int:
     if column.year:
-        return column.year - (plan.harvests_first and column.heading in plan.seasons)
+        is_first_of_two = plan.harvests_first and column.heading in plan.seasons
+        return column.year - 1 if is_first_of_two else column.year
     if plan.year:
         return plan.years(table, plan.year)
     year = year_in(table.options.sheet or "")
@@ -150,7 +148,8 @@ def _notes(plan: Plan, crop: str, of_crop: pd.Series, rows: pd.DataFrame) -> Ite
         yield f"{name}: the lines under the table are taken as footnotes: {lines}"
     if plan.seasons:
         season = plan.seasons[-1]
-        year = (year_in(season) or 0) - plan.harvests_first
+        second_year = year_in(season) or 0
+        year = second_year - 1 if plan.harvests_first else second_year
         yield f"{name}: '{season}' is read as the harvest of {year}. If wrong, choose its other year (--harvest)."
     used = {figure.heading for figure in plan.figures if figure.year}
     if used and (unused_years := [c for c in plan.table.columns if year_in(c) and c not in used]):
@@ -160,7 +159,8 @@ def _notes(plan: Plan, crop: str, of_crop: pd.Series, rows: pd.DataFrame) -> Ite
     if len(plan.crops) > 1 and crop:
         unused = f" ({(~of_crop).sum():,} rows)" if not of_crop.all() else ""
         yield f"{name}: the crop is '{crop}'. The other crops{unused} are not used."
-    if unused_rows := int(of_crop.sum()) - len(set(rows["row"])) if plan.measure_column else 0:
+    unused_rows = int(of_crop.sum()) - rows["row"].nunique()
+    if plan.measure_column and unused_rows:
         yield f"{name}: {unused_rows:,} rows of other measures than yield, harvested area and production are not used."
     if set(rows["region"]) == {WHOLE_AREA}:
         yield f"{name} has no region column, so it is read as one region."

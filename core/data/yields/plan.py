@@ -90,7 +90,10 @@ class Plan:
         return bool(MARKETING_YEAR.search(" ".join([*self.table.columns, *self.table.titles])))
 
     def years(self, table: Table, column: str) -> pd.Series:
-        return table.years(column) - table.text(column).isin(self.seasons if self.harvests_first else []).astype(int)
+        years = table.years(column)
+        if not self.harvests_first:
+            return years
+        return years.mask(table.text(column).isin(self.seasons), years - 1)
 
     @cached_property
     def row_crops(self) -> pd.Series:

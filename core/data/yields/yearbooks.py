@@ -53,7 +53,9 @@ def _kind_of_label(label: str) -> str:
     said = wording(label)
     if year_in(label) and not said.measures:
         return "year"
-    return "measure" if said.measure or said.measures else "crop" if said.crop else "province"
+    if said.measure or said.measures:
+        return "measure"
+    return "crop" if said.crop else "province"
 
 
 def _fill_merged(table: Table) -> Table:
