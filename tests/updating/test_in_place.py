@@ -132,6 +132,13 @@ def test_a_region_that_gets_yields_finds_all_else_that_the_folder_had_for_it(
     assert after.yields["nitrogen_kg_ha"].tolist() == list(range(100, 118))
 
 
+def test_a_season_that_gets_its_yield_finds_the_inputs_that_the_folder_had_for_it(ahead_of_its_yields):
+    written(ahead_of_its_yields / "inputs.csv", "region,year,nitrogen_kg_ha\nAldmoor,2020,90\nAldmoor,2021,120\n")
+    update(ahead_of_its_yields, name="Midlands")
+    after = update(ahead_of_its_yields, file(HARVEST)).dataset
+    assert after.yields["nitrogen_kg_ha"].dropna().tolist() == [90, 120]
+
+
 def test_weather_that_has_been_replaced_does_not_come_back_for_a_new_region(ahead_of_its_yields):
     other = days("2020-12-01", "2020-12-31", SHIRES["region"][:2]).assign(tmax_c=15)
     update(ahead_of_its_yields, file(other), replace_weather=True)

@@ -43,7 +43,7 @@ class FileMerge:
     alike_are_new: bool = False
     """Whether a name that only resembles a region's is a new region. Otherwise it is refused until the user says."""
     earlier_files: Callable[[], Iterable[Sequence[File]]] = list
-    """Gives each set of files that the dataset was made from. It is asked only when regions are added."""
+    """Gives each set of files that the dataset was made from. It is asked only when seasons are added."""
     _recognised: dict[tuple[str, ...], list[Source]] = field(default_factory=dict, init=False)
 
     def recognised(self, features: tuple[str, ...] = (), progress: Progress = quiet) -> list[Source]:
@@ -80,7 +80,7 @@ class FileMerge:
 
     def _merged(self, dataset: Dataset, sources: Sequence[Source], *, is_sibling: bool) -> Dataset:
         """Yields come first, as they bring the regions; then places, by which weather and seasons are matched."""
-        old_regions = dataset.names.index
+        before = dataset
         if self.keep_doubtful:
             dataset = replace(dataset, keep_doubtful=True)
         if dataset.harvest == "open" and any(source.answer.harvest == "second" for source in sources):
@@ -90,15 +90,14 @@ class FileMerge:
             if not self.alike_are_new:
                 _check_no_alike(dataset, new)
             dataset = with_yields(dataset, new)
-        new_regions = dataset.names.index.difference(old_regions)
-        if len(new_regions) and not is_sibling:
+        if len(dataset.yields) > len(before.yields) and not is_sibling:
             for files in self.earlier_files():
-                dataset = with_spare_rows(dataset, new_regions, files)
+                dataset = with_spare_rows(dataset, before, files)
         for source in having(sources, "regions"):
             dataset = with_region_facts(dataset, source, with_management=not is_sibling)
         for source in having(sources, "boundaries"):
             dataset = with_boundaries(dataset, source)
-        dataset = with_atlas_places(dataset, new_regions)
+        dataset = with_atlas_places(dataset, dataset.names.index.difference(before.names.index))
         if tables := having(sources, "weather"):
             dataset = (
                 with_other_weather(dataset, tables) if self.replace_weather else with_more_weather(dataset, tables)

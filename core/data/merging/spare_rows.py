@@ -1,4 +1,4 @@
-"""What a user's own files held for regions that had no yields then, taken in once those regions get some."""
+"""What a user's own files held for regions and seasons that had no yields then, taken in once those get some."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from ..compact import plain
 from ..contents import KEYS, PARENT, PLACE, YIELD, Contents, no_ledger
 from ..dataset import Dataset
 from ..files import File
-from ..gather import filled_in, with_other_parts
+from ..gather import filled_in, having, with_other_parts
 from ..sources import recognise
 from ..table_change import table_change
 from . import weather_rows
@@ -23,15 +23,16 @@ DATED_TABLES = {**dict.fromkeys([*WEATHER_TABLES, "series"], weather_rows.KEYS),
 """The keys of each."""
 
 
-def with_spare_rows(dataset: Dataset, new_regions: pd.Index, files: Sequence[File]) -> Dataset:
-    """The dataset with whatever its `new_regions` lack and the `files` that it was made from have for them."""
+def with_spare_rows(dataset: Dataset, before: Dataset, files: Sequence[File]) -> Dataset:
+    """The dataset with whatever its regions and seasons that are new since `before` lack, and `files` have."""
+    new_regions = dataset.names.index.difference(before.names.index)
     try:
-        first = _read_again(dataset, files)
+        first = _read_again(dataset, files, is_yearly_enough=new_regions.empty)
     except DataError:  # such as one nameless station, which was that of the only region
         return dataset
     parts = {
         "regions": _with_facts(dataset.regions, _of(first.regions, new_regions)),
-        "yields": _with_yearly_columns(dataset.yields, _of(first.yields, new_regions)),
+        "yields": _with_yearly_columns(dataset.yields, first.yields[~_seasons(first).isin(_seasons(before))]),
         "shapes": _with_polygons(dataset.shapes, first.shapes, new_regions),
     }
     notes = []
@@ -53,12 +54,18 @@ def with_spare_rows(dataset: Dataset, new_regions: pd.Index, files: Sequence[Fil
     return amended(dataset, notes, no_ledger(), **parts)
 
 
-def _read_again(dataset: Dataset, files: Sequence[File]) -> Contents:
+def _read_again(dataset: Dataset, files: Sequence[File], *, is_yearly_enough: bool) -> Contents:
     """All that the files hold beside yields, for the regions and seasons that the dataset has now."""
     regions = dataset.regions.filter(["region", "name", PARENT]).assign(**dict.fromkeys(PLACE, np.nan))
     bare = Contents(yields=dataset.yields[[*KEYS, YIELD]], regions=regions, crop=dataset.crop)
-    sources = [as_for(dataset, source) if source.role == "yearly" else source for source in recognise(files)]
-    return with_other_parts(bare, sources)
+    sources = recognise(files)
+    yearly = [as_for(dataset, source) for source in having(sources, "yearly")]
+    others = [] if is_yearly_enough else [source for source in sources if source.role != "yearly"]
+    return with_other_parts(bare, [*yearly, *others])
+
+
+def _seasons(contents: Contents) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(contents.yields[KEYS])
 
 
 def _of(table: pd.DataFrame, regions: Sequence[str]) -> pd.DataFrame:
