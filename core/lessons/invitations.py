@@ -48,6 +48,13 @@ def invite(teacher: Workspace, lesson: str, dataset: str) -> Invitation:
     return Invitation(code, teacher, lesson, dataset)
 
 
+def withdraw_all(teacher: Workspace, key: str) -> None:
+    """Close the links to a lesson or a dataset that is deleted. They would open the next one to take its name."""
+    for invitation in invitations(teacher):
+        if key in (invitation.lesson, invitation.dataset):
+            invitation.withdraw()
+
+
 def find_invitation(typed: str, workspaces: Iterable[Path]) -> Invitation:
     """The invitation with this code, in whichever of these folders it is."""
     code = typed.strip().lower()

@@ -6,6 +6,7 @@ from ..data.files import File
 from ..data.store import folder_name
 from ..runs.folders import ASSETS, write_atomically
 from ..runs.workspace import Workspace
+from .invitations import withdraw_all
 from .plan import LessonPlan
 from .sheet import lesson_workbook, read_lesson
 
@@ -36,6 +37,12 @@ def keep_lesson(workspace: Workspace, file: File) -> str:
     workspace.check_room(len(content))
     write_atomically(lesson_file(workspace, key), content)
     return key
+
+
+def delete_lesson(workspace: Workspace, key: str) -> None:
+    """Delete one of the teacher's own, and close the links to it."""
+    withdraw_all(workspace, key)
+    lesson_file(workspace, key).unlink(missing_ok=True)
 
 
 def _folder(workspace: Workspace) -> Path:

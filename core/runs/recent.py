@@ -41,6 +41,8 @@ class RunRequest(Generic[R]):
     analysis: Analysis[R]
     data: Any
     settings: Settings
+    may_be_listed: bool = True
+    """False for data that the user may only look at. A run in their list is theirs to keep and to download."""
 
     @cached_property
     def data_fingerprint(self) -> str:
@@ -70,7 +72,7 @@ class RunRequest(Generic[R]):
     @property
     def is_listed(self) -> bool:
         """A closer look at another run's result, such as its Moran's I, would only crowd the list of runs."""
-        return not any(isinstance(part, Result) for part in self.parts)
+        return self.may_be_listed and not any(isinstance(part, Result) for part in self.parts)
 
     @property
     def is_saved(self) -> bool:

@@ -4,7 +4,8 @@ import pytest
 
 from tests.panels import panel
 from tiller.core.data.store import save_dataset
-from tiller.core.lessons.invitations import invitations
+from tiller.core.lessons.invitations import invitations, invite
+from tiller.core.lessons.library import SHIPPED_KEY
 from tiller.core.runs.workspace import Workspace, visitors_folder
 
 LESSON = b"""Title,Exercise,Question,Notes,Choices,Right choice
@@ -58,3 +59,26 @@ def test_students_follow_the_teachers_own_lesson_and_data_until_the_link_is_clos
 
     classroom("teacher").click("Close the link")
     assert "No class has this link" in classroom("student", c=invitation.code).errors()[0]
+
+
+def test_a_link_gives_a_student_no_run_to_download(classroom):
+    teacher, student = (Workspace(visitors_folder() / person) for person in ("teacher", "student"))
+    save_dataset(panel(3, 8), teacher.datasets / "Farm")
+    code = invite(teacher, SHIPPED_KEY, "saved:Farm").code
+    assert "How much of the baseline's error" in classroom("student", c=code, step="2").text()
+    assert student.recent_runs() == []
+
+
+def test_a_link_does_not_outlast_its_dataset_or_lesson_to_open_a_namesake(classroom):
+    teacher = Workspace(visitors_folder() / "teacher")
+    save_dataset(panel(), teacher.datasets / "Farm")
+    tiller = classroom("teacher").upload("Week 3.csv", LESSON)
+    on_farm = invite(teacher, SHIPPED_KEY, "saved:Farm")
+    invite(teacher, "own:Week 3", "offered:panel")
+    tiller.screen_after_click("Delete")
+    tiller.confirm()
+    assert invitations(teacher) == [on_farm]
+    tiller = classroom("teacher").set("Dataset", "saved:Farm").go("data")
+    tiller.screen_after_click("Delete")
+    tiller.confirm()
+    assert invitations(teacher) == []

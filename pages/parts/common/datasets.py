@@ -19,6 +19,7 @@ from tiller.core.data.store import delete_dataset
 from tiller.core.data.tables import TABLE_SUFFIXES
 from tiller.core.data.terms import Terms
 from tiller.core.data.updating import Change, Updated, change_dataset
+from tiller.core.lessons.invitations import withdraw_all
 from tiller.core.runs.workspace import Workspace
 from tiller.core.text import capitalised
 
@@ -27,7 +28,7 @@ from . import choices, confirm, earlier, show, visitor
 DEFAULT, REAL = "example:loess", "example:hungary"
 LONGEST_ACRONYM = 2
 ORIGINAL = "dataset-original"
-"""The choice of an original in place of the user's own version of it, as a class link makes."""
+"""The choice of an original in place of the user's own version of it, as a link to settings makes."""
 
 
 @dataclass(frozen=True)
@@ -174,9 +175,13 @@ def delete_button(key: str, **look: Any) -> None:
     if key.startswith("saved:"):
         own = sources()[key]
         also = "Its issued forecasts go with it. The files that you uploaded are not touched, and kept runs stay."
-        confirm.delete(
-            "dataset", own.label, partial(delete_dataset, own.path, visitor.workspace()), key=key, also=also, **look
-        )
+        remove = partial(_delete, key, own.path, visitor.workspace())
+        confirm.delete("dataset", own.label, remove, key=key, also=also, **look)
+
+
+def _delete(key: str, folder: Path, workspace: Workspace) -> None:
+    withdraw_all(workspace, key)
+    delete_dataset(folder, workspace)
 
 
 def choose(key: str) -> None:

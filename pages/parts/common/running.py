@@ -77,9 +77,9 @@ def _load(key: str, _request: RunRequest[R]) -> R | None:
     return _request.saved()
 
 
-def saved(analysis: Analysis[R], data: Any, settings: Settings) -> R | None:
-    """The result if it has been computed already. Nothing is started or drawn."""
-    return _saved(RunRequest(analysis, data, settings))
+def saved(analysis: Analysis[R], data: Any, settings: Settings, *, listed: bool = True) -> R | None:
+    """The result if it has been computed already. Nothing is started or drawn. `listed` is as for `result`."""
+    return _saved(RunRequest(analysis, data, settings, listed))
 
 
 def begin(analysis: Analysis[R], data: Any, settings: Settings, follows: Follows | None = None) -> None:
@@ -124,6 +124,7 @@ def result(
     preview: Preview | None = None,
     follows: Follows | None = None,
     title: str = "",
+    listed: bool = True,
 ) -> R | None:
     """The result, or None while a button, the job's progress or its error stands in its place.
 
@@ -134,8 +135,9 @@ def result(
         preview: draws the result so far.
         follows: reads the stored settings that another page can change. The job is cancelled when they change.
         title: tells apart two uses of one analysis on a page.
+        listed: whether the run joins the user's on the Runs page, where all its tables download.
     """
-    request = RunRequest(analysis, data, settings)
+    request = RunRequest(analysis, data, settings, listed)
     jobs.supersede(_purpose(request, title), request.key)
     if (found := _saved(request)) is not None:
         return found

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tiller.core.data.files import File
 from tiller.core.data.store import folder_name
-from tiller.core.lessons.library import SHIPPED_KEY, keep_lesson, lesson_file, lesson_titles
+from tiller.core.lessons.library import SHIPPED_KEY, delete_lesson, keep_lesson, lesson_titles
 from tiller.core.lessons.sheet import lesson_workbook
 from tiller.core.lessons.worksheet import prepare_worksheets
 from tiller.core.runs.fingerprint import fingerprint
@@ -87,6 +87,6 @@ def _own_lessons(sitting: Sitting) -> None:
     with st.container(horizontal=True):
         show.download("Download this lesson", partial(lesson_workbook, plan), f"{folder_name(plan.title)}.xlsx")
         if sitting.lesson_key != SHIPPED_KEY:
-            remove = partial(lesson_file(workspace, sitting.lesson_key).unlink, missing_ok=True)
+            remove = partial(delete_lesson, workspace, sitting.lesson_key)
             confirm.delete("lesson", plan.title, remove, key=sitting.lesson_key, type="tertiary")
     uploads.receive("Load a lesson", "lesson", keep, type=["xlsx", "ods", "xls", "csv"], max_upload_size=1)

@@ -1,4 +1,7 @@
-"""A step's puzzle for a page: made once for the whole class, as soon as its analyses have run."""
+"""A step's puzzle for a page: made once for the whole class, as soon as its analyses have run.
+
+Those runs are never listed. On a student's Runs page they would give away the teacher's data, even after the class.
+"""
 
 from typing import Any
 
@@ -17,7 +20,7 @@ class _NotRunYet(Exception):
 
 
 def _saved(analysis: Analysis[R], data: Any, settings: Settings) -> R:
-    result = running.saved(analysis, data, settings)
+    result = running.saved(analysis, data, settings, listed=False)
     if result is None:
         raise _NotRunYet(analysis, data, settings)
     return result
@@ -33,6 +36,6 @@ def puzzle(step: LessonStep, dataset: Dataset) -> Puzzle | None:
     try:
         return _posed(step, dataset.fingerprint, dataset)
     except _NotRunYet as wanted:
-        if running.result(*wanted.args, start=True) is not None:
+        if running.result(*wanted.args, start=True, listed=False) is not None:
             st.rerun()
         return None
