@@ -76,7 +76,7 @@ def _grids(file: File) -> list[pd.DataFrame]:
     """The cells of each sheet, indexed by row number."""
     if file.content.startswith(WORKBOOK_STARTS):
         workbook = open_workbook(file)
-        return [sheet_grid(file, workbook, sheet) for sheet in visible_sheets(workbook)]
+        return [sheet_grid(file, workbook, sheet, with_errors=True) for sheet in visible_sheets(workbook)]
     text = file.text()
     return [text_grid(file.name, text)[0]] if text.strip() else []
 

@@ -1,8 +1,10 @@
 """A teacher's own lesson: its spreadsheet, its mistakes, and its worksheet."""
 
 import html
+import io
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -74,6 +76,18 @@ def test_a_sheet_as_people_type_it(encoding):
 def test_a_mistake_is_named(text, message):
     with pytest.raises(DataError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("column", ["Minutes", "Setting"])
+def test_a_formulas_error_is_not_taken_for_an_empty_cell(column):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["Title", "Exercise", "Question", column])
+        sheet.write_row(1, 0, ["Hot", "warming", "Warmer?"])
+        sheet.write_formula(1, 3, "=1/0", None, "#DIV/0!")
+    with pytest.raises(DataError, match=f"row 2: {column} is '#DIV/0!'"):
+        read_lesson(File("Week 3.xlsx", content.getvalue()))
 
 
 def test_only_the_key_has_answers_and_notes_and_words_stay_text(tiller, tmp_path):

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 import pyarrow.parquet as parquet
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import DataError
 from ..files import MAX_UNPACKED_MB, MB, File, open_zip
@@ -141,16 +141,25 @@ def visible_sheets(workbook: CalamineWorkbook) -> list[str]:
     return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
 
-def sheet_grid(file: File, workbook: CalamineWorkbook, sheet_name: str) -> pd.DataFrame:
-    """Cells as the workbook holds them (text, numbers, dates), indexed by row number."""
+def sheet_grid(file: File, workbook: CalamineWorkbook, sheet_name: str, *, with_errors: bool = False) -> pd.DataFrame:
+    """Cells as the workbook holds them (text, numbers, dates), indexed by row number.
+
+    A formula's error is an empty cell or, `with_errors`, its text, such as "#REF!".
+    """
     try:
         sheet = workbook.get_sheet_by_name(sheet_name, load_merged_cells=False)
     except CalamineError as error:
         raise _unreadable_workbook(file, error) from error
     check_shape(file.name, sheet.height, sheet.width, MAX_SHEET_CELLS)
-    rows = [[_composed(cell).strip() if isinstance(cell, str) else cell for cell in row] for row in sheet.to_python()]
+    rows = [[_tidied(cell) for cell in row] for row in sheet.to_python(preserve_errors=with_errors)]
     first = (sheet.start or (0, 0))[0] + 1
     return pd.DataFrame(rows, index=range(first, first + len(rows)), dtype=object)
+
+
+def _tidied(cell: object) -> object:
+    if isinstance(cell, str):
+        return _composed(cell).strip()
+    return cell.value if isinstance(cell, CellError) else cell
 
 
 def open_parquet(file: File) -> parquet.ParquetFile:
