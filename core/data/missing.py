@@ -1,5 +1,6 @@
 """The marks and codes that stand for a missing value."""
 
+import numpy as np
 import pandas as pd
 
 # Statistics offices' marks for missing and withheld values, and spreadsheets' errors, in lower case.
@@ -14,6 +15,11 @@ SENTINELS = (-999.0, -9999.0, -999.9, -9999.9, -99999.0)
 LOW_CODES = (-99.0, -99.9)
 HIGH_CODES = (999.0, 999.9, 9999.0, 9999.9, 99999.0, 32766.0)
 WEATHER_CODES = (*SENTINELS, *LOW_CODES, *HIGH_CODES, 99.99)
+
+
+def are_weather_codes(values: pd.Series | pd.DataFrame | np.ndarray) -> np.ndarray:
+    """Compared in single precision, in which a long table holds −99.9 as a slightly different number."""
+    return np.isin(np.asarray(values, np.float32), np.array(WEATHER_CODES, np.float32))
 
 
 def without_codes(values: pd.Series) -> pd.Series:

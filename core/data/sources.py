@@ -186,7 +186,7 @@ def _sheets(source: Source) -> list[str]:
 def _read(source: Source, *, is_one_of_several: bool) -> Source:
     named = source.answer.role or _contract_role(source, by_sheet=is_one_of_several)
     try:
-        table = _start_of_long_weather(source) if named in (None, "weather") else None
+        table = _start_of_long_weather(source, named) if named in (None, "weather") else None
         if table is not None:
             return replace(source, table=table, role="weather")
         table = weather_table(source.file, source.answer.table_options())
@@ -223,9 +223,12 @@ def for_crop(sources: Iterable[Source], crop: str) -> list[Source]:
     return found
 
 
-def _start_of_long_weather(source: Source) -> Table | None:
+def _start_of_long_weather(source: Source, named: Role | None) -> Table | None:
     table = first_part(source.file, source.answer.table_options(), weather_table)
-    if table is None or (table.layout and table.layout.role not in (None, "weather")) or not is_daily_weather(table):
+    if table is None or not is_daily_weather(table):
+        return None
+    said = named or (table.layout.role if table.layout else None)
+    if (said or _role_by_content(replace(source, table=table), is_one_of_several=False)) != "weather":
         return None
     check_length(table, source.file)
     return table

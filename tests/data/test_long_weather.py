@@ -12,6 +12,7 @@ from benchmarks import made_up
 from tiller.core.data import compact, files
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.load import load_dataset
+from tiller.core.data.sources import recognise
 from tiller.core.data.store import save_dataset
 from tiller.core.data.tables import parts
 from tiller.core.errors import DataError
@@ -55,6 +56,30 @@ def by_name(weather):
     return weather.replace({"region": {"R0000": "Ames", "R0001": "Brno", "R0002": "Győr", "R0003": "Dijon"}})
 
 
+def with_remarks(weather):
+    """Line breaks in quoted cells, in a heading and on every row."""
+    return weather.assign(**{"Observer's\nremark": 'checked\nand "signed"\nby the observer'})
+
+
+def with_a_note_at_the_start(weather):
+    heading, first, *others = weather.to_csv(index=False).splitlines()
+    return "\n".join([heading, first + ",new gauge", *others])
+
+
+def with_decimal_codes(weather):
+    rows = in_fahrenheit(weather).assign(**{"radiation (kJ/m2)": 15_000.0})
+    rows = rows.drop(columns="radiation_mj_m2", errors="ignore")
+    rows.loc[[10, 7000], "Tmin"] = -99.9
+    rows.loc[[20, 7020], ["Tmax", "radiation (kJ/m2)"]] = 9999.9
+    return rows
+
+
+def with_a_day_in_capitals(weather):
+    rows = by_name(weather)
+    rows.loc[[100, 7000], "region"] = rows["region"].str.upper()
+    return rows
+
+
 AS_SAVED = {
     "clean": lambda rows: rows.to_csv(index=False),
     "faulty": lambda rows: faulty(rows).to_csv(index=False),
@@ -62,6 +87,11 @@ AS_SAVED = {
     "by date, day first": lambda rows: rows.sort_values("date").to_csv(index=False, date_format="%d/%m/%Y"),
     "european": lambda rows: "Wetter\n\n" + by_name(rows).to_csv(index=False, sep=";", decimal=",") + "\nQuelle: DWD\n",
     "fahrenheit": lambda rows: in_fahrenheit(rows).to_csv(index=False, float_format="%.2f", lineterminator="\r\n"),
+    "lone returns": lambda rows: faulty(rows).to_csv(index=False, lineterminator="\r"),
+    "lines in cells": lambda rows: with_remarks(rows).to_csv(index=False, lineterminator="\r\n"),
+    "unheaded note": with_a_note_at_the_start,
+    "decimal codes": lambda rows: with_decimal_codes(rows).to_csv(index=False, float_format="%.1f"),
+    "capitals": lambda rows: with_a_day_in_capitals(rows).to_csv(index=False),
 }
 
 
@@ -81,6 +111,35 @@ def test_a_file_read_in_parts_gives_what_it_gives_whole(plain, folder, form, mon
     assert sorted(long.notes) == sorted(whole.notes)
     counts = [read.ledger.query("rows > 0").groupby("fate")["rows"].sum() for read in (long, whole)]
     assert counts[0].equals(counts[1])
+
+
+def test_a_place_that_begins_like_a_footnote_keeps_its_rows(plain, folder, monkeypatch):
+    names = ["Ames", "Fuente Obejuna", "Dijon", "Source Bleue"]
+    plain.regions.assign(name=names).to_csv(folder / "regions.csv", index=False)
+    weather = plain.weather.replace({"region": dict(zip(plain.regions["region"], names, strict=True))})
+    weather.to_csv(folder / "weather.csv", index=False)
+    lower_the_limits(monkeypatch)
+    assert_frame_equal(compact.plain(load_dataset(folder).weather), plain.weather)
+
+
+def test_an_encoding_that_shows_only_in_a_later_part_is_said_to_be_a_guess(plain, folder, monkeypatch):
+    by_name(plain.weather).to_csv(folder / "weather.csv", index=False, encoding="cp1250")
+    lower_the_limits(monkeypatch)
+    assert sum("encoding is a guess" in note for note in load_dataset(folder).notes) == 1
+
+
+def test_stations_under_titles_of_their_own_keep_their_rows(plain, folder, monkeypatch):
+    days = by_name(plain.weather).groupby("region")
+    blocks = [f"{name}\n" + rows.drop(columns="region").to_csv(index=False) for name, rows in days]
+    (folder / "weather.csv").write_text("".join(blocks), encoding="utf-8", newline="")
+    lower_the_limits(monkeypatch)
+    assert_frame_equal(compact.plain(load_dataset(folder).weather), plain.weather)
+
+
+def test_a_long_table_that_names_a_yield_is_not_taken_for_weather(plain, monkeypatch):
+    runs = plain.weather.assign(year=2020, yield_kg_ha=0.0, lai=1.0).to_csv(index=False)
+    lower_the_limits(monkeypatch)
+    assert [source.role for source in recognise([files.File("runs.csv", runs.encode())])] == ["apsim"]
 
 
 def test_a_fault_in_a_later_part_names_its_row_in_the_file(plain, folder, monkeypatch):

@@ -211,8 +211,10 @@ def _last_data_row(last_rows: dict[int, list[str]], width: int) -> int:
 
 
 def _is_footnote(cells: list[str], among_figures: bool) -> bool:
-    if cells[0].endswith(":") or re.match(r"(?i)(notes?|sources?|quelle|fuente)\b|[#*©]", cells[0]):
+    if cells[0].endswith(":") or cells[0].startswith(("#", "*", "©")):
         return True
+    if re.match(r"(?i)(notes?|sources?|quelle|fuente)\b", cells[0]):
+        return sum(map(_is_figure, cells)) < 2  # a row of figures is for a place such as Fuente Álamo
     is_prose = len(cells) == 1 or (len(cells[0].split()) > 2 and cells[1].lower() not in MARKS)
     return among_figures and is_prose and not any(map(_is_figure, cells))
 

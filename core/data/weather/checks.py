@@ -10,7 +10,7 @@ from ...errors import DataError
 from ...text import counted
 from ..compact import GrowingColumns, in_blocks, is_long, widened
 from ..contents import RADIATION, WEATHER
-from ..missing import WEATHER_CODES
+from ..missing import are_weather_codes
 from ..variables import WETTEST_MONTH_MM, describe
 from .record import GAP_FILLED, REPAIR_COLUMNS, VARIABLES, Weather
 
@@ -156,7 +156,7 @@ def _limits(column: str, monthly: bool) -> tuple[float, float]:
 
 def _are_codes(values: np.ndarray, highest: float) -> np.ndarray:
     """A month's rain can really be 999 mm."""
-    coded = np.isin(values, WEATHER_CODES)
+    coded = are_weather_codes(values)
     return coded & ~((values > 0) & (values < highest)) if highest == WETTEST_MONTH_MM else coded
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import pandas as pd
 
 from ..contents import RADIATION
-from ..missing import WEATHER_CODES
+from ..missing import are_weather_codes
 from ..tables import Table, key
 from ..tables.cells import text_of
 from ..variables import describe
@@ -199,7 +199,7 @@ def as_written(table: Table, variable: str, column: WeatherColumn) -> pd.Series:
     values = table.numbers(column.heading, ours.plausible if column.factor == 1 else None)
     empty = values.isna().to_numpy()
     written = pd.to_numeric(text_of(cells[empty]).str.replace(",", "."), errors="coerce")
-    values[empty] = written.where(written.isin(WEATHER_CODES)).to_numpy(float)
+    values[empty] = written.where(are_weather_codes(written)).to_numpy(float)
     if variable == "rain_mm" and column.factor == 0.1:
         return values.mask(values == TRACE_IN_TENTHS, 0)
     if column.unit == "wm2" and (daylight := table.find("dayl")):
@@ -212,7 +212,7 @@ def converted(values: pd.Series, variable: str, column: WeatherColumn) -> pd.Ser
     if not column.converts:
         return values
     ours = (values * column.factor + column.offset).round(3)
-    coded = values.isin(WEATHER_CODES)
+    coded = pd.Series(are_weather_codes(values), values.index)
     if not coded.any() or column.factor >= 0.5:
         return ours.mask(coded, values)
     # In a small unit a code is also a reading: −99 tenths is −9.9 °C. It is one if it lies alone among its like.

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..contents import RADIATION
-from ..missing import WEATHER_CODES
+from ..missing import are_weather_codes
 from ..tables import Table
 from .columns import WeatherColumn, converted, in_unit
 from .record import MEAN
@@ -68,7 +68,7 @@ def likely_roles(table: Table, taken: Collection[str | None]) -> dict[str, str]:
     if not free or len(sample) < FEWEST_ROWS:
         return {}
     values = sample[free].apply(lambda cells: pd.to_numeric(cells.astype("str").str.replace(",", "."), errors="coerce"))
-    values = values.mask(values.isin(WEATHER_CODES))
+    values = values.mask(are_weather_codes(values))
     roles = {}
     pairs = [(low, high) for low, high in permutations(free, 2) if _are_extremes(values[low], values[high])]
     if pairs:
@@ -105,7 +105,7 @@ def evident_units(
         return {}
     sample = written.assign(date=timing.dates).iloc[:: len(written) // SAMPLE_ROWS + 1]
     dates = sample.pop("date")
-    values = sample.mask(sample.isin(WEATHER_CODES))
+    values = sample.mask(are_weather_codes(sample))
     found = {}
     heat = [variable for variable in TEMPERATURES if variable in columns]
     if bare_heat := [variable for variable in heat if variable in bare]:

@@ -6,7 +6,7 @@ from typing import Self
 import pandas as pd
 
 from ..compact import ByRegion
-from ..missing import WEATHER_CODES
+from ..missing import are_weather_codes
 from ..variables import describe
 from .columns import WeatherColumn, converted, in_unit, is_unit
 from .evidence import FAHRENHEIT, KELVIN, TEMPERATURES, TENTHS
@@ -69,7 +69,7 @@ class KnownWeather:
         """Whether temperatures in these units are possible in the dataset's regions at that time of year."""
         means = {}
         for variable, column in columns.items():
-            given = written[variable].mask(written[variable].isin(WEATHER_CODES))
+            given = written[variable].mask(are_weather_codes(written[variable]))
             if column.said == TENTHS and (given.dropna() % 1 != 0).any():
                 return False
             values = converted(given, variable, column)

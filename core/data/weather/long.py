@@ -16,6 +16,7 @@ import pyarrow as pa
 from ...errors import DataError
 from ...runs.parallel import parallel_map
 from ..compact import GrowingColumns
+from ..matching import usual_spelling
 from ..tables import Table
 from ..tables.table import LaterPart
 from .columns import WeatherColumn, as_written
@@ -47,6 +48,21 @@ class WholeFile:
     where: Repeated
     left_out: pd.DataFrame
     """The rows that were set aside, such as totals."""
+    remarks: tuple[str, ...]
+    """What was assumed in order to read any of its parts."""
+
+    def usual_spellings(self, names: pd.Series, dates: pd.Series) -> pd.Series:
+        """`usual_spelling` of the names of `where.distinct`, given the date of each row of the file."""
+        usual = usual_spelling(names)
+        has_variants = (names.groupby(usual).transform("nunique") > 1).to_numpy()
+        if not has_variants.any():
+            return names
+        chosen = has_variants[self.where.position]
+        position = self.where.position[chosen]
+        spellings = {"name": pd.Categorical(names).take(position), "usual": pd.Categorical(usual).take(position)}
+        days = pd.DataFrame(spellings | {"date": dates.to_numpy()[chosen]}).drop_duplicates()
+        overlapping = days["usual"][days.duplicated(["usual", "date"])].unique()
+        return usual.mask(usual.isin(overlapping), names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +72,7 @@ class _Digest:
     arrays: dict[str, np.ndarray]
     cells: dict[str, pd.DataFrame]
     left_out: pd.DataFrame
+    remarks: tuple[str, ...]
 
 
 class _Catalogue:
@@ -79,10 +96,12 @@ def read_on(table: Table, columns: Mapping[str, WeatherColumn], when: Sequence[s
     catalogues = {name: _Catalogue() for name in groups}
     grown = GrowingColumns()
     left_out = []
+    remarks: list[str] = []
     for digest in _digests(table, columns, groups):
         positions = {name: catalogues[name].numbers(digest.cells[name])[digest.arrays[name]] for name in groups}
         grown.add(digest.arrays | positions)
         left_out.append(digest.left_out)
+        remarks += [remark for remark in digest.remarks if remark not in remarks]
     pa.default_memory_pool().release_unused()
     arrays = grown.arrays
     repeated = {
@@ -91,24 +110,24 @@ def read_on(table: Table, columns: Mapping[str, WeatherColumn], when: Sequence[s
     }
     rows = pd.Index(arrays.pop("row"), copy=False)
     written = pd.DataFrame(arrays, rows, copy=False)
-    return WholeFile(written, repeated["when"], repeated["where"], pd.concat(left_out, ignore_index=True))
+    set_aside = pd.concat(left_out, ignore_index=True)
+    return WholeFile(written, repeated["when"], repeated["where"], set_aside, tuple(remarks))
 
 
 def _digests(table: Table, columns: Mapping[str, WeatherColumn], groups: dict[str, list[str]]) -> Iterator[_Digest]:
     assert table.later_parts is not None
     parts = chain([lambda: table], table.later_parts())
-    digest = partial(_digest, table.columns, columns, groups)
+    digest = partial(_digest, columns, groups)
     while some := list(islice(parts, PARTS_AT_ONCE)):
         yield from filter(None, parallel_map(digest, some, here=True))
 
 
-def _digest(
-    headings: list[str], columns: Mapping[str, WeatherColumn], groups: dict[str, list[str]], read: LaterPart
-) -> _Digest | None:
+def _digest(columns: Mapping[str, WeatherColumn], groups: dict[str, list[str]], read: LaterPart) -> _Digest | None:
     part = read()
     if part is None:
         return None
-    if part.columns[: len(headings)] != headings:
+    needed = {*(column.heading for column in columns.values()), *chain(*groups.values())}
+    if not needed <= set(part.columns):
         problem = "the columns from here on are not those of the file's start. Save the table again in one piece."
         raise DataError(f"{part.name}, row {part.cells.index[0]}: {problem}")
     arrays = {name: as_written(part, name, column).to_numpy(np.float32) for name, column in columns.items()}
@@ -116,7 +135,7 @@ def _digest(
     cells = {}
     for name, group in groups.items():
         arrays[name], cells[name] = _distinct(part.cells[group])
-    return _Digest(arrays, cells, part.left_out)
+    return _Digest(arrays, cells, part.left_out, part.remarks)
 
 
 def _distinct(cells: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:

@@ -117,20 +117,22 @@ def _from_parts(first: Table, key: str, known: KnownWeather | None) -> Weather:
 
     whole = read_on(first, columns, list(when.values()), list(dict.fromkeys(filter(None, where))))
     distinct = whole.where.distinct
-    # With one date for them all, labels that are spelt alike stay apart. Each still finds its region.
+    first = replace(first, remarks=whole.remarks)
+    # With one date for them all, labels that are spelt alike stay apart until their own dates are known.
     one_date = pd.Series(early_dates.iloc[0], distinct.cells.index)
     names = place_labels(distinct, label_column, one_date, fates, key)
     if names is None:
         raise first.lacks("column of places", "A file this long must have one. Say which it is (--column).")
-    places = place_points(distinct, names, fates)
     dates = whole.when.dates(row_dates(whole.when.distinct, when), whole.written.index)
+    if label_column:
+        names = whole.usual_spellings(names, dates)
+    places = place_points(distinct, names, fates)
     labels = whole.where.labels(names, whole.written.index)
     written, set_aside = whole.written, whole.left_out
     del whole
-    rows, columns, notes = _in_our_units(
-        first, columns, written, Timing(dates, 1, places["lat"].median()), fates, known
-    )
-    del written
+    timing = Timing(dates, 1, places["lat"].median())
+    rows, columns, notes = _in_our_units(first, columns, written, timing, fates, known)
+    del written, timing
     rows = rows.assign(date=dates, **{key: labels})
     if known is None:
         _fill_dry_days(first, rows, notes)
