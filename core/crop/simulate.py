@@ -10,7 +10,7 @@ from pydantic import Field
 from ..runs.analysis import Progress, Result, Settings, between, quiet
 from ..runs.arguments import checked
 from ..scoring.metrics import bias, rmse
-from .builtin import BuiltinEngine
+from .builtin import BuiltinEngine, check_daily_size
 from .engine import BUILTIN_LABEL, Engine, run_seasons, with_caveat
 from .matching import match_phenology
 from .outputs import HARVESTED, STATUSES
@@ -65,12 +65,15 @@ def simulate(
     """
     settings = settings.with_keywords(keywords)
     given, engine = data if isinstance(data, tuple) else (data, BuiltinEngine())
+    outputs = engine.daily_outputs if settings.daily else ()
+    if engine.label == BUILTIN_LABEL:
+        longest = (given.seasons["end"] - given.seasons["start"]).max()
+        check_daily_size(len(given.seasons), len(outputs), longest.days + 1)
     progress(0, "Starting the crop model. The first time, it takes a few seconds to compile.")
     uncalibrated = any(not scenario.calibration for scenario in settings.scenarios)
     matching = settings.match_stages and uncalibrated and engine.label == BUILTIN_LABEL
     seasons = match_phenology(given) if matching else given
     scenarios = dict(zip(ascii_uppercase, settings.scenarios, strict=False))
-    outputs = engine.daily_outputs if settings.daily else ()
     runs = {}
     for done, (letter, scenario) in enumerate(scenarios.items()):
         step = between(progress, done / len(scenarios), (done + 1) / len(scenarios))

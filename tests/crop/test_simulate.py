@@ -5,6 +5,7 @@ from tiller.core.crop.builtin import BuiltinEngine
 from tiller.core.crop.presets import dingxi_trial
 from tiller.core.crop.scenarios import Scenario, apply_scenario
 from tiller.core.crop.simulate import SimulationSettings, finding, simulate
+from tiller.core.errors import DataError
 from tiller.core.figures.crop import daily_curves
 
 
@@ -37,6 +38,14 @@ def test_a_new_sowing_date_keeps_the_harvest_year_and_takes_its_fertiliser_along
     autumn = apply_scenario(farm, Scenario(sowing="10-01"))
     assert set(autumn.seasons["sowing_date"]) == {pd.Timestamp("2000-10-01")}
     assert list(autumn.events["date"]) == [pd.Timestamp("2001-03-01"), pd.Timestamp("2000-10-01")]
+
+
+def test_too_much_daily_output_is_refused_before_any_work_and_the_harvest_alone_is_not(farm, monkeypatch):
+    monkeypatch.setattr("tiller.core.crop.builtin.MAX_DAILY_VALUES", 1000)
+    assert simulate(farm, daily=False).harvest["yield_kg_ha"].notna().all()
+    monkeypatch.setattr("tiller.core.crop.simulate.match_phenology", None)
+    with pytest.raises(DataError, match="--no-daily"):
+        simulate(farm)
 
 
 def test_the_dingxi_preset_is_the_papers_trial():

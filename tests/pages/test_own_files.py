@@ -40,6 +40,12 @@ def test_a_new_scenario_has_the_cultivar_of_the_first_until_it_goes_back_to_the_
     assert tiller.widget("Calibrated cultivar").value == ""
 
 
+def test_a_crop_can_be_grown_for_its_harvest_alone(dashboard):
+    tiller = dashboard()
+    tiller.open("crop_model").set("Keep the daily output as well as the harvest", False)
+    assert "kept only the harvest" in tiller.text()
+
+
 def test_loose_choices_of_the_first_release_become_settings(tiller, workers):
     save_cultivar(RED, tiller.workspace)
     scenarios = {"crop-scenario-count": 2, "Scenario-B": {"warming_c": 3}, "crop-calibrated-B": "Red"}

@@ -8,6 +8,7 @@ import numpy as np
 from ...errors import DataError
 from ...runs.analysis import Progress, quiet
 from ...runs.parallel import parallel_map
+from ..builtin import check_daily_size
 from ..engine import Batch
 from ..outputs import DAILY, HARVEST, HARVESTED, WEATHER_ENDED
 from ..parameters import PARAMETERS, check_names, check_value
@@ -20,7 +21,6 @@ from .state import CULTIVAR, RESULT
 FEWEST_RUNS_SHARED = 400
 RUNS_PER_TASK = 50
 MAX_TASKS = 64
-MAX_DAILY_VALUES = 150_000_000
 
 POSITIONS = {name: position for position, name in enumerate(PARAMETERS)}
 DEFAULTS = np.array([parameter.default for parameter in PARAMETERS.values()], float)
@@ -80,11 +80,7 @@ class WheatSimulator:
         for name in daily:
             if name not in DAILY:
                 raise DataError(f"The built-in model has no daily output '{name}'. Choose from: {', '.join(DAILY)}.")
-        if runs * len(daily) * self._most_days > MAX_DAILY_VALUES:
-            raise DataError(
-                f"Daily output of {runs:,} seasons is more than {MAX_DAILY_VALUES:,} values. "
-                "Ask for harvest output only, or run fewer seasons at a time."
-            )
+        check_daily_size(runs, len(daily), self._most_days)
         return np.array([DAILY.index(name) for name in daily], np.int64)
 
     def _run(self, columns: list[int], sets: np.ndarray, wanted: np.ndarray, runs: np.ndarray) -> Outputs:

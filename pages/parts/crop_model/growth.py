@@ -37,6 +37,7 @@ def draw(dataset: Dataset) -> None:
     with st.expander("Expert settings", wants_apsim("crop-engine"), icon=":material/settings:"):
         engine = choose_engine("crop-engine")
         chosen.ask(st.toggle, "Match each cultivar's development to its observed stages", "match_stages")
+        chosen.ask(st.toggle, "Keep the daily output as well as the harvest", "daily")
     with scenario_row:
         scenario_picker.ask(chosen, seasons, season, engine)
         changes.draw(chosen, beside=["scenarios"])
@@ -80,6 +81,9 @@ def _results(result: Simulation, season: str) -> None:
 
 def _curves(result: Simulation, season: str, topic: str) -> None:
     offered = list(result.daily.select_dtypes("floating"))
+    if not offered:
+        show.info("This run kept only the harvest, so there is no growth to draw.")
+        return
     if topic == ANY:
         titles = {output: describe(output).title for output in offered}
         outputs = choices.ask(st.multiselect, "Outputs", "crop-outputs", ["stage"], options=titles)
