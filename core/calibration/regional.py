@@ -9,10 +9,10 @@ from pydantic import Field
 
 from ..crop.assumptions import CropSettings
 from ..crop.builtin import BuiltinEngine
-from ..crop.regional import regional_seasons
+from ..crop.regional import SeasonPlan
 from ..crop.seasons import Seasons
 from ..data.crops import crop_named
-from ..data.dataset import YIELD, Dataset
+from ..data.dataset import KEYS, YIELD, Dataset
 from ..data.trends import shared_slope
 from ..errors import DataError
 from ..runs.analysis import Progress, quiet
@@ -57,17 +57,17 @@ def calibrate_regions(
     """
     settings = settings.with_keywords(keywords)
     moisture = crop_named(dataset.crop).moisture if settings.moisture is None else settings.moisture
-    seasons = regional_seasons(dataset, uncalibrated(settings.crop))
+    plan = SeasonPlan.of(dataset, uncalibrated(settings.crop))
     first = first_test_year(dataset.observed["year"], settings.first_test_year)
-    rows = seasons.seasons[["season", "region", "year"]].merge(dataset.observed[["region", "year", YIELD]])
+    rows = plan.rows[KEYS].merge(dataset.observed[[*KEYS, YIELD]])
     earlier, later = rows[rows["year"] < first], rows[rows["year"] >= first]
     if earlier.empty:
         raise DataError(f"{dataset.name} has no yields before {first} in a region with daily weather.")
     last = int(earlier["year"].max())
     trend = shared_slope(earlier["region"], earlier["year"], earlier[YIELD])
     levelled = earlier.assign(**{YIELD: (earlier[YIELD] + trend * (last - earlier["year"])).clip(0)})
-    training = _with_yields(seasons, levelled, settings.most_seasons, moisture, settings.seed)
-    test = _with_yields(seasons, later, MOST_TEST_SEASONS, moisture, settings.seed) if len(later) else None
+    training = _with_yields(plan, levelled, settings.most_seasons, moisture, settings.seed)
+    test = _with_yields(plan, later, MOST_TEST_SEASONS, moisture, settings.seed) if len(later) else None
     chosen = settings.changed(
         parameters=settings.parameters or [Range(name=name) for name in USUAL_PARAMETERS], folds=0
     )
@@ -80,10 +80,11 @@ def calibrate_regions(
     return replace(result, yield_years=years, simulated=dataset.simulated, notes=(note, *result.notes))
 
 
-def _with_yields(seasons: Seasons, rows: pd.DataFrame, most: int, moisture: float, seed: int) -> Seasons:
+def _with_yields(plan: SeasonPlan, rows: pd.DataFrame, most: int, moisture: float, seed: int) -> Seasons:
     """A random sample of the seasons in `rows`, each with its yield as a measurement of dry grain."""
     drawn = np.random.default_rng(seed).permutation(len(rows))[:most]
     rows = rows.iloc[np.sort(drawn)]
-    dry_kg_ha = rows[YIELD] * 1000 * (1 - moisture)
-    observed = pd.DataFrame({"season": rows["season"], "date": pd.NaT, "variable": "yield_kg_ha", "value": dry_kg_ha})
-    return replace(seasons.select(rows["season"]), observed=observed.reset_index(drop=True))
+    seasons = plan.only(rows[KEYS].merge(plan.rows)).seasons()
+    dry_kg_ha = rows[YIELD].to_numpy() * 1000 * (1 - moisture)
+    observed = seasons.seasons[["season"]].assign(date=pd.NaT, variable="yield_kg_ha", value=dry_kg_ha)
+    return replace(seasons, observed=observed)

@@ -74,7 +74,7 @@ class SeasonPlan:
         """The plan in parts of whole regions, in the order of its rows."""
         edges = np.append(run_starts(self.rows["region"]), len(self.rows))
         blocks = in_blocks(np.diff(edges), ROWS_AT_ONCE // YEAR_DAYS)
-        return [self._only(self.rows.iloc[edges[block.start] : edges[block.stop]]) for block in blocks]
+        return [self.only(self.rows.iloc[edges[block.start] : edges[block.stop]]) for block in blocks]
 
     def of_year(self, year: int) -> Self:
         """One harvest's seasons, with no more of the earlier weather than they need."""
@@ -82,7 +82,8 @@ class SeasonPlan:
         earliest = rows["sowing_date"].min() - pd.Timedelta(days=max(FALLOW_DAYS) + 1)
         return replace(self, rows=rows, weather=self.weather.since(earliest))
 
-    def _only(self, rows: pd.DataFrame) -> Self:
+    def only(self, rows: pd.DataFrame) -> Self:
+        """Some of its `rows`, with the weather of their regions alone."""
         codes = rows["region"].unique()
         regions = self.regions.set_index("region").loc[codes].reset_index()
         return replace(self, regions=regions, rows=rows.reset_index(drop=True), weather=self.weather.within(codes))
