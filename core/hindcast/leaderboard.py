@@ -1,17 +1,29 @@
 """Every score of every model against the best baseline, with its doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 
 from ..models.registry import of_kind
 from ..scoring.bootstrap import score_intervals
-from ..scoring.metrics import mse, r2, score_table
+from ..scoring.metrics import r2, rmse, score_table
 
 MODEL = ["family", "model"]
 FIRST_COLUMNS = [*MODEL, "n", "skill", "skill_lower", "skill_upper", "has_skill"]
+
+
+class Baseline(NamedTuple):
+    name: str
+    rmse: float
+    """In t/ha."""
+
+
+def lowest_error(baselines: Mapping[str, pd.DataFrame]) -> Baseline:
+    """The best of some baselines, from each one's `observed` and `predicted` yields of the same rows."""
+    scores = [Baseline(name, float(rmse(rows["observed"], rows["predicted"]))) for name, rows in baselines.items()]
+    return min(scores, key=lambda baseline: baseline.rmse)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +42,7 @@ class Leaderboard:
         """From each model's `Hindcast.predictions`, which are the same rows in the same order."""
         by_name = {rows["model"].iloc[0]: rows for rows in models}
         baselines = {name: by_name[name] for name in of_kind("baseline") if name in by_name}
-        best = min(baselines, key=lambda name: mse(baselines[name]["observed"], baselines[name]["predicted"]))
+        best = lowest_error(baselines).name
         beside = {
             "baseline": baselines[best]["predicted"].to_numpy(),
             "trend": baselines["trend"]["predicted"].to_numpy(),

@@ -33,6 +33,7 @@ class PanelFamily(Family):
         settings, catalogue = panel.settings, panel.catalogue
         # Threads that import one library at once can meet it half made, so every model is built once here.
         import_module("..models.preparation", __package__)
+        import_module("..models.learners", __package__)
         for model in models:
             with suppress(Exception):  # It fails again, and is reported, when the model is fitted.
                 catalogue[model].build()

@@ -14,6 +14,7 @@ from ..data.dataset import KEYS
 from ..features.catalogue import REGION_ENCODING
 from ..models.options import Preparation
 from ..models.parts import Blend, Made, SumOfParts
+from ..models.registry import Model
 from .family import Choices
 from .panel import LEARNING_FAMILIES, Panel
 
@@ -81,10 +82,8 @@ class TrainingSet:
 
         return Prepared(self.rows, self.observed, learnt, preparation)
 
-    def _prepared_for(self, estimator: Any) -> "Prepared":
-        from sklearn.utils.validation import has_fit_parameter
-
-        if has_fit_parameter(estimator, "regions"):
+    def _prepared_for(self, model: Model, estimator: Any) -> "Prepared":
+        if "region" in model.keys:
             # It fits the regions' levels itself, and would find none left after the encoding.
             learnt = tuple(name for name in self._panel.table.learnt if name != REGION_ENCODING.name)
             return self._prepare(learnt, self.settings.preparation).keeping(list(self.prepared.inputs))
@@ -96,17 +95,28 @@ class TrainingSet:
     def fit(self, name: str, parameters: dict[str, float] | None = None) -> FittedModel:
         """A learner takes its fixed values, and over them `parameters` or else those that tuning chose."""
         model = self.catalogue[name]
+        if model.kind != "learner":
+            return self._fit_to_table(model)
+        tuned = self._choices.parameters.get(name, {}) if parameters is None else parameters
+        return self._fit_learner(model, self.settings.parameters_of(name) | tuned)
+
+    def _fit_learner(self, model: Model, parameters: dict[str, float]) -> FittedModel:
+        """To prepared columns. The defaults of a user's own regressor are left as they are."""
+        from ..models.learners import sized
+
         estimator = model.build(self.settings.seed)
-        if model.kind == "learner":
-            tuned = self._choices.parameters.get(name, {}) if parameters is None else parameters
-            values = self.settings.parameters_of(name) | tuned
-            learner = self._prepared_for(estimator).train(estimator, values, resize=model.is_built_in)
-            return FittedModel(learner, list(self.rows))
+        prepared = self._prepared_for(model, estimator)
+        if model.is_built_in:
+            estimator = sized(estimator, len(self.observed))
+        estimator.set_params(**parameters)
+        return FittedModel(prepared.train(estimator, model.keys), list(self.rows))
+
+    def _fit_to_table(self, model: Model) -> FittedModel:
+        estimator = model.build(self.settings.seed)
         if model.kind == "panel":
-            surroundings = self._panel.table.rows[self.rows.columns]
-            estimator.set_params(
-                learnt=self._panel.table.learnt, surroundings=surroundings, lenders=self._panel.lenders
-            )
+            table = self._panel.table
+            surroundings = table.rows[self.rows.columns]
+            estimator.set_params(learnt=table.learnt, surroundings=surroundings, lenders=self._panel.lenders)
         columns = [name for name in self.rows if self.selected is None or name in (*KEYS, *self.selected)]
         return FittedModel(estimator.fit(self.rows[columns], self.observed), columns)
 
@@ -117,11 +127,11 @@ class TrainingSet:
 
     def quantile_spreads(self, rows: pd.DataFrame) -> np.ndarray:
         """For each row, how far below and above the median the interval's quantiles lie, in t/ha."""
-        from ..models.learners import quantile
+        from ..models.learners import quantile, sized
 
         tail = (1 - self.settings.level) / 2
-        learners = [self.prepared.train(quantile(share, self.settings.seed)) for share in (tail, 0.5, 1 - tail)]
-        low, median, high = (learner.predict(rows) for learner in learners)
+        estimators = [sized(quantile(share, self.settings.seed), len(self.observed)) for share in (tail, 0.5, 1 - tail)]
+        low, median, high = (self.prepared.train(estimator).predict(rows) for estimator in estimators)
         narrowest = NARROWEST_SPREAD * self.prepared.target.std() + 1e-9
         return np.maximum(np.column_stack([median - low, high - median]), narrowest)
 

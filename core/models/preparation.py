@@ -1,6 +1,6 @@
 """From training rows to the columns that a plain regressor needs. Every step is learnt from those rows alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import has_fit_parameter
 
 from ..data.dataset import KEYS
 from ..data.trends import ROUNDING
@@ -17,7 +16,6 @@ from ..features.catalogue import REGION_ENCODING, feature_names
 from ..features.rows import FeatureRows, group_means
 from .anomalies import Anomalies
 from .baselines import RegionTrend
-from .learners import sized
 from .options import Preparation
 from .parts import Part, SumOfParts, total
 
@@ -81,13 +79,10 @@ class Prepared:
         inputs = self._scaled(self._unscaled(self._filled(FeatureRows.of(rows, self.features))), rows.index)
         return inputs if inputs.shape[1] == self.inputs.shape[1] else inputs[self.inputs.columns]
 
-    def train(self, estimator: Any, parameters: Mapping[str, float] | None = None, *, resize: bool = True) -> "Learner":
-        """With `resize`, the estimator's defaults are first suited to the number of rows."""
-        if resize:
-            estimator = sized(estimator, len(self.target))
-        estimator.set_params(**(parameters or {}))
-        keys = {f"{key}s": self.keys[key].to_numpy() for key in KEYS if has_fit_parameter(estimator, f"{key}s")}
-        return Learner(self, estimator.fit(self.inputs.to_numpy(), self.target, **keys))
+    def train(self, estimator: Any, keys: Sequence[str] = ()) -> "Learner":
+        """`keys` are those of `Model`."""
+        labels = [self.keys[key].to_numpy() for key in keys]
+        return Learner(self, estimator.fit(self.inputs.to_numpy(), self.target, *labels))
 
     def _filled(self, rows: FeatureRows) -> FeatureRows:
         values = rows.values

@@ -21,6 +21,8 @@ class Model:
     summary: str
     grid: dict[str, tuple[float, ...]] = field(default_factory=dict)
     """The values that grid tuning tries. Bayesian tuning searches between the smallest and the largest."""
+    keys: tuple[Literal["region", "year"], ...] = ()
+    """What a learner's `fit` takes of each row after its inputs and target."""
 
     @property
     def is_built_in(self) -> bool:
@@ -65,7 +67,9 @@ MODELS = {
     "ridge": Model(
         "Ridge", "learner", "learners.ridge", "A linear model that shrinks every effect.",
         {"alpha": (0.1, 1.0, 10.0, 100.0, 1000.0)}),
-    "mixed": Model("Mixed model", "learner", "mixed.mixed", "A linear model with a random effect for each region."),
+    "mixed": Model(
+        "Mixed model", "learner", "mixed.mixed", "A linear model with a random effect for each region.",
+        keys=("region",)),
     "svr": Model(
         "Support vectors", "learner", "learners.svr", "Support vector regression with a Gaussian kernel.",
         {"C": (0.1, 1.0, 10.0), "epsilon": (0.05, 0.3)}),
@@ -80,7 +84,8 @@ MODELS = {
     "lightgbm": Model("LightGBM", "learner", "learners.lightgbm", "Gradient boosting on binned features.", _BOOSTING),
     "stack": Model(
         "LightGBM + network stack", "learner", "stack.stack",
-        "A small neural network that sees the features and LightGBM's prediction.", {"l2": (0.01, 0.05)}),
+        "A small neural network that sees the features and LightGBM's prediction.", {"l2": (0.01, 0.05)},
+        keys=("year",)),
     "equal_weights": Model(
         "Equal-weight ensemble", "ensemble", "ensembles.equal", "The mean of the chosen learners."),
     "optimal_weights": Model(

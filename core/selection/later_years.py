@@ -6,8 +6,9 @@ import pandas as pd
 
 from ..features.scorer import panel_fold
 from ..features.table import FeatureTable
-from ..hindcast.best_baseline import Baseline, best_baseline
+from ..hindcast.best_baseline import best_baseline
 from ..hindcast.family import Choices, Family, SplitOutcome
+from ..hindcast.leaderboard import Baseline
 from ..hindcast.loop import Hindcast
 from ..hindcast.panel import Panel
 from ..hindcast.panel_models import PanelFamily
