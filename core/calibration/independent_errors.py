@@ -41,10 +41,8 @@ class FlatPosterior:
 
     @cached_property
     def _prior_squares(self) -> np.ndarray:
-        return (
-            PRIOR_MEASUREMENTS
-            * np.array([OBSERVABLES[name].typical_error for name in self.observations.variables]) ** 2
-        )
+        typical = np.array([OBSERVABLES[name].typical_error for name in self.observations.variables])
+        return PRIOR_MEASUREMENTS * typical**2
 
     def squares(self, predicted: np.ndarray) -> np.ndarray:
         """Each variable's sum of squared errors with the prior's, so that fitting one value exactly gains little."""
@@ -69,9 +67,8 @@ class FlatPosterior:
         carried = np.array(PERSISTENCE)[:, None, None] * self.observations.follows
         fresh = (errors - carried * np.roll(errors, 1, axis=1)) ** 2 / (1 - carried**2)
         squares = fresh @ membership + self._prior_squares
-        return squares, -0.5 * (
-            (self.counts + PRIOR_MEASUREMENTS) * np.log(squares) + np.log1p(-(carried**2)) @ membership
-        )
+        log_determinant = np.log1p(-(carried**2)) @ membership
+        return squares, -0.5 * ((self.counts + PRIOR_MEASUREMENTS) * np.log(squares) + log_determinant)
 
 
 def estimate(

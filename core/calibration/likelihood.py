@@ -55,7 +55,7 @@ class SharedErrors:
     def __init__(self, rows: pd.DataFrame, slopes: pd.DataFrame) -> None:
         """The arguments are those of `misfit.patterns` for all the experiments, each row with its `experiment` and
         `record`. Measurements of one record count as one.
-        ."""
+        """
         self.noise = noise_of(rows["variable"])
         self.shared_variance = np.empty(len(rows))
         self._rotations = []

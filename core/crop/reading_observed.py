@@ -74,13 +74,14 @@ def _observed(table: Table, season: pd.Series, seasons: pd.DataFrame) -> pd.Data
 
 def _variable_and_factor(label: str) -> tuple[str, float]:
     """A variable's name here, and what brings its values to the unit in that name."""
-    name = SPELLINGS.get(key(label), key(label))
     said = wording(label)
-    if (unit := said.unit_of("yield")) and (
-        said.other_words == ("biomass",) or (said.measures and not said.other_words)
-    ):
-        return ("biomass_kg_ha" if said.other_words else "yield_kg_ha"), round(unit.size * 1000, 9)
-    return name, 1.0
+    if unit := said.unit_of("yield"):
+        to_kg_ha = round(unit.size * 1000, 9)
+        if said.other_words == ("biomass",):
+            return "biomass_kg_ha", to_kg_ha
+        if said.measures and not said.other_words:
+            return "yield_kg_ha", to_kg_ha
+    return SPELLINGS.get(key(label), key(label)), 1.0
 
 
 def _check_masses(table: Table, rows: pd.DataFrame, in_kg_ha: pd.Series) -> None:

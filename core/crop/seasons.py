@@ -69,9 +69,9 @@ class Seasons(Fingerprinted):
     caveat: str = ""
     """What the label of any result must add, such as that wheat stands in for barley."""
     notes: tuple[str, ...] = ()
+    """What was assumed, converted or filled."""
     ledger: pd.DataFrame = field(default_factory=no_ledger, compare=False)
     """What became of each column and row of the files."""
-    """What was assumed, converted or filled."""
 
     def __len__(self) -> int:
         return len(self.seasons)

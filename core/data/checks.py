@@ -11,7 +11,7 @@ from ..errors import DataError
 from ..runs.fingerprint import fingerprint
 from ..text import counted, some
 from .areas import with_areas
-from .compact import compact, is_long, plain, run_starts
+from .compact import compact, comparable, is_long, plain, run_starts
 from .contents import DAY, KEYS, PLACE, RADIATION, SEASON_DATES, WEATHER, YIELD, Contents, distinct_names
 from .crops import crop_named
 from .harvest_year import in_their_hemisphere
@@ -306,18 +306,11 @@ def _in_order(name: str, table: pd.DataFrame, keys: list[str], notes: list[str])
     """The table sorted by its keys, with one row for each."""
     rises = np.zeros(max(len(table) - 1, 0), dtype=bool)
     for column in reversed(keys):
-        values = _comparable(table[column])
+        values = comparable(table[column])
         rises = (values[1:] > values[:-1]) | (rises & (values[1:] == values[:-1]))
     if rises.all():
         return table
     return _without_repeats(name, table, keys, notes).sort_values(keys, ignore_index=True)
-
-
-def _comparable(column: pd.Series) -> Any:
-    """Values that sort as the column does. The categories of a compact table are sorted."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.codes.to_numpy()
-    return column.array if column.dtype == "str" else column.to_numpy()
 
 
 def _without_repeats(name: str, table: pd.DataFrame, keys: list[str], notes: list[str]) -> pd.DataFrame:

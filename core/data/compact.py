@@ -5,6 +5,7 @@ A compact table has its regions as categories and its measurements in single pre
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,11 +44,18 @@ def plain(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**restored)
 
 
-def run_starts(labels: pd.Series) -> np.ndarray:
+def run_starts(labels: pd.Series | np.ndarray) -> np.ndarray:
     """The positions at which a label differs from the one before."""
-    values = labels.cat.codes.to_numpy() if isinstance(labels.dtype, pd.CategoricalDtype) else labels.array
+    values = labels if isinstance(labels, np.ndarray) else comparable(labels)
     changes = np.flatnonzero(np.asarray(values[1:] != values[:-1])) + 1
     return np.r_[0, changes] if len(labels) else changes
+
+
+def comparable(column: pd.Series) -> Any:
+    """Values that compare and sort as the column does, without a copy. A compact table's categories are sorted."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy()
+    return column.array if column.dtype == "str" else column.to_numpy()
 
 
 class ByRegion:

@@ -18,7 +18,7 @@ from ..hindcast.panel import Panel
 from ..hindcast.panel_models import PanelHindcast
 from ..runs.analysis import Progress, Result, between, quiet
 from ..runs.arguments import checked
-from ..scoring.difference import Difference, verdict
+from ..scoring.difference import SAME_ERROR_PCT, Difference, verdict
 from ..scoring.metrics import r2, rmse
 from .evaluate import EvaluationSettings
 from .result import model_label
@@ -101,11 +101,12 @@ def ablation(
         (name, labels[name], len(removed), *_scores(rows), *_change(rows, runs[0]))
         for (name, removed), rows in zip(removals.items(), runs[1:], strict=True)
     ]
+    whole_rmse, whole_r2 = _scores(runs[0])
     return Ablation(
         changes=pd.DataFrame(changes, columns=CHANGES).sort_values("rmse", ascending=False, ignore_index=True),
         label=model_label(table.family_labels, family, settings.model),
-        rmse=_scores(runs[0])[0],
-        r2=_scores(runs[0])[1],
+        rmse=whole_rmse,
+        r2=whole_r2,
         simulated=dataset.simulated,
         terms=dataset.terms,
     )
@@ -138,7 +139,7 @@ def _change(without: pd.DataFrame, whole: pd.DataFrame) -> tuple[float, float, f
 
 def ablation_finding(result: Ablation) -> str:
     top = result.changes.iloc[0]
-    if top["percent"] < 0.5:
+    if top["percent"] < SAME_ERROR_PCT:
         return f"{result.label} does no worse without any one of these. Other features may carry the same information."
     return (
         f"{top['label']} matters most: without it the error of {result.label} rises by {top['percent']:.0f}%, from "

@@ -53,9 +53,9 @@ Columns = dict[Feature, np.ndarray]
 TREND = Feature("trend", "Yield trend", "t/ha", "trend")
 REGION_ENCODING = Feature("region_encoding", "Usual local yield", "t/ha", "place")
 LEARNT = (TREND.name, REGION_ENCODING.name)
+"""The features that are made from yields, and so only ever inside a training fold."""
 SERIES_PREFIX = "series_"
 """How the name of every feature of a series begins."""
-"""The features that are made from yields, and so only ever inside a training fold."""
 
 SIMULATED_YIELD = Feature("crop_yield_t_ha", "Modelled yield", "t/ha", "crop")
 

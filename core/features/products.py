@@ -24,8 +24,8 @@ def product_name(first: str, second: str) -> str:
 def product_features(columns: Columns, pairs: Sequence[tuple[str, str]], *, published: bool) -> Columns:
     """The product of each pair of names, and the published products whose factors are there."""
     features = {feature.name: feature for feature in columns}
-    for name in (name for pair in pairs for name in pair if name not in features):
-        raise DataError(f"A product names '{name}', which is not a column of this dataset. Remove that product.")
+    if unknown := [name for pair in pairs for name in pair if name not in features]:
+        raise DataError(f"A product names '{unknown[0]}', which is not a column of this dataset. Remove that product.")
     factors = [(features[first], features[second]) for first, second in pairs]
     if published:
         lowered = {name.lower(): feature for name, feature in features.items()}

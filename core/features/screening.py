@@ -66,9 +66,9 @@ def _shuffled_errors(matrix: np.ndarray, target: np.ndarray, trees: int, seed: i
     rows = np.tile(test, SHUFFLES)
     donors = matrix[np.random.default_rng(seed).choice(train, len(rows))]
     predicted = swapped_predictions(forest.predict, matrix[rows], donors)
-    return np.mean((predicted - target[rows]) ** 2, axis=1) - np.mean(
-        (forest.predict(matrix[test]) - target[test]) ** 2
-    )
+    shuffled_error = np.mean((predicted - target[rows]) ** 2, axis=1)
+    usual_error = np.mean((forest.predict(matrix[test]) - target[test]) ** 2)
+    return shuffled_error - usual_error
 
 
 def _filled(values: pd.DataFrame) -> np.ndarray:

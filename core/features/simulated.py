@@ -10,6 +10,7 @@ from ..crop.builtin import BuiltinEngine
 from ..crop.engine import BUILTIN_LABEL, CropRuns, run_seasons, with_caveat
 from ..crop.outputs import CROP_FAILED, FLOWERING_STAGE, STATUSES
 from ..crop.regional import CropSettings, SeasonPlan, source_of_runs
+from ..data.compact import run_starts
 from ..data.dataset import KEYS, Dataset
 from ..data.variables import describe
 from ..runs.analysis import Progress, quiet
@@ -124,18 +125,9 @@ def crop_features(runs: CropRuns, rows: pd.DataFrame, moisture: float) -> Column
     return columns
 
 
-def _run_starts(*keys: pd.Series | np.ndarray) -> np.ndarray:
-    """The positions at which any key differs from the one before."""
-    is_new = np.arange(len(keys[0])) == 0
-    for key in keys:
-        values = key.array if isinstance(key, pd.Series) else key
-        is_new[1:] |= np.asarray(values[1:] != values[:-1])
-    return np.flatnonzero(is_new)
-
-
 def _row_of_each_day(index: pd.MultiIndex, daily: pd.DataFrame) -> np.ndarray:
     """Each day's position in `index`, or −1. A season's days lie together, so only its first is looked up."""
-    starts = _run_starts(daily["region"], daily["year"])
+    starts = np.union1d(run_starts(daily["region"]), run_starts(daily["year"]))
     rows = index.get_indexer(pd.MultiIndex.from_frame(daily[KEYS].iloc[starts]))
     return np.repeat(rows, np.diff(starts, append=len(daily)))
 
@@ -145,7 +137,7 @@ def _reduced(values: np.ndarray, row: np.ndarray, how: str, row_count: int) -> n
     known = ~np.isnan(values)
     if not known.all():
         values, row = values[known], row[known]
-    starts = _run_starts(row)
+    starts = run_starts(row)
     counts = np.diff(starts, append=len(row))
     reductions = {
         "count": lambda: counts,

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .metrics import NEGLIGIBLE_SQUARE
+
 RESAMPLES = 4000
 FEWEST_YEARS = 5
 """With fewer, even winning every year happens by chance more than once in twenty."""
@@ -28,7 +30,7 @@ def resampled_scores(rows: pd.DataFrame, groups: ArrayLike, seed: int) -> pd.Dat
     mean = resampled_means(pd.DataFrame(terms), groups, seed)
     variance = mean["spread"] - mean["centred"] ** 2
     draws = {
-        "skill": 1 - mean["square"] / mean["baseline"].where(mean["baseline"] > 1e-24),
+        "skill": 1 - mean["square"] / mean["baseline"].where(mean["baseline"] > NEGLIGIBLE_SQUARE),
         "rmse": np.sqrt(mean["square"]),
         "mae": mean["absolute"],
         "bias": mean["error"],

@@ -58,5 +58,6 @@ def _correlations(rows: pd.DataFrame) -> list[float]:
         return [np.nan] * 2 * len(METHODS)
     year, pair = (rows["year"] - rows["year"].mean()).to_numpy(), rows.drop(columns="year")
     left = pair - pair.mean() - np.outer(year, year @ pair / (year @ year))
-    left *= left.abs().max() > 1e-9 * pair.abs().max()  # of a straight line, only rounding is left
+    is_straight = left.abs().max() <= 1e-9 * pair.abs().max()
+    left.loc[:, is_straight] = 0.0  # of a straight line, only rounding is left
     return [float(table.corr(method).iloc[0, 1]) for table in (pair, left) for method in METHODS]

@@ -18,7 +18,7 @@ from . import template as edits
 from .database import read_database
 from .met import met_file
 from .outputs import output_files
-from .program import find_program, run_program
+from .program import LOG_CHARACTERS, find_program, run_program
 from .settings import ApsimSettings
 from .soil import set_soil
 from .tree import Node
@@ -127,10 +127,11 @@ def _answers(path: Path, count: int, log: str) -> list[RunReport]:
     errors = database.errors()
     daily = [report.rows for report in database.reports() if report.name == edits.REPORT]
     rows = dict(iter(daily[0].groupby("simulation"))) if daily else {}
-    names = [f"Run{number}" for number in range(count)]
-    return [
-        RunReport(rows[name])
-        if name in rows and name not in errors
-        else RunReport(None, errors.get(name, silent)[:600])
-        for name in names
-    ]
+    reports = []
+    for number in range(count):
+        name = f"Run{number}"
+        if name in rows and name not in errors:
+            reports.append(RunReport(rows[name]))
+        else:
+            reports.append(RunReport(None, errors.get(name, silent)[:LOG_CHARACTERS]))
+    return reports
