@@ -23,6 +23,7 @@ def result_files(study: Study, progress: Progress) -> tuple[dict[str, bytes], tu
     progress(0, "Drawing the figures")
     sections, methods = sections_of(study), methods_markdown(study)
     exhibits = [exhibit for section in sections for exhibit in section.exhibits]
+    listings = [listing for section in sections for listing in section.listings]
     printed, notes = _printed(exhibits, SIMULATED_NOTE if study.dataset.simulated else "")
     progress(0.9, "Writing the report")
     files = {
@@ -30,7 +31,7 @@ def result_files(study: Study, progress: Progress) -> tuple[dict[str, bytes], tu
         METHODS: methods.encode(),
         SETTINGS: study.settings.model_dump_json(indent=2).encode(),
     }
-    for listing in (listing for section in sections for listing in section.listings):
+    for listing in listings:
         rows = listing.rows.assign(simulated_yields=True) if study.dataset.simulated else listing.rows
         files[f"{listing.name}.csv"] = to_csv(rows)
     for name, formats in printed.items():

@@ -148,4 +148,7 @@ def _top_in_zip(path: Path) -> str | None:
         return None
     with zipfile.ZipFile(path) as archive:
         records = [name for name in archive.namelist() if PurePosixPath(name).name == RECORD]
-    return records[0].removesuffix(RECORD) if records else None
+    if not records:
+        return None
+    outermost = min(records, key=lambda name: name.count("/"))  # a report may hold a replay of itself
+    return outermost.removesuffix(RECORD)

@@ -95,11 +95,15 @@ def report(
 
 
 def to_replay(source: Path, out: Path) -> EarlierReport | None:
-    """The report at `source`, if that is one."""
+    """The report at `source`, if that is one. Whether it is a report or a dataset, it may not also be `out`."""
     earlier = earlier_report(source)
-    if earlier is not None and source.resolve() == out.resolve():
-        raise DataError(f"A replay would write over the report that it checks. Choose another folder than {out}.")
-    return earlier
+    if source.resolve() != out.resolve():
+        return earlier
+    if earlier is None:
+        raise DataError(
+            f"{out} is the dataset itself, where the report's tables would be read as data. Choose another."
+        )
+    raise DataError(f"A replay would write over the report that it checks. Choose another folder than {out}.")
 
 
 def write_report(

@@ -14,6 +14,7 @@ from tiller.core.data.files import to_zip
 from tiller.core.data.store import save_dataset
 from tiller.core.errors import DataError
 from tiller.core.figures.browser import NO_BROWSER
+from tiller.core.figures.scores import leaderboard
 from tiller.core.models.registry import choosable, label_of
 from tiller.core.report.methods import methods_markdown
 from tiller.core.report.replay import earlier_report, table_difference
@@ -56,6 +57,12 @@ def test_without_a_browser_it_says_so_and_the_page_has_every_figure(written):
     assert "Simulated data" in text_of(written.folder / "figures" / "residual-map.svg")
 
 
+def test_the_name_of_a_users_own_model_stays_text_in_a_figure(written):
+    evaluation = written.study.evaluation
+    chart = leaderboard(replace(evaluation, metrics=evaluation.metrics.assign(label="<b>Mine</b>")))
+    assert {*chart.data[0].y, *chart.layout.yaxis.categoryarray} == {"&lt;b&gt;Mine&lt;/b&gt;"}
+
+
 def test_each_regions_scores_follow_from_its_predictions(written):
     rows = pd.read_csv(written.folder / "predictions.csv").query("family == 'hybrid' and region == 'R002'")
     scores = pd.read_csv(written.folder / "region_scores.csv").set_index("region").loc["R002"]
@@ -76,9 +83,14 @@ def test_the_methods_are_those_that_ran(written):
     tested = written.study.settings.evaluation.with_keywords(changes)
     other = replace(written.study, settings=written.study.settings.changed(evaluation=tested), selection=None)
     methods = methods_markdown(other)
-    facts = ["were dropped", "from 0 to 1", "Recursive elimination", "by name: lat", "5 days earlier", "up to 2003"]
+    facts = ["were dropped", "from 0 to 1", "Recursive elimination", "by name: lat", "APSIM runs that came with"]
     assert [fact for fact in facts if fact not in methods] == []
     assert "pymoo:" not in methods
+
+    of_the_built_in_model = ["5 days earlier", "multiplied by 0.8", "up to 2003"]
+    assert [fact for fact in of_the_built_in_model if fact in methods] == []
+    methods = methods_markdown(replace(other, settings=other.settings.with_keywords({"engine": "builtin"})))
+    assert [fact for fact in of_the_built_in_model if fact not in methods] == []
 
 
 def test_the_methods_can_describe_every_model(written):
@@ -102,6 +114,13 @@ def test_the_command_replays_a_zip_elsewhere_with_no_saved_run(tiller, written, 
     assert done.code == 0 and "The replay matches" in done.out
     for name in ("predictions.csv", "front.csv", "contributions.csv", "settings.json", "methods.md"):
         assert (tmp_path / "again" / name).read_bytes() == (written.folder / name).read_bytes()
+
+
+def test_a_zip_that_also_holds_a_replay_opens_as_the_original(written, tmp_path):
+    record = (written.folder / "study.json").read_bytes()
+    files = {"study/replay/study.json": record, "study/study.json": record, "study/years.csv": b"original"}
+    (tmp_path / "study.zip").write_bytes(to_zip(files))
+    assert earlier_report(tmp_path / "study.zip").files["years.csv"].content == b"original"
 
 
 def test_a_replay_of_edited_data_names_the_file_and_fails(tiller, copy, tmp_path):
@@ -139,7 +158,7 @@ def test_a_report_writes_over_nothing_of_the_users_own(written, copy, tmp_path):
     save_dataset(dataset, tmp_path / "data")
     with pytest.raises(DataError, match="is your own"):
         api.report(tmp_path / "data", tmp_path)
-    with pytest.raises(DataError, match=r"regions\.csv is your own"):
+    with pytest.raises(DataError, match="is the dataset itself"):
         api.report(tmp_path / "data", tmp_path / "data")
 
 
