@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 EARTH_RADIUS_KM = 6371
+METRES_PER_DEGREE = 111_320
+"""Of longitude on the equator, and within 1% of latitude anywhere."""
 
 
 def distance_km(lat: ArrayLike, lon: ArrayLike, other_lat: ArrayLike, other_lon: ArrayLike) -> np.ndarray:

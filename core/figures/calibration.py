@@ -1,5 +1,7 @@
 """Figures of a calibration."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -95,7 +97,7 @@ def traces(result: Calibration) -> go.Figure:
     chains, titles = result.chains, _titles(result, 22)
     step = max(1, chains["iteration"].max() // MOST_TRACE_POINTS)
     shown = chains[chains["iteration"] % step == 0]
-    rows = -(-len(titles) // 2)
+    rows = ceil(len(titles) / 2)
     grid = make_subplots(rows, 2, subplot_titles=list(titles.values()), vertical_spacing=0.45 / rows)
     for number, name in enumerate(titles):
         cell = {"row": number // 2 + 1, "col": number % 2 + 1}

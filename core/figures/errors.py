@@ -54,7 +54,8 @@ def error_correlations(result: Residuals, family: str, against: str) -> go.Figur
     rows = result.correlations[result.correlations["family"] == family]
     grid = rows.pivot_table(index="label", columns="model", values=against, sort=False)
     grid = grid.loc[grid.abs().mean(axis=1).nlargest(MOST_FEATURES).index]
-    return signed_grid(grid.rename(index=wrapped, columns=label_of), "Correlation (r)", row_px=34)
+    grid = grid.rename(index=wrapped, columns=lambda model: text(label_of(model)))
+    return signed_grid(grid, "Correlation (r)", row_px=34)
 
 
 def moran_scatter(result: Moran, year: str) -> go.Figure:

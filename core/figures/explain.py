@@ -182,8 +182,8 @@ def driver_map(dataset: Dataset, drivers: pd.DataFrame, tiles: bool = False) -> 
     by_region = drivers.set_index("region")
     common = list(by_region["label"].value_counts().index[: len(PALETTE) - 1])
     classes = by_region["label"].where(by_region["label"].isin(common), "Another feature")
-    palette = dict(zip(common, PALETTE, strict=False)) | (
-        {} if classes.isin(common).all() else {"Another feature": GREY}
-    )
+    palette = dict(zip(common, PALETTE, strict=False))
+    if not classes.isin(common).all():
+        palette["Another feature"] = GREY
     details = by_region["label"] + by_region["importance_t_ha"].map(" moves its prediction by {:.2f} t/ha".format)
     return region_map(dataset, classes, Classes("Main driver", palette), details=details, tiles=tiles)

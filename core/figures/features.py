@@ -45,15 +45,17 @@ def ranked_bars(
 ) -> go.Figure:
     """Horizontal bars in the given order, coloured by kind."""
     chart = figure(x_title, height=rows_height(len(labels), 32))
-    for kind in (kind for kind in colours if kind in set(kinds)):
+    for kind, colour in colours.items():
         rows = np.flatnonzero(kinds == kind)
+        if not len(rows):
+            continue
         chart.add_bar(
             x=values.iloc[rows],
             y=rows,
             orientation="h",
             width=0.72,
             name=kind,
-            marker_color=colours[kind],
+            marker_color=colour,
             customdata=[text(label) for label in labels.iloc[rows]],
             hovertemplate="%{customdata}: %{x:.3f}<extra></extra>",
         )

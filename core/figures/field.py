@@ -1,5 +1,7 @@
 """Charts of a field's analysis."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -128,7 +130,7 @@ def held_out(result: FieldResult, model: str) -> go.Figure:
 
 def responses(result: FieldResult, properties: list[str]) -> go.Figure:
     """Predicted yield against each property, on one yield axis so that the sizes of the effects compare."""
-    lines = -(-len(properties) // CURVES_ABREAST)
+    lines = ceil(len(properties) / CURVES_ABREAST)
     chart = make_subplots(
         lines, CURVES_ABREAST, shared_yaxes="all", vertical_spacing=0.42 / lines, horizontal_spacing=0.07
     )
@@ -154,7 +156,7 @@ def responses(result: FieldResult, properties: list[str]) -> go.Figure:
             zeroline=False,
             **place,
         )
-    title = f"Predicted yield ({result.yield_unit})" if result.yield_unit else "Predicted yield"
+    title = f"Predicted yield ({text(result.yield_unit)})" if result.yield_unit else "Predicted yield"
     return chart.update_yaxes(title=title, automargin=True, col=1)
 
 

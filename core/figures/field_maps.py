@@ -11,11 +11,11 @@ from folium.template import Template
 from ..field.labels import in_sentence
 from ..field.result import LOW_YIELD_PROPERTY, LOW_YIELD_SIDE, FieldResult, error_column
 from ..field.survey import YIELD
+from ..geo import METRES_PER_DEGREE
 from .maps import DataMap, base_map
 from .scales import Classes, Gradient, Scale, escaped
 from .theme import DIVERGING, PALETTE
 
-METRES_PER_DEGREE = 111_320
 PIXELS = 600
 HOVER_STEP = 4
 """One pixel in four each way carries a value for the pointer."""

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import shapely
 
+from ..geo import METRES_PER_DEGREE
 from ..text import some
 from .maps import DataMap, Outline
 from .paper import FONT, INK, PX_PER_MM, RULE
@@ -23,7 +24,6 @@ TALLEST_MAP = 620
 BAR_WIDTH = 260
 POINT_RADIUS = 6
 BORDER = "#5c625e"
-METRES_PER_DEGREE = 111_320
 WIDEST_TRUE_SCALE_DEGREES = 15
 """Over more latitude than this, no one scale bar is true of the whole map."""
 

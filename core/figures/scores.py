@@ -48,7 +48,7 @@ def leaderboard(evaluation: Evaluation) -> go.Figure:
         upper = shown["skill_upper"].mask(off_scale)
         chart.add_scatter(
             x=shown["skill"],
-            y=rows["label"],
+            y=rows["label"].map(text),
             name=label,
             mode="markers+text",
             marker=_marker(family, 12),
@@ -59,7 +59,7 @@ def leaderboard(evaluation: Evaluation) -> go.Figure:
             hovertemplate="%{y}<br>Skill %{customdata[0]:.2f}<br>RMSE %{customdata[1]:.3f} t/ha<extra></extra>",
         )
     chart.add_vline(0, line=DASHED)
-    return rows_in_order(chart, metrics["label"])
+    return rows_in_order(chart, metrics["label"].map(text))
 
 
 def one_to_one(evaluation: Evaluation, key: Key, names: pd.Series, height: int = 400) -> go.Figure:
@@ -120,6 +120,7 @@ def yearly_error(evaluation: Evaluation) -> go.Figure:
 def gain_by_learner(evaluation: Evaluation, gain: pd.DataFrame) -> go.Figure:
     """Each learner's error without and with the crop model's outputs."""
     chart = figure("RMSE (t/ha)", height=rows_height(len(gain), 36))
+    gain = gain.assign(label=gain["label"].map(text))
     for row in gain.itertuples():
         chart.add_scatter(
             x=[row.ml_rmse, row.hybrid_rmse], y=[row.label] * 2, mode="lines", line_color=GREY, showlegend=False

@@ -29,10 +29,10 @@ def splits(evaluation: Evaluation, axis: str, names: pd.Series) -> go.Figure:
     rows = rows[rows["split"].isin(rows["split"].unique()[:MOST_SPLITS])]
     if axis == "region":
         rows = rows[rows["value"].isin(rows["value"].unique()[:MOST_REGIONS])]
-    places = rows["value"].astype(int) if axis == "year" else rows["value"].map(names).map(text)
+    is_yearly = axis == "year"
+    places = rows["value"].astype(int) if is_yearly else rows["value"].map(names).map(text)
     roles = rows["role"].mask(rows["warm_up"] & (rows["role"] == "test"), "validation")
     row, labels = pd.factorize(rows["label"])
-    is_yearly = axis == "year"
     height = rows_height(len(labels), 24) + (0 if is_yearly else UPRIGHT_NAMES_PX)
     chart = figure("Harvest year" if is_yearly else None, height=height)
     for role, (name, colour) in ROLES.items():
@@ -49,7 +49,7 @@ def ensemble_weights(evaluation: Evaluation, key: Key) -> go.Figure:
     rows = rows_of(evaluation.weights, key)
     chart = figure("First test year", "Weight in the ensemble", 340)
     for member, shares in rows.groupby(["member", "year"], sort=False)["weight"].mean().groupby("member", sort=False):
-        chart.add_bar(x=shares.index.get_level_values("year"), y=shares, name=label_of(str(member)))
+        chart.add_bar(x=shares.index.get_level_values("year"), y=shares, name=text(label_of(str(member))))
     return whole_years(chart).update_layout(barmode="stack").update_yaxes(tickformat=".0%")
 
 
