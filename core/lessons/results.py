@@ -18,7 +18,7 @@ from ..runs.analysis import Analysis, R, Settings
 from ..selection.result import Selection
 
 
-class Runner(Protocol):
+class ResultSource(Protocol):
     """Gets the result of an analysis: a command computes it, and a page waits for a job."""
 
     def __call__(self, analysis: Analysis[R], data: Any, settings: Settings, /) -> R: ...
@@ -27,7 +27,7 @@ class Runner(Protocol):
 @dataclass(frozen=True)
 class LessonResults:
     dataset: Dataset
-    run: Runner
+    run: ResultSource
 
     def evaluation(self) -> Evaluation:
         return self.run(evaluate, self.dataset, EvaluationSettings())

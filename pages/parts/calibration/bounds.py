@@ -16,11 +16,10 @@ from tiller.pages.parts.common.choices import ChosenSettings
 def edit(chosen: ChosenSettings, engine: Engine, usual: Sequence[Range], when_empty: str) -> None:
     """A table of all the engine's parameters, which sets `parameters`. `usual` is ticked while none is chosen."""
     given = {one.name: one for one in chosen.settings.parameters or usual}
-    rows = {
-        name: (name in given, parameter.title, parameter.code, parameter.default, *bounds)
-        for name, parameter in engine.parameters.items()
-        for bounds in [checked_bounds(given.get(name, Range(name=name)), parameter)]
-    }
+    rows = {}
+    for name, parameter in engine.parameters.items():
+        lower, upper = checked_bounds(given.get(name, Range(name=name)), parameter)
+        rows[name] = (name in given, parameter.title, parameter.code, parameter.default, lower, upper)
     table = pd.DataFrame.from_dict(rows, "index", columns=["vary", "title", "code", "default", "lower", "upper"])
     numbers = {
         name: st.column_config.NumberColumn(name.title(), format="%g", required=True) for name in table.columns[3:]

@@ -89,10 +89,9 @@ def _ask(subject: Subject, chosen: ChosenSettings) -> None:
         if isinstance(subject.data, Seasons):
             chosen.ask(st.selectbox, "Screened by", "screen", options=SCREENS)
             chosen.ask(st.number_input, "Refits for the check", "folds", min_value=0, max_value=50)
-    with st.container(horizontal=True):
-        if isinstance(subject.data, Seasons):
-            published = CalibrationSettings().published(subject.engine.parameters)
-            st.button("Use the paper's settings", on_click=chosen.replace, args=(published,))
+    if isinstance(subject.data, Seasons):
+        published = CalibrationSettings().published(subject.engine.parameters)
+        st.button("Use the paper's settings", on_click=chosen.replace, args=(published,))
 
 
 def compare(subject: Subject) -> None:

@@ -37,7 +37,8 @@ def draw(subject: Subject) -> None:
     changes.draw(chosen, beside=["method", "outputs"])
     settings, builtin = chosen.settings, subject.engine.label == BUILTIN_LABEL
     st.caption(expected_work(trial, settings))
-    quick = settings.parameter_sets(len(settings.parameters) or 11) * len(subject.data) < QUICK_SIMULATIONS
+    screened = settings.parameters or paper_ranges(subject.engine)
+    quick = settings.parameter_sets(len(screened)) * len(subject.data) < QUICK_SIMULATIONS
     result = running.result(
         sensitivity, trial, settings, "Screen the parameters", start=builtin and quick, follows=lambda: chosen.settings
     )

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from tiller.core.data.belongings import CHOICES
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.migration import earlier_choices
 
@@ -18,8 +19,8 @@ def scope_of(data: Any) -> str:
     if scope not in looked_up:
         looked_up.add(scope)
         workspace = visitor.workspace()
-        for name, value in earlier_choices(workspace.read("choices"), workspace, scope, data.name, dataset).items():
+        for name, value in earlier_choices(workspace.read(CHOICES), workspace, scope, data.name, dataset).items():
             choices.remember(name, value)
-        for name, value in upgrade.gathered(workspace.read("choices"), workspace, scope).items():
+        for name, value in upgrade.gathered(workspace.read(CHOICES), workspace, scope).items():
             choices.remember(name, value)
     return scope

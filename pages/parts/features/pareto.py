@@ -100,8 +100,8 @@ def front(selection: Selection, chosen: Chosen | None = None) -> None:
             chosen.update(lambda features: selection.adopted(features, size), "features")
 
     def clicked() -> None:
-        for point in st.session_state[f"chart-{name}"]["selection"]["points"][:1]:
-            adopt(int(point["x"]))
+        if points := st.session_state[f"chart-{name}"]["selection"]["points"]:
+            adopt(int(points[0]["x"]))
 
     show.finding(finding(selection, size))
     invitation = "" if chosen is None else " Click a point to give that subset to the models."

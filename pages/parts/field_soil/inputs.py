@@ -61,15 +61,8 @@ def _real_example() -> Survey | None:
     example = EXAMPLES[REAL]
     if not is_ready(REAL):
         show.info(f"{example.summary} It is downloaded once, from its publishers.")
-        if (
-            running.task(
-                f"download-{REAL}",
-                partial(example_folder, REAL),
-                "Download the example",
-                title=f"Download: {example.title}",
-            )
-            is None
-        ):
+        download, title = partial(example_folder, REAL), f"Download: {example.title}"
+        if running.task(f"download-{REAL}", download, "Download the example", title=title) is None:
             return None
         st.rerun()
     folder = example_folder(REAL)
