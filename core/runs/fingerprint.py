@@ -16,6 +16,7 @@ LIBRARIES = (
     "numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "numba",
     "pymoo", "optuna", "shap", "salib", "jax", "equinox", "optax",
 )  # fmt: skip
+SOURCE_SUFFIXES = (".py", ".html", ".jinja", ".js")
 LONG_TABLE_ROWS = 1_000_000
 
 
@@ -93,5 +94,5 @@ def library_versions() -> dict[str, str]:
 @cache
 def code_fingerprint() -> str:
     """Changes when the source of `core`, or a library that results depend on, changes."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    sources = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in SOURCE_SUFFIXES)
     return fingerprint([[path.read_bytes() for path in sources], library_versions()])

@@ -4,6 +4,7 @@ import streamlit as st
 
 from tiller.core.data.history import Step, last_step
 from tiller.core.data.updating import undo_update
+from tiller.core.lessons.invitations import withdraw_all
 from tiller.core.text import date_in_words
 from tiller.pages.parts.common import datasets, show, visitor
 
@@ -38,5 +39,7 @@ def _undo(step: Step) -> None:
     in_use = datasets.current_key()
     original = next((key for key, one in datasets.sources().items() if one.own_version == in_use), None)
     undo_update(datasets.current_path(), token=step.token, workspace=visitor.workspace())
+    if step.is_first:
+        withdraw_all(visitor.workspace(), in_use)
     if step.is_first and original is not None:
         datasets.switch(original)
