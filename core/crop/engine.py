@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from ..errors import DataError
 from ..runs.analysis import Progress, quiet
 from ..runs.fingerprint import Fingerprinted
 from .outputs import COMMON_DAILY, STATUSES
@@ -15,6 +16,7 @@ from .seasons import Seasons
 
 BUILTIN_LABEL = "Built-in crop model"
 APSIM_LABEL = "APSIM"
+MAX_DAILY_VALUES = 150_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +82,15 @@ class CropRuns(Fingerprinted):
     @property
     def is_apsim(self) -> bool:
         return self.engine.startswith(APSIM_LABEL)
+
+
+def check_daily_size(runs: int, outputs: int, days: int) -> None:
+    """Refuses daily output that would not fit in memory. `days` is the length of the longest season."""
+    if runs * outputs * days > MAX_DAILY_VALUES:
+        raise DataError(
+            f"Daily output of {runs:,} seasons is more than {MAX_DAILY_VALUES:,} values. Ask for harvest output only "
+            f"(--no-daily, or under Expert settings), or run at most {MAX_DAILY_VALUES // (outputs * days):,} seasons."
+        )
 
 
 def with_caveat(label: str, caveat: str) -> str:

@@ -10,8 +10,8 @@ from pydantic import Field
 from ..runs.analysis import Progress, Result, Settings, between, quiet
 from ..runs.arguments import checked
 from ..scoring.metrics import bias, rmse
-from .builtin import BuiltinEngine, check_daily_size
-from .engine import BUILTIN_LABEL, Engine, run_seasons, with_caveat
+from .builtin import BuiltinEngine
+from .engine import BUILTIN_LABEL, Engine, check_daily_size, run_seasons, with_caveat
 from .matching import match_phenology
 from .outputs import HARVESTED, STATUSES
 from .scenarios import Scenario, apply_scenario

@@ -41,7 +41,7 @@ def test_a_new_sowing_date_keeps_the_harvest_year_and_takes_its_fertiliser_along
 
 
 def test_too_much_daily_output_is_refused_before_any_work_and_the_harvest_alone_is_not(farm, monkeypatch):
-    monkeypatch.setattr("tiller.core.crop.builtin.MAX_DAILY_VALUES", 1000)
+    monkeypatch.setattr("tiller.core.crop.engine.MAX_DAILY_VALUES", 1000)
     assert simulate(farm, daily=False).harvest["yield_kg_ha"].notna().all()
     monkeypatch.setattr("tiller.core.crop.simulate.match_phenology", None)
     with pytest.raises(DataError, match="--no-daily"):

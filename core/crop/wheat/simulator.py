@@ -8,8 +8,7 @@ import numpy as np
 from ...errors import DataError
 from ...runs.analysis import Progress, quiet
 from ...runs.parallel import parallel_map
-from ..builtin import check_daily_size
-from ..engine import Batch
+from ..engine import Batch, check_daily_size
 from ..outputs import DAILY, HARVEST, HARVESTED, WEATHER_ENDED
 from ..parameters import PARAMETERS, check_names, check_value
 from ..seasons import Seasons
