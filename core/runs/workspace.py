@@ -128,11 +128,18 @@ class Workspace:
         return [key for key in keys if isinstance(key, str)] if isinstance(keys, list) else []
 
     def read(self, name: str) -> dict[str, Any]:
-        """A small note such as the user's choices. One that is missing or damaged starts again empty."""
+        """A small note such as the user's choices. One that is missing, damaged or out of reach counts as empty."""
+        try:
+            return self._note(name)
+        except OSError:
+            return {}
+
+    def _note(self, name: str) -> dict[str, Any]:
+        """As `read`, but a note that is there and cannot be opened is an OSError, so that it is not written over."""
         try:
             with _NOTES_LOCK:
                 note = json.loads((self.folder / f"{name}.json").read_bytes())
-        except (OSError, ValueError):
+        except (FileNotFoundError, ValueError):
             return {}
         return note if isinstance(note, dict) else {}
 
@@ -143,7 +150,7 @@ class Workspace:
     def update(self, name: str, entries: Mapping[str, Any]) -> None:
         """Change some entries of a note, and keep those that another tab has written meanwhile."""
         with _NOTES_LOCK:
-            self.write(name, {**self.read(name), **entries})
+            self.write(name, {**self._note(name), **entries})
 
 
 def _check_room_for_all(new_bytes: int) -> None:

@@ -93,6 +93,18 @@ def test_a_command_writes_its_results_although_the_home_cannot_be_written(tiller
     assert len(pd.read_csv(tmp_path / "out" / "predictions.csv")) > 0
 
 
+def test_choices_that_cannot_be_read_just_now_are_not_written_over(tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(errno.EACCES, "in use")
+
+    workspace = Workspace(tmp_path)
+    workspace.update("choices", {"commentary": "Rust in the south."})
+    with monkeypatch.context() as busy, pytest.raises(PermissionError):
+        busy.setattr(Path, "read_bytes", refuse)
+        workspace.update("choices", {"view": "Issues"})
+    assert workspace.read("choices") == {"commentary": "Rust in the south."}
+
+
 def test_a_failed_replacement_keeps_the_old_folder(tmp_path):
     with atomic_folder(tmp_path / "kept") as draft:
         (draft / "a").write_text("old")
