@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ..errors import user_message
+from ..quoting import restored
 from ..runs.garbage import collect_less
 from .calibrate import calibrate
 from .check_apsim import check_apsim
@@ -56,6 +57,7 @@ def main() -> None:
     collect_less()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    sys.argv = [restored(word) for word in sys.argv]
     try:
         app(prog_name="tiller")
     except Exception as error:

@@ -1,5 +1,6 @@
 """`tiller forecast`: one harvest as of one day, with its bulletin and briefing."""
 
+import ast
 import json
 from dataclasses import replace
 from datetime import date
@@ -68,7 +69,6 @@ def forecast(
 ) -> None:
     """Forecast a harvest from the weather so far, and write a briefing."""
     from ..data.siblings import sibling_folders
-    from ..data.store import folder_name
     from ..figures.briefing_api import Briefing, CropSummary
     from ..forecast.bulletin import BulletinSettings, Masthead
     from ..forecast.calendar import usual_year
@@ -78,10 +78,9 @@ def forecast(
     from ..forecast.settings import ModelSettings
     from ..forecast.skill import SkillSettings, forecast_skill, skill_finding, why_no_skill
     from ..forecast.summary import crop_outlooks
-    from ..runs.workspace import Workspace
     from . import regional, shared
 
-    model = dict(ModelSettings.model_validate(_json(settings)))
+    model = dict(ModelSettings.model_validate(_settings(settings)))
     model["features"] = regional.with_cultivar(model["features"], calibrated)
     chosen = ForecastSettings(year=year, as_of=None if as_of is None else _day(as_of), **model)
     if not skill and (issued or first_test_year):
@@ -108,20 +107,20 @@ def forecast(
         if earlier:
             harvest = year or usual_year(data, chosen.features.crop)
             issues = [read_entry(entry, harvest) for entry in earlier if entry != NO_ISSUES]
-        bulletin = prepared_bulletin(data, chosen, Workspace(), run, issues)
-        bulletin = replace(bulletin, settings=bulletin.settings.changed(**own, **areas), **head)
+        bulletin = replace(prepared_bulletin(data, chosen, own | areas, run, issues), **head)
         return with_replay(bulletin, run) if replay or update else bulletin
 
     if update:
         dataset = _updated(dataset)
-    docx = docx or update or any(out.glob("briefing.docx")) or any(out.glob("summary.docx"))  # none is left stale
+    would_be_stale = (out / "briefing.docx").is_file() or (out / "summary.docx").is_file()
+    docx = docx or update or would_be_stale
     if all_crops:
         summary = CropSummary(crop_outlooks([regional.load(path) for path in sibling_folders(dataset)], bulletin_of))
-        briefings = [Briefing(outlook.bulletin) for outlook in summary.outlooks if outlook.bulletin is not None]
+        by_crop = {one.crop: Briefing(one.bulletin) for one in summary.outlooks if one.bulletin is not None}
+        briefings = list(by_crop.values())
         files: dict[str, Any] = summary.files(docx)
-        for briefing in briefings:
-            folder = folder_name(briefing.bulletin.terms.crop)
-            files |= {f"{folder}/{name}": content for name, content in briefing.files(docx).items()}
+        for crop, briefing in by_crop.items():
+            files |= {f"{crop}/{name}": content for name, content in briefing.files(docx).items()}
         shared.say(summary.finding())
         shared.show(summary.table.replace("", None).dropna(axis=1, how="all"), decimals=2)
     else:
@@ -204,10 +203,11 @@ def _given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _json(text: str) -> object:
+def _settings(text: str) -> object:
+    """JSON or, as a briefing prints them, the same with Python's single quotes."""
     try:
-        return json.loads(text)
-    except ValueError as error:
+        return ast.literal_eval(text) if text.startswith("{'") else json.loads(text)
+    except (ValueError, SyntaxError, TypeError) as error:
         raise DataError(f"--settings is not JSON ({error}). Copy it from a briefing, with its quotes.") from None
 
 

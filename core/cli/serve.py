@@ -30,7 +30,7 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
     scheduler: Scheduler = None,
 ) -> None:
-    """Tiller predicts and explains wheat yield. With no command, it serves the dashboard."""
+    """Tiller predicts and explains crop yield. With no command, it serves the dashboard."""
     if context.invoked_subcommand is not None:
         return
     variables = {"TILLER_DATA": data and data.resolve(), "TILLER_SCHEDULER": scheduler}

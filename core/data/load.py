@@ -22,8 +22,12 @@ def load_dataset(
     """The dataset in a folder, a zip or one table.
 
     `answer` settles what the files leave open, such as `Answer(crop="barley", unit="dt/ha")`. Files that record no id
-    get `id`, or else one made of their place, which outlasts any edit of them.
+    get `id`, or else one made of their place, which outlasts any edit of them. Each crop, sheet, column or set of rows
+    that is chosen from them gets its own, so that two do not share their commentary and forecasts.
     """
+    part = [answer.crop, answer.sheet, answer.value, answer.only] if answer else []
+    if not id and any(part) and not is_example(Path(path)):
+        id = fingerprint([id_at(Path(path).resolve()), *part])
     return dataset_in(recognise(files_at(path), otherwise=answer), Path(path), keep_doubtful=keep_doubtful, id=id)
 
 

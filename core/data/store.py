@@ -100,13 +100,18 @@ def save_dataset(dataset: Dataset, path: str | Path) -> None:
         write_folder(dataset_files(dataset), path)
 
 
+def crop_names(datasets: Sequence[Dataset]) -> tuple[str, ...]:
+    """A different name for each, which a folder can have. Two kinds of one crop go by their table's words for them."""
+    uses = Counter(dataset.crop for dataset in datasets)
+    return _free_names([own.crop if uses[own.crop] == 1 else own.crop_label.lower() for own in datasets], [])
+
+
 def save_crops(datasets: Sequence[Dataset], path: Path) -> list[Path]:
     """Write a new folder with a folder in it for each of several crops, which are then siblings."""
     if path.suffix.lower() == ".zip":
         raise DataError(f"{path}: a zip holds one crop. For several, save to a folder.")
     _check_free(path)
-    uses = Counter(dataset.crop for dataset in datasets)
-    names = _free_names([own.crop if uses[own.crop] == 1 else own.crop_label.lower() for own in datasets], [])
+    names = crop_names(datasets)
     files: dict[str, bytes] = {}
     for name, dataset in zip(names, datasets, strict=True):
         own = described_anew(dataset_files(dataset), siblings=names)

@@ -19,7 +19,6 @@ from ..forecast.summary import CropOutlook, crop_outlooks, summary_finding, summ
 from ..runs.analysis import Analysis, Progress, Settings, quiet
 from ..runs.export import to_csv
 from ..runs.folders import write_together
-from ..runs.workspace import Workspace
 from .briefing import briefing_docx, briefing_html, briefing_xlsx, issue, summary_docx, summary_html
 
 
@@ -114,12 +113,10 @@ def briefing(
         return analysis(data, settings, progress)
 
     own = {name: keywords.pop(name) for name in BulletinSettings.model_fields if name in keywords}
-    BulletinSettings().with_keywords(own)
     picture = None if logo is None else logo_png(Path(logo).read_bytes())
-    bulletin = prepared_bulletin(dataset, ForecastSettings().with_keywords(keywords), Workspace(), run)
+    bulletin = prepared_bulletin(dataset, ForecastSettings().with_keywords(keywords), own, run)
     bulletin = replace(
         bulletin,
-        settings=bulletin.settings.with_keywords(own),
         masthead=bulletin.masthead if title is None else Masthead().with_keywords({"title": title}),
         logo_png=picture or bulletin.logo_png,
     )

@@ -40,7 +40,8 @@ def _key_figures(bulletin: Bulletin) -> Iterator[Block]:
     yield Paragraph(findings.expected(bulletin, numbers), "lead")
     yield KeyFigures(key_figures(bulletin))
     yield Paragraph(season_findings.unseen(bulletin), "warning", "Warning.")
-    yield Paragraph(trust.verdict(bulletin, numbers) or findings.track_record(bulletin.forecast), "box")
+    verdict = trust.verdict(bulletin, numbers) or findings.track_record(bulletin.forecast)
+    yield Paragraph(f"{verdict} {findings.warning_for_readers(bulletin.forecast)}".strip(), "box")
     sentences = (findings.doubt, findings.since_last, findings.other_agency)
     yield Paragraph(" ".join(filter(None, (sentence(bulletin, numbers) for sentence in sentences))))
     if bulletin.area_ha.isna().any():
@@ -179,7 +180,8 @@ def summary_handout(outlooks: list[CropOutlook]) -> Handout:
     bulletins = [outlook.bulletin for outlook in outlooks if outlook.bulletin is not None]
     blocks: list[Block] = [Paragraph(summary_finding(outlooks), "lead")]
     headings = ["Crop", "As of", "Forecast", "Range", "Against average", "Production", "Trust"]
-    blocks.append(Tabular(headings, [_summary_row(bulletin) for bulletin in bulletins]))
+    rows = [_summary_row(outlook.crop, outlook.bulletin) for outlook in outlooks if outlook.bulletin is not None]
+    blocks.append(Tabular(headings, rows))
     for outlook in outlooks:
         blocks.append(Heading(capitalised(outlook.crop)))
         blocks += [Paragraph(outlook.problem)] if outlook.bulletin is None else _in_brief(outlook.bulletin)
@@ -192,10 +194,10 @@ def summary_handout(outlooks: list[CropOutlook]) -> Handout:
     )
 
 
-def _summary_row(bulletin: Bulletin) -> list[str]:
+def _summary_row(crop: str, bulletin: Bulletin) -> list[str]:
     total, numbers, result = bulletin.total, bulletin.rounded, bulletin.forecast
     return [
-        f"{capitalised(bulletin.terms.crop)}, {result.year}",
+        f"{capitalised(crop)}, {result.year}",
         date_in_words(result.as_of) if result.as_of else MISSING,
         numbers.level(total["predicted"]),
         numbers.span(total["lower"], total["upper"]),
@@ -211,6 +213,7 @@ def _in_brief(bulletin: Bulletin) -> list[Block]:
     return [
         Paragraph(bulletin.forecast.simulated, "warning", "Simulated data."),
         Paragraph(" ".join(filter(None, (sentence(bulletin, numbers) for sentence in sentences)))),
+        Paragraph(findings.warning_for_readers(bulletin.forecast)),
         Paragraph(season_findings.unseen(bulletin), "warning", "Warning."),
         Paragraph(bulletin.settings.commentary.strip(), "box", "Commentary."),
     ]

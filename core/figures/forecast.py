@@ -68,9 +68,9 @@ def outlook(bulletin: Bulletin, numbers: Numbers = Numbers()) -> go.Figure:
 
 def outlook_map(bulletin: Bulletin, tiles: bool = False) -> DataMap:
     """Each region's forecast against its five-year average."""
-    counties = bulletin.counties
-    written = counties[RANGE].map("{:.2f}".format)
-    details = written["predicted"] + " t/ha (" + written["lower"] + " to " + written["upper"] + ")"
+    counties, numbers = bulletin.counties, bulletin.in_own_unit
+    written = counties[RANGE].map(numbers.bare)
+    details = written["predicted"] + f" {numbers.unit} (" + written["lower"] + " to " + written["upper"] + ")"
     return region_map(
         bulletin.dataset, counties["outlook"], OUTLOOK, details=details, missing="Not forecast", tiles=tiles
     )
@@ -87,17 +87,18 @@ def issues(issued: list[Issued], numbers: Numbers = Numbers()) -> go.Figure:
     return chart.update_xaxes(tickformat="%-d %b", tickvals=days)
 
 
-def drivers(bulletin: Bulletin) -> go.Figure:
-    effects = bulletin.main_drivers[::-1]
+def drivers(bulletin: Bulletin, numbers: Numbers = Numbers()) -> go.Figure:
+    """What each of the main drivers adds to the total, in the unit of `numbers`."""
+    effects, unit = bulletin.main_drivers[::-1] / numbers.size_t_ha, text(numbers.unit)
     bars = go.Bar(
         x=effects,
         y=[wrapped(name) for name in effects.index],
         orientation="h",
         marker_color=np.where(effects < 0, LOSS, GAIN),
-        hovertemplate="%{y}: %{x:+.2f} t/ha<extra></extra>",
+        hovertemplate="%{y}: %{x:+.2f} " + unit + "<extra></extra>",
     )
-    chart = figure("Effect on the total (t/ha)", height=rows_height(len(effects), 38))
-    reach = max(1.1 * effects.abs().max(), SMALLEST_REACH_T_HA)
+    chart = figure(f"Effect on the total ({unit})", height=rows_height(len(effects), 38))
+    reach = max(1.1 * effects.abs().max(), SMALLEST_REACH_T_HA / numbers.size_t_ha)
     return chart.add_trace(bars).update_layout(margin_t=10, xaxis_range=[-reach, reach]).update_yaxes(type="category")
 
 

@@ -22,6 +22,7 @@ from .skill import Skill
 
 USUAL_THRESHOLD = 0.9
 """Of the five-year average."""
+HIGHEST_T_HA = 250
 SIMILAR_YEARS = 3
 MAIN_DRIVERS = 6
 ISSUED_DECIMALS = 3
@@ -44,13 +45,13 @@ LABELS = {
 
 
 class BulletinSettings(Options):
-    threshold_t_ha: float | None = Field(default=None, gt=0, le=30)
+    threshold_t_ha: float | None = Field(default=None, gt=0, le=HIGHEST_T_HA)
     """By default, 90% of each region's five-year average."""
     areas_ha: tuple[tuple[str, NonNegativeFloat], ...] = ()
     """Entered by region, in place of the latest known."""
     commentary: str = Field(default="", max_length=4000)
     other_agency: str = Field(default="", max_length=60)
-    other_t_ha: float | None = Field(default=None, gt=0, le=250)
+    other_t_ha: float | None = Field(default=None, gt=0, le=HIGHEST_T_HA)
     """Another agency's figure for the same total."""
 
 
@@ -90,6 +91,10 @@ class Bulletin:
     @property
     def exact(self) -> Numbers:
         return Numbers(self.terms)
+
+    @property
+    def in_own_unit(self) -> Numbers:
+        return Numbers(self.terms, in_own_unit=True)
 
     @cached_property
     def rounded(self) -> Numbers:

@@ -1,9 +1,9 @@
 """The command that writes a briefing again, on any computer that has the data."""
 
-import shlex
 from datetime import date
 
 from ..errors import DataError
+from ..quoting import quoted
 from .bulletin import Bulletin
 from .issues import Issued
 from .settings import ModelSettings
@@ -18,11 +18,11 @@ def command_line(bulletin: Bulletin) -> str:
     is_dated_by_harvest = result.harvested and result.settings.year and not result.settings.as_of
     if not is_dated_by_harvest:
         options.append(("--as-of", result.as_of or result.settings.as_of))
-    model = result.settings.model_dump_json(include=set(ModelSettings.model_fields), exclude_defaults=True)
+    model = result.settings.model_dump(mode="json", include=set(ModelSettings.model_fields), exclude_defaults=True)
     options += [
         ("--threshold", chosen.threshold_t_ha),
         *(("--area", f"{region}={area:.10g}") for region, area in chosen.areas_ha),
-        ("--settings", "" if model == "{}" else model),
+        ("--settings", model),  # as Python writes it, because JSON's double quotes would not pass every shell
         *(("--earlier", entry) for entry in map(_entry, bulletin.earlier)),
         ("--earlier", "" if bulletin.earlier else NO_ISSUES),
         ("--title", bulletin.masthead.title),
@@ -33,7 +33,8 @@ def command_line(bulletin: Bulletin) -> str:
     words = [word for option, value in options if value for word in (option, str(value))]
     if bulletin.replay is not None:
         words.append("--replay")
-    return f"tiller forecast DATASET {shlex.join([*bulletin.reading, *words])} --out DIR"
+    arguments = " ".join(map(quoted, [*bulletin.reading, *words]))
+    return f"tiller forecast DATASET {arguments} --out DIR"
 
 
 def _entry(issued: Issued) -> str:

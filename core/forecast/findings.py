@@ -10,6 +10,7 @@ from ..text import capitalised, counted, date_in_words, signed, some, year_span
 from .bulletin import CONCERN, USUAL_THRESHOLD, Bulletin
 from .numbers import Numbers
 from .outlook import Forecast
+from .ranges import TOTAL
 from .season_record import HEAT, RAIN
 
 SMALL_T_HA = 0.005
@@ -108,17 +109,18 @@ def replay(bulletin: Bulletin) -> str:
     """How a harvest that is already in turned out. Nothing for one still to come."""
     if "observed" not in bulletin.rows:
         return ""
-    rows = bulletin.rows.dropna(subset="observed")
+    rows = bulletin.rows.dropna(subset="observed").set_index("region")
     inside = rows["observed"].between(rows["lower"], rows["upper"])
     words = f"This is a replay: the yields of {bulletin.forecast.year} are known, and were hidden from the forecast."
-    if 0 not in inside:
+    if TOTAL not in inside:
         return words
     harvested = bulletin.terms.in_both_units(bulletin.total["observed"])
-    if not bulletin.has_areas and len(rows) > 2:
+    of_regions = inside.drop(TOTAL)
+    if not bulletin.has_areas and len(of_regions) > 1:
         harvested += " as an unweighted mean"
     return (
-        f"{words} The harvest came in at {harvested}, {'inside' if inside[0] else 'outside'} "
-        f"the range; {inside[1:].sum():,} of {counted(len(inside) - 1, bulletin.terms.region)} were inside theirs."
+        f"{words} The harvest came in at {harvested}, {'inside' if inside[TOTAL] else 'outside'} "
+        f"the range; {of_regions.sum():,} of {counted(len(of_regions), bulletin.terms.region)} were inside theirs."
     )
 
 
@@ -189,6 +191,17 @@ def warning(result: Forecast) -> str:
     subject = f"Since {used['first_year']} this model"
     advice = "give the range more weight than the forecast itself"
     return no_skill(subject, used["rmse"], baseline["model"], baseline["rmse"], advice)
+
+
+def warning_for_readers(result: Forecast) -> str:
+    """`warning` without its scores."""
+    if not warning(result):
+        return ""
+    baseline = BASELINE_NAMES[_best_baseline(result)["model"]]
+    return (
+        f"For a single {result.terms.region} this model has done no better than {baseline}, so give the ranges more "
+        "weight than the forecasts."
+    )
 
 
 def coverage(bulletin: Bulletin) -> str:

@@ -16,11 +16,13 @@ LEAST_DOUBT_T_HA = 0.03
 
 @dataclass(frozen=True)
 class Numbers:
-    """Every argument is in t/ha, t or ha. As it stands it writes t/ha to two decimals, with the owner's unit beside."""
+    """Every argument is in t/ha, t or ha. By default it writes t/ha to two decimals, with the owner's unit beside."""
 
     terms: Terms = Terms()
     doubt_t_ha: float | None = None
-    """Half the width of the range. With it, figures are in the owner's unit alone, and no finer than it warrants."""
+    """Half the width of the range. With it, figures are no finer than it warrants."""
+    in_own_unit: bool = False
+    """Whether figures are in the owner's unit alone, as they always are with a doubt."""
 
     @classmethod
     def rounded(cls, terms: Terms, lower_t_ha: float, upper_t_ha: float) -> Self:
@@ -28,7 +30,11 @@ class Numbers:
 
     @property
     def unit(self) -> str:
-        return "t/ha" if self.doubt_t_ha is None else self.terms.unit
+        return "t/ha" if self._shows_both_units else self.terms.unit
+
+    @property
+    def _shows_both_units(self) -> bool:
+        return self.doubt_t_ha is None and not self.in_own_unit
 
     @property
     def size_t_ha(self) -> float:
@@ -36,24 +42,26 @@ class Numbers:
 
     @property
     def decimals(self) -> int:
-        """Negative for tens and hundreds."""
-        return 2 if self.doubt_t_ha is None else _decimals(self.doubt_t_ha / self.size_t_ha)
+        """Negative for tens and hundreds. With no doubt, the last is worth about 0.01 t/ha."""
+        if self.doubt_t_ha is None:
+            return max(2 + round(log10(self.size_t_ha)), 0)
+        return _decimals(self.doubt_t_ha / self.size_t_ha)
 
     @property
     def fine_decimals(self) -> int:
         """For a change or an error, which is far smaller than the yield itself."""
-        return 2 if self.doubt_t_ha is None else self.decimals + 1
+        return self.decimals if self.doubt_t_ha is None else self.decimals + 1
 
     def bare(self, t_ha: float) -> str:
         return _written(t_ha / self.size_t_ha, self.decimals)
 
     def level(self, t_ha: float) -> str:
         """Such as "5.11 t/ha (76.0 bu/acre)" or, rounded, "76 bu/acre"."""
-        return self.terms.in_both_units(t_ha) if self.doubt_t_ha is None else f"{self.bare(t_ha)} {self.unit}"
+        return self.terms.in_both_units(t_ha) if self._shows_both_units else f"{self.bare(t_ha)} {self.unit}"
 
     def span(self, lower_t_ha: float, upper_t_ha: float) -> str:
         words = f"{self.bare(lower_t_ha)} to {self.bare(upper_t_ha)} {self.unit}"
-        if self.doubt_t_ha is None and (own_lower := self.terms.in_own_unit(lower_t_ha)):
+        if self._shows_both_units and (own_lower := self.terms.in_own_unit(lower_t_ha)):
             return f"{words} ({own_lower} to {self.terms.in_own_unit(upper_t_ha)})"
         return words
 
@@ -70,7 +78,9 @@ class Numbers:
 
     def production(self, tonnes: float, area_ha: float) -> str:
         """In bushels for those who count yields in them."""
-        size_t, unit = self._mass_unit(1e6 if tonnes >= 1e6 * self._mass_unit(1)[0] else 1)
+        size_t, unit = self._mass_unit(1e6)
+        if tonnes < size_t:
+            size_t, unit = self._mass_unit(1)
         return f"{self._mass(tonnes, area_ha, size_t)} {unit}"
 
     def table_unit(self, total_t: float) -> str:
@@ -95,10 +105,10 @@ class Numbers:
         return _written(value, 2 if size_t > 1 else 2 - floor(log10(max(value, 100))))
 
     def area(self, hectares: float) -> str:
-        if self.doubt_t_ha is None:
-            return f"{hectares:,.0f} ha"
+        """To three significant figures."""
         value, unit = (hectares / ACRE_HA, "acres") if self.unit.endswith("/acre") else (hectares, "ha")
-        return f"{float(f'{value:.3g}'):,.0f} {unit}"
+        rounded = float(f"{value:.3g}")
+        return f"{rounded:,.12g} {unit}"
 
 
 def _decimals(doubt: float) -> int:

@@ -1,7 +1,7 @@
 """From a dataset to its bulletin, with what belongs to it: the owner's words and logo, and the earlier issues."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.belongings import Belongings
-from ..data.dataset import Dataset
+from ..data.dataset import KEYS, YIELD, Dataset
 from ..data.updating import update
 from ..errors import DataError
 from ..runs.analysis import Analysis, Progress, Settings
@@ -52,19 +52,24 @@ def kept_bulletin(dataset: Dataset, result: Forecast, belongings: Belongings) ->
 
 
 def prepared_bulletin(
-    dataset: Dataset, settings: ForecastSettings, workspace: Workspace, run: Run, issues: Sequence[Issued] | None = None
+    dataset: Dataset,
+    settings: ForecastSettings,
+    own: Mapping[str, Any],
+    run: Run,
+    issues: Sequence[Issued] | None = None,
 ) -> Bulletin:
     """`kept_bulletin` of a new forecast, which is compared with `issues` if they are given.
 
     Otherwise it is compared with the harvest's own issues or, if it has none, with the user's last forecast of it that
-    had the same settings.
+    had the same settings. `own` are values of `BulletinSettings` in place of those that the dataset keeps.
     """
-    belongings = Belongings(dataset.id, workspace)
+    belongings = Belongings(dataset.id)
+    year = settings.year or usual_year(dataset, settings.features.crop)
+    chosen = belongings.settings(BulletinSettings, year).with_keywords(own)
     if issues is None:
-        year = settings.year or usual_year(dataset, settings.features.crop)
-        issues = IssueStore(belongings).every(year) or _last_like_run(dataset, settings, year, workspace)
+        issues = IssueStore(belongings).every(year) or _last_like_run(dataset, settings, year, chosen)
     result = run(forecast, dataset, looking_back(dataset, settings, issues))
-    return replace(kept_bulletin(dataset, result, belongings), earlier=before(issues, result.day))
+    return replace(kept_bulletin(dataset, result, belongings), settings=chosen, earlier=before(issues, result.day))
 
 
 def with_replay(bulletin: Bulletin, run: Run) -> Bulletin:
@@ -100,8 +105,9 @@ def logo_png(content: bytes) -> bytes:
     return written.getvalue()
 
 
-def _last_like_run(dataset: Dataset, settings: ForecastSettings, year: int, workspace: Workspace) -> list[Issued]:
-    """The latest saved forecast with an earlier as-of date and the same settings, as if it had been issued."""
+def _last_like_run(dataset: Dataset, settings: ForecastSettings, year: int, chosen: BulletinSettings) -> list[Issued]:
+    """The latest saved forecast with an earlier as-of date and the same settings, as if issued at today's areas."""
+    workspace = Workspace()
     model = settings.model_dump(mode="json", include=set(ModelSettings.model_fields))
     runs: dict[date, SavedRun] = {}
     for folder in [*workspace.recent_runs(), *workspace.kept_runs()]:
@@ -116,5 +122,13 @@ def _last_like_run(dataset: Dataset, settings: ForecastSettings, year: int, work
     for day in sorted(runs, reverse=True):
         if as_of is not None and day < as_of:
             with suppress(DataError):
-                return [Bulletin(dataset, runs[day].result(Forecast)).issued]
+                earlier = runs[day].result(Forecast)
+                if _has_yields_of(earlier, dataset):
+                    return [Bulletin(dataset, earlier, chosen).issued]
     return []
+
+
+def _has_yields_of(earlier: Forecast, dataset: Dataset) -> bool:
+    """Whether it learnt mostly from this dataset's yields. A table keeps its id when another is saved over it."""
+    same = earlier.history.rename(columns={"observed": YIELD}).merge(dataset.observed, on=[*KEYS, YIELD])
+    return len(same) > len(earlier.history) / 2

@@ -71,8 +71,8 @@ def _compared(record: SeasonRecord, steps: np.ndarray, training_years: np.ndarra
             "normal": normal,
             "spread": spread,
             "since": earlier.notna().idxmax(axis=1),
-            "record": _side_beyond(value, earlier, 0, FEWEST_FOR_RECORD) * is_news,
-            "unseen": _side_beyond(value, learnt, UNSEEN_SPREADS * spread, FEWEST_FOR_NORMAL) * is_news,
+            "record": _side_beyond(value, earlier, 0, FEWEST_FOR_RECORD).where(is_news, 0),
+            "unseen": _side_beyond(value, learnt, UNSEEN_SPREADS * spread, FEWEST_FOR_NORMAL).where(is_news, 0),
         }
     )
     return table[value.notna() & (recent.count(axis=1) >= FEWEST_FOR_NORMAL)]

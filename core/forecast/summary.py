@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.store import crop_names
 from ..errors import DataError
 from ..text import capitalised, listed
 from .bulletin import Bulletin
@@ -18,19 +19,20 @@ OF_THE_TOTAL = ["predicted", "lower", "upper", "average_pct", "last_year_pct", "
 @dataclass(frozen=True, eq=False)
 class CropOutlook:
     crop: str
+    """As `crop_names` gives it."""
     bulletin: Bulletin | None
     problem: str = ""
     """Why the crop has no bulletin."""
 
 
 def crop_outlooks(datasets: list[Dataset], bulletin_of: Callable[[Dataset], Bulletin]) -> list[CropOutlook]:
-    """A crop that cannot be forecast, such as one not yet sown, keeps the others from nothing, unless all are so."""
+    """A crop that cannot be forecast, such as one not yet sown, gets a `problem`. If none can be, that is an error."""
     outlooks = []
-    for dataset in datasets:
+    for crop, dataset in zip(crop_names(datasets), datasets, strict=True):
         try:
-            outlooks.append(CropOutlook(dataset.crop, bulletin_of(dataset)))
+            outlooks.append(CropOutlook(crop, bulletin_of(dataset)))
         except DataError as error:
-            outlooks.append(CropOutlook(dataset.crop, None, str(error)))
+            outlooks.append(CropOutlook(crop, None, str(error)))
     if all(outlook.problem for outlook in outlooks):
         raise DataError(outlooks[0].problem)
     return outlooks

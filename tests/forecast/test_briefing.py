@@ -18,6 +18,7 @@ from pytest import approx
 
 import tiller as package
 from tiller.core.data.belongings import Belongings
+from tiller.core.data.sources import Answer
 from tiller.core.data.store import save_dataset
 from tiller.core.data.terms import Terms
 from tiller.core.errors import DataError
@@ -25,11 +26,13 @@ from tiller.core.figures.briefing import briefing_docx, briefing_html, briefing_
 from tiller.core.figures.browser import find_browser
 from tiller.core.forecast import trust
 from tiller.core.forecast.bulletin import Bulletin, BulletinSettings, Masthead
+from tiller.core.forecast.command import command_line
 from tiller.core.forecast.issues import IssueStore
 from tiller.core.forecast.numbers import Numbers
 from tiller.core.forecast.outlook import ForecastSettings, forecast
 from tiller.core.forecast.preparing import logo_png
 from tiller.core.forecast.skill import forecast_skill
+from tiller.core.quoting import quoted, restored
 from tiller.core.runs.workspace import Workspace
 
 HOSTILE = "=1+1 <script>alert(1)</script> {{ 7 * 7 }}"
@@ -68,6 +71,21 @@ def home(tmp_path, monkeypatch):
 )
 def test_a_figure_is_rounded_to_its_doubt_in_the_owners_unit(unit, doubt_t_ha, expected):
     assert Numbers(Terms(unit=unit), doubt_t_ha).level(5.3837) == expected
+
+
+@pytest.mark.parametrize(("unit", "expected"), [("t/ha", "5.38"), ("kg/ha", "5,384"), ("bu/acre", "80.1")])
+def test_the_analyst_has_the_owners_unit_unrounded(unit, expected):
+    assert Numbers(Terms(unit=unit), in_own_unit=True).level(5.3837) == f"{expected} {unit}"
+
+
+def test_an_area_has_three_figures():
+    assert [Numbers().area(hectares) for hectares in (15_007_601, 2.5)] == ["15,000,000 ha", "2.5 ha"]
+
+
+@pytest.mark.parametrize("word", ["2018-04-01", "1,2", "It's “dry”,\n$5 `a` %PATH%! \\", '" & b', "{U+0024}", HOSTILE])
+def test_a_printed_word_is_inert_in_every_shell_and_comes_back_whole(word):
+    assert re.fullmatch(r'[\w-]+|"[^"“”$`%!\\\n]*"', quoted(word))
+    assert [restored(passed) for passed in shlex.split(quoted(word))] == [word]
 
 
 def test_production_is_rounded_likewise_and_counted_in_bushels_where_yields_are():
@@ -168,6 +186,43 @@ def test_the_verdict_is_the_totals_error_on_this_date_of_earlier_seasons(quick, 
     error = np.sqrt(((totals["predicted"] - totals["observed"]) ** 2).mean())
     words = trust.verdict(Bulletin(quick, quick_spring, replay=replay), Numbers())
     assert f"on 1 April of 2 earlier seasons (2016–2017), the total was typically off by {error:.2f} t/ha" in words
+
+
+def test_a_model_with_no_skill_is_owned_up_to_in_the_briefing(quick, quick_spring):
+    no_better = replace(quick_spring, record=quick_spring.record.assign(rmse=0.5))
+    assert "has done no better than" in text_of(briefing_html(Bulletin(quick, no_better)))
+
+
+def test_a_saved_forecast_is_compared_at_the_same_areas_and_only_with_its_own_yields(tiller, quick, tmp_path, home):
+    def total(as_of):
+        options = ["--year", 2018, "--as-of", as_of, "--area", "C100=900000", "--settings", "{'level': 0.8}"]
+        assert tiller("forecast", tmp_path / "data", *options, "--out", tmp_path / "out").code == 0
+        return pd.read_csv(tmp_path / "out" / "bulletin.csv").iloc[0]
+
+    save_dataset(quick, tmp_path / "data")
+    march, april = total("2018-03-01"), total("2018-04-01")
+    assert april["change"] == approx(april["predicted"] - march["predicted"], abs=1e-3)
+    yields = pd.read_csv(tmp_path / "data" / "yields.csv")
+    yields.assign(yield_t_ha=2 * yields["yield_t_ha"]).to_csv(tmp_path / "data" / "yields.csv", index=False)
+    assert "change" not in total("2018-05-01")
+
+
+def test_settings_are_printed_with_no_inner_double_quotes(quick, quick_spring):
+    result = replace(quick_spring, settings=quick_spring.settings.changed(level=0.8))
+    assert """--settings "{'level': 0.8}" """ in command_line(Bulletin(quick, result))
+
+
+def test_crops_of_one_table_share_neither_issues_nor_a_folder(tiller, tmp_path, home):
+    rows = pd.DataFrame({"region": "a", "year": range(2014, 2018), "yield_t_ha": [3, 4, 5, 4]})
+    both = [rows.assign(crop="common wheat"), rows.assign(crop="durum wheat", yield_t_ha=rows["yield_t_ha"] - 1)]
+    pd.concat(both).to_csv(tmp_path / "crops.csv", index=False)
+    common, durum = (package.load_dataset(tmp_path / "crops.csv", Answer(crop=one["crop"][0])) for one in both)
+    assert common.id != durum.id
+
+    assert tiller("read", tmp_path / "crops.csv", "--crop", "all", "--save", tmp_path / "crops").code == 0
+    one = tmp_path / "crops" / "durum wheat"
+    assert tiller("forecast", one, "--year", 2018, "--all-crops", "--out", tmp_path / "out").code == 0
+    assert {path.parent.name for path in tmp_path.glob("out/*/briefing.html")} == {"common wheat", "durum wheat"}
 
 
 def test_the_change_since_an_issue_is_split_into_new_weather_and_everything_else(quick, quick_spring, home):

@@ -70,6 +70,14 @@ def test_the_command_updates_forecasts_and_issues_in_one_step(tiller, nasa, tmp_
     assert day >= date.today() - timedelta(4)
 
 
+def test_the_bulletin_is_in_the_owners_unit(dashboard):
+    page = dashboard(replace(panel(regions=2, years=4), unit="dt/ha")).open("forecast")
+    page.set("Chance of a yield under (dt/ha)", 35.0)
+    assert page.errors() == [] and "less than 3.50 t/ha" in page.text()
+    table = next(frame.value for frame in page.screen.dataframe if "predicted" in frame.value)
+    assert list(table["predicted (dt/ha)"]) == pytest.approx(list(10 * table["predicted"]))
+
+
 def test_the_crops_of_one_table_get_one_summary(dashboard, tiller, tmp_path):
     rows = panel(regions=2, years=4).yields[["region", "year", "yield_t_ha"]].assign(area_ha=100)
     both = pd.concat([rows.assign(crop="wheat"), rows.assign(crop="barley", yield_t_ha=rows["yield_t_ha"] / 2)])

@@ -42,6 +42,8 @@ class _Order:
     is_listed_run: bool = False
     reaches_outside: bool = False
     """Whether it depends on a service or another program, so that any failure may pass."""
+    icon: str | None = None
+    """With one, its button is one among others, and not the page's main one."""
 
     def submit(self) -> BackgroundJob:
         jobs.cancelled().discard(self.key)
@@ -151,13 +153,13 @@ def result(
     return None
 
 
-def task(name: str, work: Task, button: str, *, start: bool = False, title: str = "") -> Any:
+def task(name: str, work: Task, button: str, *, start: bool = False, title: str = "", icon: str | None = None) -> Any:
     """For slow work that is not an analysis, such as a download: what `work(progress)` returns, once, or None.
 
     `work` is pickled, so it is a function of `core` or a `partial` of one. `name` tells it from the user's other tasks.
     It is listed under `title`, or else `button`, and takes the place of an earlier task of the same `title`.
     """
-    order = _Order(_task_key(name), title or button, title or name, work, reaches_outside=True)
+    order = _Order(_task_key(name), title or button, title or name, work, reaches_outside=True, icon=icon)
     jobs.supersede(order.purpose, order.key)
     job = _follow(order, button, start, None)
     return None if job is None else job.value
@@ -206,7 +208,8 @@ def _follow(order: _Order, button: str, start: bool, preview: Preview | None) ->
 def _offer(order: _Order, label: str) -> None:
     """The job is made after the click, so that it has a value typed just before it too."""
     asked = {"asked-for": order.purpose}
-    st.button(label, type="primary", key=f"run-{order.purpose}", on_click=lambda: st.session_state.update(asked))
+    look: dict[str, Any] = {"type": "secondary", "icon": order.icon} if order.icon else {"type": "primary"}
+    st.button(label, key=f"run-{order.purpose}", on_click=lambda: st.session_state.update(asked), **look)
 
 
 def _watch(job: BackgroundJob, was_queued: bool, preview: Preview | None) -> None:

@@ -11,9 +11,8 @@ from tiller.core.forecast.bulletin import Bulletin, BulletinSettings, Masthead
 from tiller.core.forecast.preparing import LOGO, logo_png
 from tiller.core.forecast.skill import forecast_skill
 from tiller.core.forecast.trust import replay_settings
-from tiller.pages.parts.common import running, show, uploads
+from tiller.pages.parts.common import running, uploads
 from tiller.pages.parts.common.choices import ChosenSettings
-from tiller.pages.parts.common.mirror import mirror
 
 from . import handing_over, inputs, issues
 
@@ -83,14 +82,7 @@ def _masthead(report: Bulletin) -> None:
 
 
 def _other_agency(report: Bulletin, chosen: ChosenSettings[BulletinSettings]) -> None:
-    """Its figure is asked for in the owner's unit."""
-    numbers, stored_t_ha = report.rounded, chosen.settings.other_t_ha
-
-    def keep(figure: float | None) -> None:
-        chosen.update(lambda _: figure * numbers.size_t_ha if figure else None, "other_t_ha")
-
     name, figure = st.columns(2)
     chosen.ask(name.text_input, "Another agency", "other_agency", max_chars=60, placeholder="Its name")
-    shown = None if stored_t_ha is None else round(stored_t_ha / numbers.size_t_ha, 6)
-    label = show.plain(f"Its figure ({numbers.unit})")
-    mirror(figure.number_input, label, f"{chosen.name}-other", shown, keep, value=None, min_value=0.0, step=0.1)
+    with figure:
+        inputs.ask_yield(report, chosen, "Its figure", "other_t_ha")

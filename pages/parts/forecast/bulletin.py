@@ -15,13 +15,15 @@ from tiller.pages.parts.common import maps, show
 
 from . import inputs
 
-COLUMNS = {
-    "predicted": ("Forecast", "%.2f"), "lower": ("From", "%.2f"), "upper": ("To", "%.2f"),
-    "average": ("5-year average", "%.2f"), "average_pct": ("vs average", "%+.0f%%"), "last_year": ("{}", "%.2f"),
-    "last_year_pct": ("vs {}", "%+.0f%%"), "chance_pct": ("Chance under", "%.0f%%"),
-    "production_t": ("Production (t)", "%,.0f"), "change": ("Since last", "%+.2f"), "observed": ("Harvested", "%.2f"),
-    "year": ("Year", "%d"), "tmean_c": ("Mean (°C)", "%.1f"), "rain_mm": ("Rain (mm)", "%.0f"),
-    "trend_pct": ("vs trend", "%+.0f%%"),
+# Short headings, in which {} is the last year with yields, and the formats of all but yields.
+YIELDS = {
+    "predicted": "Forecast", "lower": "From", "upper": "To", "average": "5-year average", "last_year": "{}",
+    "change": "Since last", "observed": "Harvested",
+}  # fmt: skip
+OTHER_FIGURES = {
+    "average_pct": ("vs average", "%+.0f%%"), "last_year_pct": ("vs {}", "%+.0f%%"),
+    "chance_pct": ("Chance under", "%.0f%%"), "production_t": ("Production (t)", "%,.0f"), "year": ("Year", "%d"),
+    "tmean_c": ("Mean (°C)", "%.1f"), "rain_mm": ("Rain (mm)", "%.0f"), "trend_pct": ("vs trend", "%+.0f%%"),
 }  # fmt: skip
 
 
@@ -38,37 +40,48 @@ def warn_of_unseen(report: Bulletin) -> None:
 
 
 def _table(report: Bulletin, rows: pd.DataFrame, name: str, /, **labels: str) -> None:
-    """Under short headings, with the full ones as tooltips. The download has every column."""
-    last = report.past.columns[-1]
-    config = {
-        column: st.column_config.NumberColumn(heading.format(last), format=form, help=report.labels[column])
-        for column, (heading, form) in COLUMNS.items()
-    }
-    shown = [column for column in rows if column in ("name", *COLUMNS)]
-    show.table(rows, name, report.labels | labels, column_order=shown, column_config=config)
+    """Under short headings, with the full ones as tooltips, and with yields in the owner's unit.
+
+    The download has every column. Its yields are in t/ha unless their heading names another unit.
+    """
+    numbers, last, full = report.in_own_unit, report.past.columns[-1], report.labels
+    config, converted = {}, {}
+    for column in rows.columns:
+        if column in YIELDS:
+            own = column if numbers.unit == "t/ha" else f"{column} ({numbers.unit})"
+            converted[own] = rows[column] / numbers.size_t_ha
+            form = f"%{'+' if column == 'change' else ''}.{numbers.decimals}f"
+            hint = show.plain(full[column].replace("t/ha", numbers.unit))
+            config[own] = st.column_config.NumberColumn(YIELDS[column].format(last), format=form, help=hint)
+        elif column in OTHER_FIGURES:
+            heading, form = OTHER_FIGURES[column]
+            config[column] = st.column_config.NumberColumn(heading.format(last), format=form, help=full[column])
+    show.table(rows.assign(**converted), name, full | labels, column_order=["name", *config], column_config=config)
 
 
 def _opening(report: Bulletin) -> None:
-    result, total = report.forecast, report.total
+    result, total, numbers = report.forecast, report.total, report.in_own_unit
     show.finding(findings.headline(report))
     warn_of_unseen(report)
     if replay := findings.replay(report):
         st.info(show.plain(replay), icon=":material/history:")
     for note in result.notes:
         st.warning(show.plain(note), icon=":material/info:")
-    cards = [("Forecast", f"{total['predicted']:.2f} t/ha", f"range: {total['lower']:.2f} to {total['upper']:.2f}")]
+    span = f"range: {numbers.bare(total['lower'])} to {numbers.bare(total['upper'])}"
+    cards = [("Forecast", numbers.level(total["predicted"]), span)]
     for name, title in {"average": "5-year average", "last_year": report.past.columns[-1]}.items():
         if pd.notna(percent := total[f"{name}_pct"]):
-            cards.append((f"vs {title}", f"{signed(percent, '.1f')}%", report.terms.in_both_units(total[name])))
+            cards.append((f"vs {title}", f"{signed(percent, '.1f')}%", numbers.level(total[name])))
     if report.has_areas:
-        production = report.exact.production(total["production_t"], total["area_ha"])
+        production = numbers.production(total["production_t"], total["area_ha"])
         cards.append(("Production", production, f"{report.area_share:.0%} of known area"))
     show.cards(*cards)
-    show.notes(f"{trust.verdict(report, report.exact)} {findings.basis(result)}")
+    show.notes(f"{trust.verdict(report, numbers)} {findings.basis(result)}")
 
 
 def draw(report: Bulletin, is_saved: bool = False) -> None:
     """The settings of a saved forecast cannot be changed."""
+    numbers = report.in_own_unit
     _opening(report)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -77,26 +90,26 @@ def draw(report: Bulletin, is_saved: bool = False) -> None:
         st.markdown(f"**Areas of concern.** {show.plain(findings.concerns(report))}")
     with right:
         show.section(f"All {report.terms.regions} together")
-        show.chart(figures.outlook(report), "forecast-total")
+        show.chart(figures.outlook(report, numbers), "forecast-total")
         show.notes(findings.coverage(report))
 
-    show.section("Bulletin (yields in t/ha)")
+    show.section(f"Bulletin (yields in {numbers.unit})")
     if not is_saved:
         chosen = inputs.bulletin_settings(report.dataset, report.forecast.year)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            inputs.threshold(chosen)
+            inputs.threshold(report, chosen)
             inputs.areas(report, chosen)
     _table(report, report.rows, "bulletin")
     if len(report.subtotals):
-        show.section("Subtotals (yields in t/ha)")
+        show.section(f"Subtotals (yields in {numbers.unit})")
         _table(report, report.subtotals, "subtotals", name="Name")
 
     left, right = st.columns(2, gap="medium")
     with left:
         show.section("What drives it")
-        show.sentence(findings.drivers(report, report.exact))
+        show.sentence(findings.drivers(report, numbers))
         if report.drivers.abs().max() >= findings.SMALL_T_HA:
-            show.chart(figures.drivers(report), "forecast-drivers")
+            show.chart(figures.drivers(report, numbers), "forecast-drivers")
     if similar := findings.similar(report):
         with right:
             show.section("The most similar years")

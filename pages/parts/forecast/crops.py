@@ -6,6 +6,7 @@ import streamlit as st
 
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.siblings import sibling_folders
+from tiller.core.data.store import crop_names
 from tiller.core.errors import DataError
 from tiller.core.figures.briefing import summary_docx, summary_html
 from tiller.core.forecast.bulletin import LABELS
@@ -32,7 +33,8 @@ def siblings() -> list[str]:
 
 
 def draw() -> None:
-    outlooks = [_outlook(datasets.load(key)) for key in siblings()]
+    family = [datasets.load(key) for key in siblings()]
+    outlooks = [_outlook(crop, dataset) for crop, dataset in zip(crop_names(family), family, strict=True)]
     ready = [outlook for outlook in outlooks if outlook is not None]
     if len(ready) < len(outlooks):
         return
@@ -49,13 +51,13 @@ def draw() -> None:
     briefing.preview(page)
 
 
-def _outlook(dataset: Dataset) -> CropOutlook | None:
+def _outlook(crop: str, dataset: Dataset) -> CropOutlook | None:
     """None while its forecast is under way."""
     try:
         settings = inputs.settings_of(dataset)
     except DataError as error:
-        return CropOutlook(dataset.crop, None, str(error))
+        return CropOutlook(crop, None, str(error))
     result = running.result(
         forecast, dataset, settings, "Forecast", start=True, follows=partial(inputs.shared, dataset)
     )
-    return None if result is None else CropOutlook(dataset.crop, inputs.bulletin(dataset, result))
+    return None if result is None else CropOutlook(crop, inputs.bulletin(dataset, result))

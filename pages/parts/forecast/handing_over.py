@@ -14,6 +14,7 @@ from tiller.core.figures.browser import find_browser
 from tiller.core.runs.worker import Task
 from tiller.pages.parts.common import running, show
 
+ICON = ":material/download:"
 SAVE = """<script>/* %s */ (() => {
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([Uint8Array.from(atob("%s"), letter => letter.charCodeAt(0))]));
@@ -29,13 +30,13 @@ def _save(content: bytes, file_name: str) -> None:
 
 
 def at_once(label: str, make: Callable[[], bytes], file_name: str, is_main: bool = False) -> None:
-    if st.button(label, icon=":material/download:", type="primary" if is_main else "secondary"):
+    if st.button(label, icon=ICON, type="primary" if is_main else "secondary"):
         _save(make(), file_name)
 
 
 def for_word(work: Task, subject: str, file_name: str) -> None:
     """A Word document takes a few seconds, so it is a job. `subject` tells it from that of another forecast."""
-    content = running.task(f"docx-{subject}", work, "Download for Word", title="Word document")
+    content = running.task(f"docx-{subject}", work, "Download for Word", title="Word document", icon=ICON)
     if content is not None:
         _save(content, file_name)
         if find_browser() is None:

@@ -19,7 +19,7 @@ from tiller.core.forecast.ranges import areas_ha
 from tiller.core.forecast.skill import forecast_skill
 from tiller.core.forecast.trust import replay_settings
 from tiller.core.runs.analysis import Options
-from tiller.pages.parts.common import evaluation, running, visitor
+from tiller.pages.parts.common import evaluation, running, show, visitor
 from tiller.pages.parts.common.choices import ChosenSettings
 from tiller.pages.parts.common.mirror import mirror
 
@@ -115,10 +115,22 @@ def bulletin(dataset: Dataset, result: Forecast) -> Bulletin:
     )
 
 
-def threshold(chosen: ChosenSettings[BulletinSettings]) -> None:
-    limits = {"min_value": 0.1, "max_value": 30.0, "step": 0.1, "value": None, "width": 260}
+def ask_yield(report: Bulletin, chosen: ChosenSettings[BulletinSettings], label: str, name: str, **look: Any) -> None:
+    """A box in the owner's unit for a setting that is kept in t/ha. Nothing, or zero, clears it."""
+    numbers, stored_t_ha = report.in_own_unit, getattr(chosen.settings, name)
+
+    def keep(figure: float | None) -> None:
+        chosen.update(lambda _: figure * numbers.size_t_ha if figure else None, name)
+
+    shown = None if stored_t_ha is None else round(stored_t_ha / numbers.size_t_ha, 6)
+    label = show.plain(f"{label} ({numbers.unit})")
+    step = 10.0 ** (1 - numbers.decimals)
+    mirror(st.number_input, label, f"{chosen.name}-{name}", shown, keep, value=None, min_value=0.0, step=step, **look)
+
+
+def threshold(report: Bulletin, chosen: ChosenSettings[BulletinSettings]) -> None:
     usual = f"{USUAL_THRESHOLD:.0%} of the average"
-    chosen.ask(st.number_input, "Chance of a yield under (t/ha)", "threshold_t_ha", placeholder=usual, **limits)
+    ask_yield(report, chosen, "Chance of a yield under", "threshold_t_ha", placeholder=usual, width=260)
 
 
 def areas(bulletin: Bulletin, chosen: ChosenSettings[BulletinSettings]) -> None:
