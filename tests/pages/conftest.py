@@ -1,10 +1,12 @@
 import shutil
 import threading
 import time
+from functools import cache
 from pathlib import Path
 
 import pytest
 import streamlit as st
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 import app
@@ -14,6 +16,14 @@ from tiller.core.runs.jobs import JobQueue
 from tiller.core.runs.workspace import Workspace
 
 PATIENCE_SECONDS = 180
+
+
+@pytest.fixture(scope="session", autouse=True)
+def components_found_once():
+    """Each new AppTest would read the metadata of every installed package, in search of Streamlit components."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(manifest_scanner, "scan_component_manifests", cache(manifest_scanner.scan_component_manifests))
+        yield
 
 
 class Workers:
