@@ -14,17 +14,22 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Browser, FrameLocator, Route, expect, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, FrameLocator, Request, expect, sync_playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from .harness import ROOT, memory_mb
 
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Blocking requests one by one from Playwright would switch the browser's cache off.
+LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+FLAGS = [*QUIET_FLAGS, *LOOPBACK_ONLY]
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+"""The lightest first."""
 PATIENCE_MS = 180_000
 
 
 def chromium_path() -> str | None:
-    found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
+    found = (shutil.which(name) for name in PROGRAMS)
     return os.environ.get("TILLER_CHROMIUM") or next(filter(None, found), None)
 
 
@@ -94,25 +99,32 @@ def _listening(port: int) -> bool:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET_FLAGS)
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
         yield browser
         browser.close()
 
 
 class Visitor:
-    """One person at the dashboard. Requests to any other host are blocked, and listed in `outside`."""
+    """One person at the dashboard. Requests to any other host are blocked, and listed in `outside`.
 
-    def __init__(self, browser: Browser, url: str, width: int = 1440, height: int = 900, **context: Any) -> None:
+    Given a browser, they get a profile of their own, made with the `options`. Given a profile, they open a tab in it.
+    """
+
+    def __init__(
+        self, browser: Browser | BrowserContext, url: str, width: int = 1440, height: int = 900, **options: Any
+    ) -> None:
         self.url = url
         self.outside: list[str] = []
-        self.page = browser.new_context(viewport={"width": width, "height": height}, **context).new_page()
+        profile = browser.new_context(**options) if isinstance(browser, Browser) else browser
+        self.page = profile.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
         self.page.set_default_timeout(PATIENCE_MS)
-        self.page.context.route(lambda address: urlsplit(address).hostname != "127.0.0.1", self._block)
+        profile.on("request", self._note_if_outside)
         self.main = self.page.get_by_test_id("stMain")
 
-    def _block(self, route: Route) -> None:
-        self.outside.append(route.request.url)
-        route.abort()
+    def _note_if_outside(self, request: Request) -> None:
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):  # a blob has no host
+            self.outside.append(request.url)
 
     def open(self, path: str = "") -> None:
         self.page.goto(f"{self.url}/{path}")

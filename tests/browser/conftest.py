@@ -1,9 +1,17 @@
 import os
+from contextlib import contextmanager
 
 import pytest
 
 from benchmarks import browser as driver
 from benchmarks.harness import SHARED
+
+# With no graphics card, drawing the spinners of a waiting page can cost more than the job that it waits for.
+NO_ANIMATION = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync('*, ::before, ::after { animation-duration: 0s !important; transition-duration: 0s !important }');
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -31,9 +39,29 @@ def server(chromium, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def visiting(chromium, tmp_path_factory):
+    """Makes one visitor at a time. Each finds the dashboard's scripts compiled, and nothing else of the one before."""
+    profile = chromium.browser_type.launch_persistent_context(
+        tmp_path_factory.mktemp("profile"), executable_path=driver.chromium_path(), args=driver.FLAGS
+    )
+    profile.add_init_script(NO_ANIMATION)
+    devtools = profile.new_cdp_session(profile.pages[0])
+
+    @contextmanager
+    def visit(url):
+        profile.clear_cookies()
+        devtools.send("Storage.clearDataForOrigin", {"origin": url, "storageTypes": "local_storage,indexeddb"})
+        person = driver.Visitor(profile, url)
+        with person.page:
+            yield person
+        assert person.outside == []
+
+    yield visit
+    profile.close()
+
+
 @pytest.fixture
-def visitor(chromium, server):
-    person = driver.Visitor(chromium, server.url)
-    yield person
-    person.page.context.close()
-    assert person.outside == []
+def visitor(visiting, server):
+    with visiting(server.url) as person:
+        yield person

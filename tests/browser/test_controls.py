@@ -54,8 +54,9 @@ def test_a_county_can_be_clicked_again_and_the_table_downloads_as_it_is_sorted(v
             visitor.main.get_by_role("button", name="Download table").first.click()
         names = pd.read_csv(download.value.path())["name"].tolist()
         assert names == sorted(names, key=lambda name: name.replace("ü", "u"), reverse=descending)
-    table.hover(position={"x": 60, "y": 17})
-    table.click(position={"x": 130, "y": 17})
+    right_edge = table.bounding_box()["width"]  # where the last column has its menu
+    table.hover(position={"x": right_edge - 50, "y": 17})
+    table.click(position={"x": right_edge - 18, "y": 17})
     expect(visitor.page.get_by_role("menuitem", name="Hide column")).to_be_visible()
     expect(visitor.page.get_by_role("menuitem", name="Sort")).to_have_count(0)
 

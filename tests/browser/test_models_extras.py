@@ -2,7 +2,7 @@
 
 
 def test_ablation_and_daily_mode_are_drawn(visitor, shared):
-    visitor.open("models?dataset=offered:spain")
+    visitor.open('models?dataset=offered:spain&settings={"first_test_year":2011}')
     for view, button, words, charts in (
         ("Ablation", "Test without them", "matters most", 1),
         ("Daily mode", "Run daily mode", "judge a model by the harvest", 2),

@@ -39,7 +39,7 @@ KEEPS_HOST = "proxy_set_header Host $http_host;"
 DROPS_COOKIES = 'proxy_set_header Cookie "_streamlit_xsrf=$cookie__streamlit_xsrf";'
 OWNERS = "The owner's own"
 
-pytestmark = pytest.mark.skipif(NGINX is None, reason="needs nginx")
+pytestmark = [pytest.mark.skipif(NGINX is None, reason="needs nginx"), pytest.mark.xdist_group("browser")]
 
 
 @contextmanager

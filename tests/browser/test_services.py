@@ -36,11 +36,9 @@ def online(chromium, tmp_path_factory):
 
 
 @pytest.fixture
-def visitor(chromium, online):
-    person = driver.Visitor(chromium, online.server.url)
-    yield person
-    person.page.context.close()
-    assert person.outside == []
+def visitor(visiting, online):
+    with visiting(online.server.url) as person:
+        yield person
 
 
 def bare_table():
