@@ -102,6 +102,7 @@ def test_with_no_cookies_a_visitor_keeps_their_work_and_their_address_passes_non
         assert "annas.csv" not in ben.main.inner_text()
         with ben.page.expect_response(lambda response: response.status == 413):
             ben.main.locator("input[type=file]").first.set_input_files(halves)
+        expect(ben.main.get_by_text("uploaded together may hold 1 MB")).to_be_visible(timeout=60_000)
         for person in (anna, ben):
             person.page.context.close()
             assert person.outside == []

@@ -10,6 +10,7 @@ import pytest
 from tests import toy
 from tiller.core.data.store import save_dataset
 from tiller.core.errors import DataError
+from tiller.core.runs.made_once import forget
 from tiller.core.runs.parallel import cluster, parallel_map
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
@@ -52,6 +53,7 @@ def test_a_cluster_gives_the_local_result(scheduler, tiller, folder, tmp_path, m
     monkeypatch.chdir(folder)
     before = tasks_seen(scheduler)
     for place, options in (("here", []), ("there", ["--scheduler", scheduler])):
+        forget()  # or the cluster would not build the features
         monkeypatch.setenv("TILLER_HOME", str(tmp_path / f"home-{place}"))
         done = tiller(*command, "--out", tmp_path / place, *options)
         assert done.code == 0, done.err
