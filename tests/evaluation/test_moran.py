@@ -74,6 +74,7 @@ class Errors(Evaluation):
 
     def __init__(self, residuals):
         vars(self)["rows"] = residuals.assign(observed=residuals["residual"], predicted=0.0)
+        vars(self)["metrics"] = pd.DataFrame([self.recommended], columns=["family", "model"])
 
     def of(self, family, model):
         return self.rows
