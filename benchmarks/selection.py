@@ -1,4 +1,4 @@
-"""How quickly features are built, searched and explained."""
+"""How quickly features are searched and explained."""
 
 import time
 from collections.abc import Iterator
@@ -38,7 +38,8 @@ def plain_search_seconds(screened: Screened, sizes: range) -> float:
 def measure() -> Iterator[Figure]:
     for name in ("hungary", "spain"):
         dataset = load_dataset(SHARED / "data" / name)
-        yield Figure(f"{name.title()}: build the features", seconds(partial(build_features, dataset), 3), "s")
+        # Like the plain search, it is timed with its libraries loaded and its features built.
+        select_features(dataset, pool=4)
         quick = seconds(partial(select_features, dataset))
         # The published search settles on small subsets, which are also the quickest to score.
         plain = plain_search_seconds(screen_features(build_features(dataset), SelectionSettings()), range(4, 11))
