@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..diagnostics.autocorrelation import Autocorrelation, morans_i
 from ..errors import DataError
 from ..runs.analysis import Progress, Result, Settings, quiet
 from ..runs.arguments import checked
+from ..runs.parallel import parallel_map
 from ..text import number, p_in_words
 from .result import Evaluation
 
@@ -86,11 +88,13 @@ def moran(
     evaluation.check_has((family, model))
     rows = evaluation.of(family, model).assign(residual=lambda rows: rows["observed"] - rows["predicted"])
     by_period = {ALL_YEARS: rows, **{str(year): group for year, group in rows.groupby("year")}}
+    import_module("scipy.stats")  # here, as threads that import one library at once can meet it half made
     placed, weigh = _geography(dataset, settings)
+    residuals = [group.groupby("region")["residual"].mean() for group in by_period.values()]
+    test = partial(_period, placed=placed, weigh=weigh, settings=settings)
+    outcomes = parallel_map(test, residuals, progress, "Testing neighbours' errors", here=True)
     summaries, locals_ = [], []
-    for done, (year, group) in enumerate(by_period.items()):
-        progress(done / len(by_period), "Testing neighbours' errors")
-        summary, local = _period(group.groupby("region")["residual"].mean(), placed, weigh, settings)
+    for year, (summary, local) in zip(by_period, outcomes, strict=True):
         summaries.append({"family": family, "model": model, "year": year, **summary})
         locals_.append(local.reset_index().assign(year=year))
     regions = pd.concat(locals_, ignore_index=True)

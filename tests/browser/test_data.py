@@ -57,7 +57,8 @@ def test_from_a_yearbook_and_a_map_to_a_saved_dataset(visitor, tmp_path):
     expect(visitor.map().locator("path.region")).to_have_count(4, timeout=60_000)
     assert visitor.errors() == []
     visitor.map().locator("path.region").nth(0).hover()
-    expect(visitor.map().locator(".leaflet-tooltip")).to_contain_text(HOSTILE)
+    # The tooltip of a region that the pointer has crossed may still be fading.
+    expect(visitor.map().locator(".leaflet-tooltip").last).to_contain_text(HOSTILE)
     with visitor.page.expect_download() as download:
         visitor.main.get_by_role("button", name="Download as zip").click()
     with zipfile.ZipFile(download.value.path()) as saved:
