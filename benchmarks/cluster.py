@@ -37,7 +37,7 @@ def analyses(folder: Path) -> dict[str, Callable[[], object]]:
         "forecast": lambda: tiller.forecast(data, **in_may),
         "forecast_skill": lambda: tiller.forecast_skill(data, days=["05-01"]),
         "scenarios": lambda: tiller.scenarios((data, tiller.forecast(data, **in_may)), changes=[{"warming_c": 2}]),
-        "transfer": lambda: tiller.transfer(data, region="R0000", seeds=1),
+        "transfer": lambda: tiller.transfer(data, region="R0000", seeds=2),
         "simulate": lambda: tiller.simulate(trial),
         "sensitivity": lambda: tiller.sensitivity(trial, method="efast"),
         "calibrate": lambda: tiller.calibrate(trial, parameters=[tiller.Range(name="rue")]),
