@@ -1,9 +1,7 @@
 """A bulletin to hand over: one self-contained HTML page that prints on A4, the same for Word, and a workbook."""
 
 import base64
-from importlib.resources import files
 
-import jinja2
 import pandas as pd
 
 from ..forecast import findings, season_findings, trust
@@ -21,12 +19,11 @@ from .briefing_content import briefing_handout, summary_handout
 from .maps import DataMap
 from .printed_charts import Figure
 from .printed_maps import map_svg
+from .templates import html_template
 
 
 def _html(handout: Handout) -> bytes:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.tests["a"] = isinstance
-    template = environment.from_string(files(__package__).joinpath("briefing.html").read_text(encoding="utf-8"))
+    template = html_template(__package__, "briefing.html")
     logo = base64.b64encode(handout.logo_png).decode()
     return template.render(handout=handout, look=briefing_blocks, svg=_svg, logo=logo).encode()
 

@@ -19,7 +19,6 @@ from ..errors import DataError
 from ..features.catalogue import Columns, joined_columns
 from ..features.simulated import crop_features
 from ..features.weather import weather_features
-from ..runs.analysis import Progress, quiet
 from ..runs.parallel import parallel_map
 from .weather_record import MEASURES, NO_DAY, RAIN, TMAX, TMIN, DayTable, WeatherRecord, day_numbers
 
@@ -151,7 +150,6 @@ class Ensemble:
         warming_c: float = 0.0,
         rain_change_pct: float = 0.0,
         yield_only: bool = False,
-        progress: Progress = quiet,
     ) -> Grown:
         """The members' features. The change of climate applies to borrowed days; `whole_season` borrows them all."""
         observed = self.record.is_observed(self.days, as_of) & (not whole_season)
@@ -177,7 +175,7 @@ class Ensemble:
             return Grown(columns, whole, np.datetime64(int(last_day), "D").item())
 
         blocks = [slice(first, first + REGIONS_AT_ONCE) for first in range(0, len(self.regions), REGIONS_AT_ONCE)]
-        parts = parallel_map(grow_block, blocks, progress, "Completing the season with earlier weather", here=True)
+        parts = parallel_map(grow_block, blocks, here=True)
         return Grown(
             columns=joined_columns([part.columns for part in parts]),
             whole=np.concatenate([part.whole for part in parts]),

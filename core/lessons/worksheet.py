@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
-from importlib.resources import files
 
-import jinja2
 import plotly.graph_objects as go
 
 from ..data.dataset import Dataset
 from ..errors import DataError
 from ..figures.embedded import drawing_scripts, figure_html
 from ..figures.printed_charts import Figure
+from ..figures.templates import html_template
 from ..runs.analysis import Progress, between, quiet
 from ..runs.reuse import run_or_reuse
 from ..text import counted
@@ -56,8 +55,7 @@ def prepare_worksheets(plan: LessonPlan, dataset: Dataset, progress: Progress = 
 
 
 def _page(plan: LessonPlan, dataset: Dataset, tasks: list[_Task], left_out: list[str], is_key: bool) -> bytes:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    template = environment.from_string(files(__package__).joinpath("worksheet.html").read_text(encoding="utf-8"))
+    template = html_template(__package__, "worksheet.html")
     return template.render(
         plan=plan,
         dataset=dataset,

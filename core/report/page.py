@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from importlib.resources import files
 
-import jinja2
 import pandas as pd
 from markdown_it import MarkdownIt
 
 from ..evaluation.findings import finding
 from ..figures.embedded import drawing_scripts, figure_html, svg_html
 from ..figures.printing import Printed
+from ..figures.templates import html_template
 from ..text import MISSING, date_in_words, number
 from .sections import Exhibit, Listing, Section
 from .study import Study
@@ -39,8 +38,7 @@ def report_html(
             return svg_html(printed[exhibit.name]["svg"], exhibit.caption)
         return figure_html(exhibit.figure, exhibit.width_mm, exhibit.caption)
 
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
+    template = html_template(__package__, "report.html")
     lacks_images = any(exhibit.name not in printed for section in sections for exhibit in section.exhibits)
     return template.render(
         dataset=study.dataset,

@@ -8,6 +8,7 @@ import pandas as pd
 from ...errors import DataError
 from ...runs.analysis import Progress, quiet
 from ...text import some
+from ..compact import plain
 from ..dataset import Dataset
 from ..tables.grid import MAX_ROWS
 from .header import POWER
@@ -75,7 +76,7 @@ def with_power_weather(
 
     if problem := why_not_updatable(dataset):
         raise DataError(problem)
-    own = Weather(name="The dataset's weather", table=_plain(dataset.weather), source=dataset.weather_source)
+    own = Weather(name="The dataset's weather", table=plain(dataset.weather), source=dataset.weather_source)
     regions = regions[regions["region"].isin(own.table["region"].unique())]
     _check_room(dataset, regions, first)
     weather = spliced(own, fetch_power(regions, first, date.today(), progress))
@@ -94,7 +95,7 @@ def with_latest_weather(dataset: Dataset, progress: Progress = quiet) -> Dataset
     if dataset.weather is None:
         return with_power_weather(dataset, progress)
     if is_from_power(dataset):
-        return _with_recent_days(dataset, _plain(dataset.weather), progress)
+        return _with_recent_days(dataset, plain(dataset.weather), progress)
     ends = dataset.weather.groupby("region", observed=True)["date"].max()
     first_year = max(ends.min().year - OVERLAP_YEARS, dataset.weather["date"].min().year)
     return with_power_weather(dataset, progress, first_year=first_year, keep_own=True)
@@ -117,11 +118,6 @@ def _with_recent_days(dataset: Dataset, held: pd.DataFrame, progress: Progress) 
     filled = pd.concat([dataset.filled_days[~is_fetched_again], recent.filled_days], ignore_index=True)
     weather = replace(recent, table=table.sort_values(KEYS, ignore_index=True))
     return _with(dataset, weather, filled, regions, "no coordinates")
-
-
-def _plain(weather: pd.DataFrame) -> pd.DataFrame:
-    """A dataset's weather with its regions as text, so that it can be joined to other regions'."""
-    return weather.astype({"region": "str"})
 
 
 def _with(dataset: Dataset, weather: Weather, filled_days: pd.DataFrame, fetched: pd.DataFrame, why: str) -> Dataset:
