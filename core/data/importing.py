@@ -3,7 +3,7 @@
 A try keeps little in memory. The new datasets that it makes wait on disk, beside the uploads.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -62,6 +62,8 @@ class ImportRequest:
     """All that decides what becomes of the uploads."""
 
     waiting: PendingFiles
+    uploads: Mapping[str, Path]
+    """The files that waited when this was asked. A job neither uses nor drops any that come later."""
     choices: ImportChoices
     layouts: tuple[Layout, ...]
     """What the user said of earlier tables."""
@@ -72,7 +74,7 @@ class ImportRequest:
     @cached_property
     def state(self) -> str:
         """Differs whenever the outcome may."""
-        about_files = [str(self.waiting.folder), self.waiting.version, self.choices, self.layouts]
+        about_files = [list(map(str, self.uploads.values())), self.choices, self.layouts]
         return fingerprint([*about_files, str(self.path), self.current])
 
     @property
@@ -80,8 +82,12 @@ class ImportRequest:
         return self.waiting.folder / "staged" / self.state
 
     def merge(self) -> FileMerge:
+        try:
+            files = [File(name, path.read_bytes()) for name, path in self.uploads.items()]
+        except FileNotFoundError:
+            raise DataError("A file has been replaced or taken off meanwhile. Check the files again.") from None
         return FileMerge(
-            self.waiting.files(),
+            files,
             {label: answer.changed(layouts=self.layouts) for label, answer in self.choices.answers.items()},
             Answer(layouts=self.layouts),
             replace_weather=self.choices.replace_weather,
@@ -263,7 +269,7 @@ def save_update(request: ImportRequest, layouts: Sequence[Layout], progress: Pro
     merge, workspace = request.merge(), request.waiting.workspace
     updated = apply_change(request.path, merge.into, merge.into_sibling, workspace, progress)
     remember(workspace, layouts)
-    request.waiting.clear()
+    request.waiting.drop(request.uploads)
     return updated.folder
 
 
@@ -278,5 +284,5 @@ def save_new(request: ImportRequest, attempt: Attempt, name: str) -> list[Path]:
     delete_folder(request.staged)  # its room is needed. If the save fails, the next try stages them again
     folders = keep_together(datasets, workspace)
     remember(workspace, attempt.layouts.values())
-    request.waiting.clear()
+    request.waiting.drop(request.uploads)
     return folders

@@ -4,11 +4,13 @@ import json
 import os
 import secrets
 import threading
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
 
 from ..errors import DataError
 from ..runs.folders import delete_folder, write_atomically, write_together
@@ -16,8 +18,8 @@ from ..runs.workspace import Workspace
 from .files import MAX_FILES, File
 
 INDEX, NOTE = "index.json", "note.json"
-# One change at a time, so that two uploads cannot both be given the last of the room.
-_CHANGING = threading.RLock()
+# One upload at a time, so that two cannot both be given the last of the room.
+_ADDING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class PendingFiles:
     def add(self, files: Iterable[File]) -> None:
         """A file takes the place of its namesake. If they do not all fit, a DataError says so and nothing changes."""
         new = {file.name: file.content for file in files}
-        with _CHANGING:
+        with _ADDING, self._locked():
             self.workspace.drop_forgotten_uploads()
             before = self.paths()
             if len(before | new) > MAX_FILES:
@@ -70,7 +72,7 @@ class PendingFiles:
                 path.unlink(missing_ok=True)
 
     def remove(self, name: str) -> None:
-        with _CHANGING:
+        with self._locked():
             index = self._index()
             if name not in index:
                 return
@@ -78,19 +80,37 @@ class PendingFiles:
             write_atomically(self.folder / INDEX, json.dumps(index).encode())
             (self.folder / stored).unlink(missing_ok=True)
 
+    def drop(self, used: Mapping[str, Path]) -> None:
+        """Drop the note, and the files that `paths` once gave. Any uploaded since stay, namesakes too."""
+        with self._locked():
+            later = {name: path.name for name, path in self.paths().items() if path != used.get(name)}
+            if later:
+                write_atomically(self.folder / INDEX, json.dumps(later).encode())
+                for path in used.values():
+                    path.unlink(missing_ok=True)
+                (self.folder / NOTE).unlink(missing_ok=True)
+            elif self.folder.is_dir():
+                delete_folder(self.folder)
+
     def clear(self) -> None:
         """Drop the files and the note."""
-        with _CHANGING:
-            if self.folder.is_dir():
-                delete_folder(self.folder)
+        if self.folder.is_dir():
+            self.drop(self.paths())
 
     def read_note(self) -> dict[str, Any]:
         return self._read(NOTE)
 
     def write_note(self, note: dict[str, Any]) -> None:
         """Keep anything that JSON can hold, for as long as the files."""
-        with _CHANGING:
+        with self._locked():
             write_atomically(self.folder / NOTE, json.dumps(note).encode())
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The page adds files while a job, in another process, drops those that it has used."""
+        self.workspace.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.workspace.folder / "uploads.lock"):
+            yield
 
     def _index(self) -> dict[str, str]:
         """Each file's name on disk, by the name that it came with. Reading this counts as a look at the files."""

@@ -33,7 +33,17 @@ def test_files_and_note_outlast_their_handle_and_a_mended_file_takes_its_namesak
     anna.remove("a.csv")
     assert anna.names() == ["../../../b.csv"]
     anna.clear()
-    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".lock"]
+
+
+def test_only_the_files_that_were_used_are_dropped():
+    anna = uploads_of("anna")
+    anna.add([File("a.csv", b"1"), File("b.csv", b"2")])
+    used = anna.paths()
+    later = [File("b.csv", b"mended"), File("c.csv", b"3")]
+    anna.add(later)
+    anna.drop(used)
+    assert anna.files() == later
 
 
 def test_an_upload_past_either_limit_is_refused_and_takes_nobodys_place():

@@ -65,3 +65,15 @@ def test_several_crops_become_datasets_that_share_one_upload_of_weather(tiller):
     tiller.upload("january.csv", JANUARY).click("Update this dataset")
     crops = list(map(load_dataset, sibling_folders(tiller.workspace.datasets / "Grain rye")))
     assert [(dataset.crop, len(dataset.weather)) for dataset in crops] == [("rye", 31), ("oats", 31)]
+
+
+def test_a_file_uploaded_during_an_update_waits_for_its_own_preview(tiller, monkeypatch):
+    monkeypatch.setattr("tiller.pages.parts.data.outcome.QUICK_BYTES", 0)
+    tiller.upload("january.csv", JANUARY)
+    tiller.workers.are_held = True
+    tiller.click("Update this dataset").upload("february.csv", file(days("2021-02-01", "2021-02-28")).content)
+    tiller.workers.are_held = False
+    assert "Weather: added 84 rows" in tiller.settle().text()
+    assert PendingFiles(tiller.workspace, "import").names() == ["february.csv"]
+    (folder,) = tiller.workspace.datasets.iterdir()
+    assert len(load_dataset(folder).weather) == 3 * 62

@@ -28,7 +28,8 @@ def attach_apsim(dataset: Dataset) -> None:
         waiting.add,
         accept_multiple_files=True,
     )
-    if not waiting.names():
+    used = waiting.paths()
+    if not used:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(show.plain(some(waiting.names())), width="content")
@@ -49,7 +50,7 @@ def attach_apsim(dataset: Dataset) -> None:
         st.success(show.plain(attached.notes[-1]), icon=":material/check_circle:")
         if st.button("Attach" if dataset.apsim is None else "Attach in place of the present output", type="primary"):
             datasets.change(lambda current, _: attach_output(current, output, settings))
-            waiting.clear()
+            waiting.drop(used)
             st.rerun()
 
 

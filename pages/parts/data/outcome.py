@@ -1,6 +1,7 @@
 """What the waiting uploads would become, shown before it is done: changes to the dataset in use, or new datasets."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -10,6 +11,7 @@ from tiller.core.data.files import GZIP, MB
 from tiller.core.data.importing import Attempt, ImportRequest, NewDataset, save_new, save_update
 from tiller.core.data.updating import NOTHING_NEW, Updated
 from tiller.core.data.variables import describe
+from tiller.core.runs.worker import Task
 from tiller.core.text import capitalised, counted
 from tiller.pages.parts.common import datasets, running, show
 from tiller.pages.parts.common.mirror import Widget, mirror
@@ -20,6 +22,8 @@ QUICK_BYTES = 2 * MB  # more than this is read in a background job
 PACKED = 10  # about how much a workbook, zip or gzip grows when it is opened
 QUICK_WEATHER_ROWS = 500_000
 CORRECTIONS = {"old": "Was", "new": "Becomes"}
+UPDATE = "Update this dataset"
+SAVING = "import-saving"
 
 
 def is_quick(request: ImportRequest) -> bool:
@@ -92,15 +96,36 @@ def _update(request: ImportRequest, attempt: Attempt, update: Updated) -> None:
     if not datasets.current_key().startswith("saved:"):
         show.notes("The original is kept: undo, or delete your version, and it comes back.")
     save = partial(save_update, request, list(attempt.layouts.values()))
-    folder = None
+    name = f"update-{request.state}"
     if not is_quick(request):
-        folder = running.task(f"update-{request.state}", save, "Update this dataset")
-    elif st.button("Update this dataset", type="primary", icon=":material/check:", key=f"update-{request.state}"):
+        _save_in_background(name, save, request.path)
+    elif st.button(UPDATE, type="primary", icon=":material/check:", key=name):
         with st.spinner("Saving"):
-            folder = save()
-    if folder is not None:
-        datasets.follow(folder)
+            datasets.follow(save())
         st.rerun()
+
+
+def is_saving() -> bool:
+    """Whether an update is being saved. If so its progress is drawn, whatever has been uploaded since."""
+    if SAVING not in st.session_state:
+        return False
+    name, save, path = st.session_state[SAVING]
+    if not running.is_pending(name):
+        del st.session_state[SAVING]
+        return False
+    st.caption("The update is being saved. Any files that you add now are shown when it is done.")
+    _save_in_background(name, save, path)
+    return True
+
+
+def _save_in_background(name: str, save: Task, path: Path) -> None:
+    folder = running.task(name, save, UPDATE)
+    if folder is not None:
+        if datasets.current_path() == path:  # the user may have turned to another dataset meanwhile
+            datasets.follow(folder)
+        st.rerun()
+    if running.is_pending(name):
+        st.session_state[SAVING] = (name, save, path)
 
 
 def _new_datasets(request: ImportRequest, attempt: Attempt) -> None:

@@ -33,6 +33,8 @@ def draw() -> None:
         "Weather as .met, .WTH, NASA POWER, Open-Meteo or any table. Series such as NDVI. Boundaries as GeoJSON, "
         "TopoJSON, KML, GeoPackage or a shapefile. Or a zip of any of these.",
     )
+    if outcome.is_saving():
+        return
     if not is_under_way():
         with st.container(horizontal=True):
             show.download("Template workbook", template_workbook, "tiller-template.xlsx")
@@ -43,7 +45,10 @@ def draw() -> None:
         st.button("Discard these files", icon=":material/close:", type="tertiary", on_click=draft.files().clear)
     _offer_removal(draft.files().names())
     layouts = remembered(visitor.workspace())
-    request = ImportRequest(draft.files(), draft.choices(), layouts, datasets.current_path(), datasets.current())
+    waiting = draft.files()
+    request = ImportRequest(
+        waiting, waiting.paths(), draft.choices(), layouts, datasets.current_path(), datasets.current()
+    )
     attempt = _attempt(request)
     if attempt is None:
         return
