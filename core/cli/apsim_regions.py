@@ -29,5 +29,5 @@ def simulated(
         dataset = with_apsim_runs(dataset, engine, features.crop, values, progress)
     shared.note(dataset.notes[-1])
     shared.write(out, {"apsim.parquet": dataset.apsim})
-    crop = features.crop.changed(engine="apsim", calibration=cultivar.name if cultivar else "")
+    crop = features.crop.calendar_only().changed(engine="apsim", calibration=cultivar.name if cultivar else "")
     return dataset, features.changed(crop=crop)

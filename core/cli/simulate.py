@@ -16,7 +16,7 @@ def simulate(
     seasons: SeasonsPath,
     out: Out,
     daily: Annotated[bool, typer.Option(help="Write daily output as well as the harvest.")] = True,
-    match_stages: Annotated[bool, typer.Option(help="Set cultivars' development from observed stages.")] = True,
+    match_stages: Annotated[bool, typer.Option(help="Fit built-in cultivars to the observed stages.")] = True,
     cultivar: Annotated[str | None, typer.Option(help="Grow this one everywhere, such as spring or winter.")] = None,
     calibrated: CalibratedOption = None,
     sowing: Annotated[str | None, typer.Option(metavar="MM-DD", help="Sow on this day instead.")] = None,

@@ -10,6 +10,8 @@ from .parameters import CULTIVARS, PARAMETERS, check_names, check_value
 from .soils import MONTHS
 
 MONTH_DAYS = [f"{date(2001, 1, 1) + timedelta(day):%m-%d}" for day in range(365)]
+CALENDAR = {"cultivar", "sowing", "harvest", "latitude", "sowing_shift_days"}
+"""The settings that place the season of the weather features, whichever crop model runs."""
 
 
 def _known_cultivar(name: str) -> str:
@@ -107,6 +109,22 @@ class CropSettings(Options):
         for region in (None, *dict(self.regions)):
             plain = plain.assuming(region, sowing=None, harvest=None)
         return plain
+
+    def calendar_only(self) -> Self:
+        """A copy without what only a crop model that is run can follow: soil, management, CO₂ and parameters."""
+        unset = dict.fromkeys(Assumptions.model_fields.keys() - CALENDAR)
+        plain = self.changed(parameters=(), nitrogen_factor=1)
+        for region in (None, *dict(self.regions)):
+            plain = plain.assuming(region, **unset)
+        return plain
+
+    def names_set(self) -> set[str]:
+        """The assumptions that are set for any region, and the adjustments that are not at their defaults."""
+        adjustments = {"parameters", "sowing_shift_days", "nitrogen_factor"}
+        names = set(self.model_dump(include=adjustments, exclude_defaults=True))
+        for own in (self.assumptions, *dict(self.regions).values()):
+            names.update(own.given())
+        return names
 
     def chosen_for(self, region: str) -> dict[str, float | str]:
         """The assumptions that are set for a region, itself or with all the others."""

@@ -10,6 +10,7 @@ from pydantic import Field
 from ..runs.analysis import Progress, Result, Settings, between, quiet
 from ..runs.arguments import checked
 from ..scoring.metrics import bias, rmse
+from .apsim.engine import ApsimEngine
 from .builtin import BuiltinEngine
 from .engine import BUILTIN_LABEL, Engine, check_daily_size, run_seasons, with_caveat
 from .matching import match_phenology
@@ -65,6 +66,9 @@ def simulate(
     """
     settings = settings.with_keywords(keywords)
     given, engine = data if isinstance(data, tuple) else (data, BuiltinEngine())
+    if isinstance(engine, ApsimEngine):
+        for scenario in settings.scenarios:
+            engine.check_scenario(scenario)
     outputs = engine.daily_outputs if settings.daily else ()
     if engine.label == BUILTIN_LABEL:
         longest = (given.seasons["end"] - given.seasons["start"]).max()

@@ -15,6 +15,7 @@ from pydantic import Field
 
 from ..crop.engine import with_caveat
 from ..crop.regional import CropSettings
+from ..crop.suitability import stored_output_notes
 from ..data.compact import ByRegion
 from ..data.dataset import KEYS, YIELD, Dataset
 from ..errors import DataError
@@ -183,7 +184,11 @@ def assemble_features(
         places=dataset.regions[["lat", "lon"]],
         is_apsim=bool(runs and runs.is_apsim),
         family_labels=_family_labels(runs),
-        notes=(*_notes(keys, weather, crop), *weather_notes(dataset, windows)),
+        notes=(
+            *_notes(keys, weather, crop),
+            *weather_notes(dataset, windows),
+            *stored_output_notes(dataset, settings.crop),
+        ),
     )
 
 

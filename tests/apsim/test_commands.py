@@ -17,6 +17,7 @@ from tiller.core.crop.stored import stored_runs
 from tiller.core.data.files import File
 from tiller.core.data.load import load_dataset
 from tiller.core.data.store import save_dataset
+from tiller.core.errors import DataError
 from tiller.core.features.simulated import crop_features
 from tiller.core.features.table import build_features
 from tiller.core.runs.export import to_csv
@@ -123,7 +124,21 @@ def test_apsim_is_run_over_the_regions_with_irrigation_as_dates(models, prefectu
 def test_evaluate_compares_the_users_own_apsim(tiller, models, prefecture, template, tmp_path):
     save_dataset(prefecture, tmp_path / "data")
     options = ["--template", template, "--apsim-program", models(any_dates=True), "--models", "ridge"]
-    done = tiller("evaluate", tmp_path / "data", "--out", tmp_path / "out", *options)
+    settings = tmp_path / "settings.json"
+    settings.write_text(json.dumps({"evaluation": {"features": {"crop": {"nitrogen_factor": 2}}}}))
+    done = tiller("evaluate", tmp_path / "data", "--out", tmp_path / "out", "--settings", settings, *options)
     assert done.code == 0 and "APSIM-ML" in done.out
     assert pd.read_parquet(tmp_path / "out" / "apsim.parquet")["year"].nunique() == 14
     assert tiller("evaluate", tmp_path / "data", "--out", tmp_path, "--engine", "builtin", *options).code == 2
+
+
+def test_regional_runs_refuse_assumptions_that_the_template_overrules(models, prefecture, template):
+    engine = apsim_engine(File.at(template), ApsimSettings(program=str(models()), management="template"))
+    with pytest.raises(DataError, match="cannot follow sowing"):
+        with_apsim_runs(prefecture, engine, CropSettings().assuming(sowing="03-15"))
+
+
+def test_a_date_beside_stored_output_is_said_to_move_only_the_weather_features(loess, prefecture):
+    stored = replace(prefecture, apsim=loess.apsim.merge(prefecture.regions[["region"]]))
+    table = build_features(stored, crop=CropSettings(engine="apsim").assuming(sowing="10-01"))
+    assert table.is_apsim and any("as it was simulated" in note for note in table.notes)

@@ -16,6 +16,7 @@ from tiller.core.crop.apsim.settings import PATHS, ApsimSettings, ParameterPath
 from tiller.core.crop.apsim.template import add_cultivar, cultivar_node
 from tiller.core.crop.engine import run_seasons
 from tiller.core.crop.outputs import STATUSES
+from tiller.core.crop.simulate import simulate
 from tiller.core.data.files import File
 from tiller.core.errors import DataError
 from tiller.core.runs.parallel import cluster
@@ -167,3 +168,17 @@ def test_the_newest_installation_is_found(tmp_path, monkeypatch):
     assert find_program(str(tmp_path / "APSIM2023.7.7270.0")).parents[1].name == "APSIM2023.7.7270.0"
     with pytest.raises(DataError, match="is not at"):
         find_program(str(tmp_path / "nowhere"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "change", "refusal"),
+    [
+        ({}, {"cultivar": "winter"}, "growth habit"),
+        ({"cultivar": "Janz"}, {"cultivar": "Hartog"}, "settings sow Janz"),
+        ({"management": "template"}, {"nitrogen_kg_ha": 0}, "cannot follow nitrogen_kg_ha"),
+        ({}, {"parameters": [("vernalisation_sensitivity", 2)]}, "no path for vernalisation_sensitivity"),
+    ],
+)
+def test_a_scenario_that_would_not_reach_apsim_is_refused(engine, models, hilltop, settings, change, refusal):
+    with pytest.raises(DataError, match=refusal):
+        simulate((hilltop, engine(models(), **settings)), scenarios=[change])

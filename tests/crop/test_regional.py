@@ -115,3 +115,16 @@ def test_impossible_settings_are_refused(world):
     for wrong in ({"sowing": "15-10"}, {"cultivar": "barley"}, {"irrigated_share": 40}):
         with pytest.raises(ValidationError):
             CropSettings().assuming(**wrong)
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        (CropSettings().assuming(nitrogen_kg_ha=50), "nitrogen_kg_ha"),
+        (CropSettings().assuming("C100", clay_pct=20), "clay_pct"),
+        (CropSettings(nitrogen_factor=2), "nitrogen_factor"),
+    ],
+)
+def test_stored_apsim_output_refuses_what_it_cannot_follow(loess, settings, named):
+    with pytest.raises(DataError, match=f"cannot follow.*{named}"):
+        regional_runs(loess, settings.changed(engine="apsim"))

@@ -1,6 +1,6 @@
 """The user's own APSIM Next Gen, behind the same interface as the built-in model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import ceil
@@ -13,9 +13,10 @@ from ...data.files import File
 from ...errors import DataError
 from ...runs.analysis import Progress, between, quiet
 from ...runs.parallel import cluster_workers, parallel_map
-from ...text import some
+from ...text import listed, some
 from ..engine import APSIM_LABEL, Batch
-from ..parameters import Parameter, check_names
+from ..parameters import HABITS, Parameter, check_names
+from ..scenarios import Scenario
 from ..seasons import Seasons
 from .probe import MOVED, base_commands, check_paths, read_defaults
 from .program import find_program
@@ -27,6 +28,17 @@ from .variables import COUNTERPARTS
 
 # Columns of the seasons that only the built-in model can follow.
 UNSUPPORTED = {"irrigated_share": "automatic irrigation", "sowing_rain_mm": "a sowing rule"}
+# The settings that reach APSIM even when the template keeps its own soil and scripts.
+BESIDE_TEMPLATE = {
+    "cultivar",
+    "parameters",
+    "calibration",
+    "harvest",
+    "latitude",
+    "warming_c",
+    "rain_change_pct",
+    "co2_ppm",
+}
 DEFAULT_CO2_PPM = 350
 
 
@@ -66,6 +78,31 @@ class ApsimEngine:
             if place.default is None:
                 raise DataError(f"APSIM reports no value for '{name}' at {place.path}. {MOVED}")
         return replace(self, settings=self.settings.changed(paths=paths), has_read_defaults=True)
+
+    def check_management(self, names_set: Iterable[str]) -> None:
+        """Refuses settings of the soil and management, where the template's own would be used in their place."""
+        ignored = sorted(set(names_set) - BESIDE_TEMPLATE)
+        if ignored and self.settings.management == "template":
+            raise DataError(
+                f"APSIM takes the soil and management from {self.template.name}, so it cannot follow "
+                f"{listed(ignored)}. Take the management from the seasons, or take those settings off."
+            )
+
+    def check_scenario(self, scenario: Scenario) -> None:
+        """Refuses a change that would not reach APSIM."""
+        self.check_management(scenario.model_dump(exclude_defaults=True))
+        if scenario.cultivar in HABITS:
+            raise DataError(
+                f"'{scenario.cultivar}' is a growth habit of the built-in model, which APSIM does not know. Name one "
+                "of APSIM's cultivars in the APSIM settings."
+            )
+        if scenario.cultivar and self.settings.cultivar and scenario.cultivar != self.settings.cultivar:
+            raise DataError(
+                f"The APSIM settings sow {self.settings.cultivar}, so {scenario.cultivar} would not be grown. "
+                "Name the cultivar in one place."
+            )
+        if unknown := [name for name, _ in scenario.parameters if name not in self.parameters]:
+            raise DataError(f"The APSIM settings have no path for {listed(unknown)}. Add that, or leave it unchanged.")
 
     def runner(self, seasons: Seasons) -> Runner:
         """What writes and runs these seasons. It refuses management that APSIM would not follow."""
@@ -143,9 +180,10 @@ class ApsimSimulator:
     def _own_parameters(self) -> list[dict[str, float]]:
         """What the user's tables set. What the built-in model knows of a cultivar is on its own scale, and is left."""
         seasons, names = self.runner.seasons, list(self.runner.settings.all_paths)
-        listed = seasons.cultivars.set_index("cultivar").reindex(seasons.seasons.get("cultivar", [""] * len(seasons)))
+        grown = seasons.seasons.get("cultivar", [""] * len(seasons))
+        cultivars = seasons.cultivars.set_index("cultivar").reindex(grown)
         own = seasons.seasons.reindex(columns=names).reset_index(drop=True)
-        given = own.fillna(listed.reindex(columns=names).reset_index(drop=True))
+        given = own.fillna(cultivars.reindex(columns=names).reset_index(drop=True))
         return [row.dropna().to_dict() for _, row in given.iterrows()]
 
     def _request(self, position: int, values: dict[str, float], progress: Progress) -> RunOrder:

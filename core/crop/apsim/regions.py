@@ -43,6 +43,12 @@ def with_apsim_runs(
             f"Tiller drives only APSIM's wheat, and {dataset.name} is {dataset.crop}. Run APSIM yourself, and attach "
             "its output with import-apsim."
         )
+    if settings.parameters:
+        raise DataError(
+            "The crop parameters in the settings are the built-in model's, which APSIM cannot follow. Take them off, "
+            "or give a cultivar that was calibrated on APSIM."
+        )
+    engine.check_management(settings.names_set())
     seasons = regional_seasons(dataset, settings)
     if engine.settings.management == "template":
         daily = run_seasons(engine, seasons, parameters, progress=progress).daily

@@ -39,6 +39,7 @@ LABELS = {
     "threshold_t_ha": "Chance of a yield under (t/ha)",
     "areas_ha": "Own areas for",
     "region": "Target",
+    "daily": "Keep the daily output",
     "tune": "Tune the networks",
     "exclude": "Left out",
     "include": "Also use",

@@ -36,7 +36,8 @@ def draw(dataset: Dataset) -> None:
     # Open, since the page stops in here for as long as APSIM is chosen and cannot be run.
     with st.expander("Expert settings", wants_apsim("crop-engine"), icon=":material/settings:"):
         engine = choose_engine("crop-engine")
-        chosen.ask(st.toggle, "Match each cultivar's development to its observed stages", "match_stages")
+        if engine.label == BUILTIN_LABEL:
+            chosen.ask(st.toggle, "Match each cultivar's development to its observed stages", "match_stages")
         chosen.ask(st.toggle, "Keep the daily output as well as the harvest", "daily")
     with scenario_row:
         scenario_picker.ask(chosen, seasons, season, engine)
@@ -121,5 +122,5 @@ def _harvests(rows: pd.DataFrame, result: Simulation, name: str) -> None:
         "irrigation_mm": "Irrigation (mm)",
     }
     amounts = {column: st.column_config.NumberColumn(title, format="%,.0f") for column, title in titles.items()}
-    daily = {"Download daily output": ("daily", result.daily)}
+    daily = {"Download daily output": ("daily", result.daily)} if len(result.daily) else {}
     show.table(rows, name, {"lai_max": "Peak leaf area", "year": "Year"}, column_config=dates | amounts, beside=daily)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from tiller.core.crop.assumptions import MONTH_DAYS, Assumptions, CropSettings, day_and_month
 from tiller.core.crop.dataset_calendar import DatasetCalendar, dataset_calendar, date_range, phase_dates
-from tiller.core.crop.suitability import uses_stored_output
+from tiller.core.crop.suitability import stored_output_notes, uses_stored_output
 from tiller.core.data.dataset import Dataset
 from tiller.pages.parts.common import choices, evaluation, show
 from tiller.pages.parts.common.mirror import mirror
@@ -40,7 +40,7 @@ def draw(dataset: Dataset) -> None:
         undo: dict[str, Any] = {"on_click": chosen.update, "args": (CropSettings.without_dates, "features.crop")}
         st.button("Undo my dates", icon=":material/undo:", disabled=crop == crop.without_dates(), **undo)
     show.notes("Grey dates are assumed. Choose one to correct it for every page, and empty the box to go back.")
-    show.notes(*calendar.notes)
+    show.notes(*calendar.notes, *stored_output_notes(dataset, crop))
     if dataset.apsim is not None and crop != crop.without_dates() and not uses_stored_output(dataset, crop):
         show.notes("APSIM's output was made with its own sowing dates, so the models now use the built-in crop model.")
     _tables(dataset, calendar.regions, shown.dropna(subset="season_days"))
