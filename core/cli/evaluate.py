@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from ..errors import DataError
 from ..text import counted
 from .engines import ApsimOption, CalibratedOption, ProgramOption, TemplateOption, load_apsim
 from .options import (
@@ -83,10 +82,7 @@ def evaluate(
     from ..report.settings import ReportSettings, read_settings
     from . import apsim_regions, regional, shared
 
-    if out.resolve() == dataset.resolve():
-        raise DataError(
-            "--out is the dataset's own folder, whose regions.csv the scores would replace. Choose another."
-        )
+    regional.check_out(dataset, out)
     runs_apsim = bool(template or apsim_program or apsim_settings)
     study = read_settings(File.at(settings_file), model_names(models)) if settings_file else ReportSettings()
     settings = study.evaluation

@@ -29,6 +29,7 @@ def explain(
     from ..models.registry import DEFAULT_MODELS
     from . import regional, shared
 
+    regional.check_out(dataset, out)
     data = regional.load(dataset)
     features = regional.feature_settings(engine, calibrated, include, exclude)
     evaluation = EvaluationSettings(

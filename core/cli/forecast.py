@@ -80,6 +80,7 @@ def forecast(
     from ..forecast.summary import crop_outlooks
     from . import regional, shared
 
+    regional.check_out(dataset, out)
     model = dict(ModelSettings.model_validate(_settings(settings)))
     model["features"] = regional.with_cultivar(model["features"], calibrated)
     chosen = ForecastSettings(year=year, as_of=None if as_of is None else _day(as_of), **model)

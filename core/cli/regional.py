@@ -22,6 +22,11 @@ def load(path: Path) -> Dataset:
     return dataset
 
 
+def check_out(dataset: Path, out: Path) -> None:
+    if out.resolve() == dataset.resolve():
+        raise DataError("--out is the dataset's own folder, where the results would be read as data. Choose another.")
+
+
 def feature_settings(engine: str, calibrated: str | None, include: str, exclude: str) -> FeatureSettings:
     return changed_features(FeatureSettings(), engine, calibrated, include, exclude)
 

@@ -29,6 +29,7 @@ def select(
     from ..features.selection import SelectionSettings, finding, select_features
     from . import regional, shared
 
+    regional.check_out(dataset, out)
     data, features = regional.load(dataset), regional.feature_settings(engine, calibrated, f"{include},{keep}", exclude)
     settings = SelectionSettings(seed=seed, features=features, first_test_year=first_test_year)
     settings = settings.published() if published else settings

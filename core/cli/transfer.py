@@ -26,6 +26,7 @@ def transfer(
     from ..evaluation.transfer.settings import TransferSettings, as_published
     from . import regional, shared
 
+    regional.check_out(dataset, out)
     settings = TransferSettings(
         region=region,
         sources=tuple(source) if source else None,

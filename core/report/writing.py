@@ -9,7 +9,7 @@ from typing import Any
 
 from ..data.dataset import Dataset
 from ..data.files import File
-from ..data.load import load_dataset
+from ..data.load import id_at, load_dataset
 from ..errors import DataError
 from ..evaluation.findings import finding
 from ..runs.analysis import Progress, between, quiet
@@ -23,6 +23,7 @@ from .study import Run, Study, conduct, run_afresh
 USUAL_NAMES = (PAGE, METHODS, SETTINGS, "predictions.csv", "regions.csv", "features.csv")
 """Every report has these, so a folder can be refused for them before the work."""
 OWN_NAME = re.compile(rf"({DATA}|{FIGURES})?[\w-][\w.-]*")
+IS_THE_DATASET = "{} is the dataset itself, where the report's tables would be read as data. Choose another."
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,6 +86,8 @@ def report(
     if not isinstance(settings, ReportSettings | None):
         raise DataError(f"report takes ReportSettings, not {type(settings).__name__}. Or give settings as keywords.")
     if isinstance(dataset, Dataset):
+        if _was_read_from(dataset, Path(out)):
+            raise DataError(IS_THE_DATASET.format(out))
         data, earlier = dataset, None
     else:
         earlier = to_replay(Path(dataset), Path(out))
@@ -100,10 +103,18 @@ def to_replay(source: Path, out: Path) -> EarlierReport | None:
     if source.resolve() != out.resolve():
         return earlier
     if earlier is None:
-        raise DataError(
-            f"{out} is the dataset itself, where the report's tables would be read as data. Choose another."
-        )
+        raise DataError(IS_THE_DATASET.format(out))
     raise DataError(f"A replay would write over the report that it checks. Choose another folder than {out}.")
+
+
+def _was_read_from(dataset: Dataset, folder: Path) -> bool:
+    """A dataset does not keep its path. Its id may be made of it, and its ledger names the files."""
+    if dataset.id == id_at(folder.resolve()):
+        return True
+    files = {folder / label.partition(", sheet ")[0] for label in dataset.ledger["file"]}
+    if any(dataset.id == id_at(file.resolve()) for file in files):
+        return False  # it is that one table, whatever lies beside it
+    return bool(files) and all(file.is_file() for file in files)
 
 
 def write_report(

@@ -49,3 +49,8 @@ def test_bad_input_gets_one_message(tiller, folder, options, words):
 def test_scores_never_replace_the_datasets_own_regions(tiller, folder):
     done = tiller("evaluate", folder, "--out", folder)
     assert done.code == 2 and "lat" in pd.read_csv(folder / "regions.csv")
+
+
+@pytest.mark.parametrize("command", ["evaluate", "explain", "select", "transfer --region A", "forecast"])
+def test_no_command_writes_its_results_among_the_data(tiller, tmp_path, command):
+    assert "dataset's own folder" in tiller(*command.split(), tmp_path, "--out", tmp_path).err

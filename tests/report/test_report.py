@@ -11,6 +11,7 @@ from sklearn.metrics import r2_score
 import tiller as api
 from tests.panels import panel
 from tiller.core.data.files import to_zip
+from tiller.core.data.sources import Answer
 from tiller.core.data.store import save_dataset
 from tiller.core.errors import DataError
 from tiller.core.figures.browser import NO_BROWSER
@@ -208,3 +209,10 @@ def test_a_bad_file_of_settings_gets_one_message(tiller, written, tmp_path, cont
     (tmp_path / "mine.json").write_text(content, encoding="utf-8-sig")
     done = tiller("evaluate", written.folder / "data", "--out", tmp_path / "out", "--settings", tmp_path / "mine.json")
     assert done.code == 2 and "mine.json" in done.err and words in done.err
+
+
+@pytest.mark.parametrize("answer", [None, Answer(crop="barley")])
+def test_a_loaded_dataset_is_not_reported_into_its_own_folder(tmp_path, answer):
+    panel(2, 8).yields.to_csv(tmp_path / "harvests.csv", index=False)
+    with pytest.raises(DataError, match="is the dataset itself"):
+        api.report(api.load_dataset(tmp_path, answer), tmp_path)
