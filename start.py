@@ -93,6 +93,18 @@ def wanted_python() -> str | None:
     return other_python(sysconfig.get_platform(), sys.version_info[:2], is_intel_mac)
 
 
+def is_in_venv() -> bool:
+    """Whether this script is run by the Python of `.venv`, as it is while that is activated."""
+    return Path(sys.prefix).resolve() == VENV.resolve()
+
+
+def lasting_python() -> str:
+    """The Python that runs this script or, since `.venv` may be replaced, the one that `.venv` was made from."""
+    if is_in_venv():
+        return os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+    return sys.executable
+
+
 def run(*line: str | Path, environment: dict[str, str] | None = None) -> None:
     """Run a step, and pass on what it prints apart from its list of packages."""
     printed = []
@@ -223,6 +235,9 @@ def outdated(listings: list[str]) -> list[str]:
 def set_up(listings: list[str]) -> None:
     """Install what these files list. A new `.venv` that is not finished is removed."""
     is_new = not is_usable()
+    if is_new and is_in_venv() and sys.platform == "win32":
+        say("The active .venv must be replaced, and Windows cannot delete a running Python. Run: deactivate")
+        raise SetupError
     try:
         with installer() as tool:
             if is_new:
@@ -248,13 +263,14 @@ def set_up(listings: list[str]) -> None:
 
 
 def make_venv(tool: Installer) -> None:
+    python = wanted_python() or lasting_python()
     if VENV.exists():
         say("Replacing .venv, which is unfinished, has been moved, or belongs to another Python.")
         stamp("requirements.txt").unlink(missing_ok=True)
         shutil.rmtree(VENV)
     if wanted_python():
         say(f"Some libraries are not made for this Python on this computer. Using Python {wanted_python()} instead.")
-    tool.uv("venv", "--quiet", "--seed", "--no-project", "--python", wanted_python() or sys.executable, VENV)
+    tool.uv("venv", "--quiet", "--seed", "--no-project", "--python", python, VENV)
 
 
 def link_relatively() -> None:

@@ -20,6 +20,7 @@ class Installer:
 
     def uv(self, *arguments):
         self.steps.append("venv")
+        self.arguments = arguments
         venv.create(start.VENV, symlinks=sys.platform != "win32")
 
     def install_libraries(self):
@@ -77,6 +78,21 @@ def test_a_stale_venv_is_replaced(installer, monkeypatch, fault):
     assert start.main([]) == 0
     assert installer.steps == ["venv", "libraries", "Tiller"] * 2
     assert not (start.VENV / "left over").exists()
+
+
+def test_a_stale_venv_is_not_made_anew_from_its_own_python(installer, monkeypatch, capsys):
+    start.main([])
+    start.stamp("requirements.txt").unlink()
+    monkeypatch.setattr(sys, "prefix", str(start.VENV))
+    monkeypatch.setattr(sys, "executable", str(start.PYTHON))
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        windows.setattr(start, "alone", nullcontext)
+        assert start.main([]) == 1
+    assert start.PYTHON.exists() and "deactivate" in capsys.readouterr().err
+    if sys.platform != "win32":
+        assert start.main([]) == 0
+        assert not Path(installer.arguments[-2]).is_relative_to(start.VENV)
 
 
 def test_a_failed_first_install_leaves_no_venv_and_a_failed_update_is_tried_again(installer, capsys):
