@@ -39,8 +39,8 @@ SMALLEST_REACH_PCT, SMALLEST_REACH_T_HA = 10, 0.2
 MAP_HEIGHT = 500
 
 
-def _total_yield(terms: Terms) -> str:
-    return text(f"Yield of all {terms.regions} (t/ha)")
+def _total_yield(terms: Terms, numbers: Numbers) -> str:
+    return text(f"Yield of all {terms.regions} ({numbers.unit})")
 
 
 def _line(x: object, y: object, name: str, colour: str, mode: str = "lines+markers") -> go.Scatter:
@@ -61,8 +61,8 @@ def outlook(bulletin: Bulletin, numbers: Numbers = Numbers()) -> go.Figure:
     )
     chart.add_trace(forecast.update(marker_size=13, error_y={**reach, "thickness": 3, "width": 7}))
     if "observed" in total:
-        actual = _line([year], [total["observed"]], "Harvested", OBSERVED, "markers")
-        chart.add_trace(actual.update(showlegend=False, marker={"symbol": "circle-open", "size": 9, "line_width": 2}))
+        actual = _line([year], [total["observed"]], f"Harvested in {year}", OBSERVED, "markers")
+        chart.add_trace(actual.update(marker={"symbol": "circle-open", "size": 9, "line_width": 2}))
     return whole_years(chart)
 
 
@@ -102,26 +102,29 @@ def drivers(bulletin: Bulletin, numbers: Numbers = Numbers()) -> go.Figure:
     return chart.add_trace(bars).update_layout(margin_t=10, xaxis_range=[-reach, reach]).update_yaxes(type="category")
 
 
-def errors_by_date(skill: Skill, scope: str) -> go.Figure:
+def errors_by_date(skill: Skill, scope: str, numbers: Numbers = Numbers()) -> go.Figure:
+    """The error on each issue date beside that of the best rival, in the unit of `numbers`."""
     scores = skill.of(scope)
-    ends = [scores["baseline_rmse"] + scores[f"change_{end}"] for end in ("lower", "upper")]
-    chart = figure("Issue date", "Typical error (RMSE, t/ha)")
-    chart.add_trace(_line(scores["issued"], scores["rmse"], "Forecast", FORECAST))
-    chart.add_trace(
-        guide(scores["issued"], scores["baseline_rmse"], capitalised(skill.rival(scope).removeprefix("the ")))
-    )
+    errors = scores[["rmse", "baseline_rmse", "change_lower", "change_upper"]] / numbers.size_t_ha
+    ends = [errors["baseline_rmse"] + errors[f"change_{end}"] for end in ("lower", "upper")]
+    rival = capitalised(skill.rival(scope).removeprefix("the "))
+    chart = figure("Issue date", text(f"Typical error (RMSE, {numbers.unit})"))
+    chart.add_trace(_line(scores["issued"], errors["rmse"], "Forecast", FORECAST))
+    chart.add_trace(guide(scores["issued"], errors["baseline_rmse"], rival))
     chart.add_trace(band(scores["issued"], ends[0], ends[1], FORECAST, "Doubt about the gap (90%)"))
     return chart.update_xaxes(type="category").update_yaxes(rangemode="tozero")
 
 
-def season_replay(skill: Skill, year: int) -> go.Figure:
-    """How the forecast of one year's total moved and narrowed."""
+def season_replay(skill: Skill, year: int, numbers: Numbers = Numbers()) -> go.Figure:
+    """How the forecast of one year's total moved and narrowed, in the unit of `numbers`."""
     rows = skill.predictions.query("scope == 'total' and year == @year")
-    chart = figure("Issue date", _total_yield(skill.terms))
-    chart.add_trace(band(rows["issued"], rows["lower"], rows["upper"], FORECAST, f"{skill.level:.0%} range"))
-    chart.add_trace(_line(rows["issued"], rows["predicted"], "Forecast", FORECAST))
-    chart.add_trace(_line(rows["issued"], rows["observed"], "Harvested", OBSERVED, "lines"))
-    chart.add_trace(guide(rows["issued"], rows["trend"], "Trend"))
+    issued = rows["issued"]
+    yields = rows[[*RANGE, "observed", "trend"]] / numbers.size_t_ha
+    chart = figure("Issue date", _total_yield(skill.terms, numbers))
+    chart.add_trace(band(issued, yields["lower"], yields["upper"], FORECAST, f"{skill.level:.0%} range"))
+    chart.add_trace(_line(issued, yields["predicted"], "Forecast", FORECAST))
+    chart.add_trace(_line(issued, yields["observed"], "Harvested", OBSERVED, "lines"))
+    chart.add_trace(guide(issued, yields["trend"], "Trend"))
     return chart.update_xaxes(type="category")
 
 
@@ -132,16 +135,16 @@ def change_scale(changes_pct: pd.Series) -> Gradient:
 
 
 def probabilities(result: Scenarios, bulletin: Bulletin) -> go.Figure:
-    """The chance that the total reaches each yield, with the weather's spread and the model's error."""
+    """The chance that the total reaches each yield in the owner's unit, given the weather and the model's error."""
+    numbers = bulletin.in_own_unit
     totals = [result.total(case, bulletin.weights) for case in (0, 1)]
     both, reach = np.concatenate(totals), 2.5 * bulletin.error_sd
     yields = np.linspace(max(both.min() - reach, 0), both.max() + reach, 120)
-    chart = figure(_total_yield(bulletin.terms), "Chance of at least this yield (%)", height=MAP_HEIGHT)
+    chart = figure(_total_yield(bulletin.terms, numbers), "Chance of at least this yield (%)", height=MAP_HEIGHT)
     for total, name, colour in zip(totals, ("No change", "Scenario"), (GREY, FORECAST), strict=True):
         members = pd.DataFrame(np.tile(total, (len(yields), 1)))
-        chart.add_trace(
-            _line(yields, 100 * (1 - chance_below(members, bulletin.error_sd, yields)), name, colour, "lines")
-        )
+        chance_pct = 100 * (1 - chance_below(members, bulletin.error_sd, yields))
+        chart.add_trace(_line(yields / numbers.size_t_ha, chance_pct, name, colour, "lines"))
     return chart.update_layout(hovermode="x unified").update_xaxes(hoverformat=".2f").update_traces(yhoverformat=".0f")
 
 

@@ -13,9 +13,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ..crop.derive import regional_assumptions, yearly_assumptions
-from ..crop.lookup import read_off
-from ..crop.regional import CO2_PPM
 from ..crop.scenarios import Scenario
 from ..crop.suitability import can_grow, why_not_grown
 from ..data.dataset import Dataset
@@ -24,11 +21,12 @@ from ..errors import DataError
 from ..features.catalogue import SIMULATED_YIELD
 from ..runs.analysis import Progress, Result, Settings, quiet
 from ..runs.arguments import checked
-from ..text import counted, signed, some, true_minus
-from .calendar import before_harvest, known_then
+from ..text import counted, true_minus
+from .calendar import known_then
 from .ensemble import Ensemble, Grown, known_mean
 from .forecaster import Forecaster
 from .inputs import SeasonInputs
+from .numbers import Numbers
 from .outlook import Forecast
 from .ranges import area_weights, total_members, weighted_mean
 
@@ -185,27 +183,6 @@ def _starting_from(forecast_t_ha: pd.Series, members: pd.DataFrame) -> pd.DataFr
     return members.assign(predicted=members["predicted"] * members["region"].map(scale))
 
 
-def as_now(dataset: Dataset, result: Forecast) -> dict[str, str]:
-    """How the forecast's crop is grown, in words, by the name of the `Change` that would alter it."""
-    crop = result.settings.features.crop
-    known = before_harvest(known_then(dataset, result.year, result.as_of), result.year)
-    rows = yearly_assumptions(known, crop, regional_assumptions(known, crop))
-    rows = rows[rows["year"] == result.year]
-    in_the_air_ppm = read_off(CO2_PPM, result.year)
-
-    def span(values: pd.Series, form: str) -> str:
-        return " to ".join(dict.fromkeys(form.format(end) for end in (values.min(), values.max())))
-
-    irrigated = rows["irrigated_share"]
-    return {
-        "sowing_shift_days": span(rows["sowing_date"], "{0.day} {0:%b}"),
-        "co2_ppm": span(rows["co2_ppm"].astype(float).fillna(float(in_the_air_ppm)), "{:.0f}"),
-        "nitrogen_kg_ha": span(rows["nitrogen_kg_ha"], "{:.0f}"),
-        "irrigation": f"{span(irrigated, '{:.0%}')} irrigated" if irrigated.any() else "rainfed",
-        "cultivar": crop.calibration or some(rows["cultivar"].value_counts().index, 2),
-    }
-
-
 def why_no_scenarios(dataset: Dataset, changes: tuple[Change, ...] = ()) -> str:
     """A message for the user if the dataset cannot answer for these changes, and otherwise ""."""
     weather = dataset.any_weather
@@ -317,7 +294,8 @@ def _trial(dataset: Dataset, result: Forecast, as_of: date, whole_season: bool) 
     return trial
 
 
-def scenario_finding(result: Scenarios, weights: pd.Series, case: int = 1) -> str:
+def scenario_finding(result: Scenarios, weights: pd.Series, case: int = 1, numbers: Numbers = Numbers()) -> str:
+    """What one of the changes does to the total, in the unit of `numbers`."""
     before, after = result.total(0, weights), result.total(case, weights)
     percent = 100 * (after.mean() / max(before.mean(), 1e-9) - 1)
     moves = f"{'rises' if percent > 0 else 'falls'} by {abs(percent):.0f}%" if abs(percent) >= 0.5 else "hardly changes"
@@ -325,40 +303,10 @@ def scenario_finding(result: Scenarios, weights: pd.Series, case: int = 1) -> st
     left_out = len(weights) - len(result.of(0))
     sentence = (
         f"In this scenario ({true_minus(result.cases[case].label)}) the expected yield {moves}, from "
-        f"{before.mean():.2f} to {after.mean():.2f} t/ha. In {len(changes)} years of weather the change runs from "
-        f"{signed(changes.min())} to {signed(changes.max())} t/ha."
+        f"{numbers.span(before.mean(), after.mean())}. In {len(changes)} years of weather the change runs from "
+        f"{numbers.change(changes.min())} to {numbers.change(changes.max())} {numbers.unit}."
     )
     if left_out:
         regions = counted(left_out, result.terms.region)
         return f"{sentence} {regions} with no weather, or no ripe crop, followed the others in the total."
     return sentence
-
-
-def beyond_training(result: Scenarios, case: int = 1) -> str:
-    """Which of a change's response is the crop model's alone, or where a change stops without one; or nothing."""
-    change = result.cases[case]
-    (coolest, warmest), (driest, wettest) = result.trained.values()
-    limits = [f"{signed(coolest, '.1f')} to {signed(warmest, '.1f')} °C"] if warmest > coolest else []
-    if wettest > driest:
-        limits.append(f"{signed(driest, '.0f')} to {signed(wettest, '.0f')}% rain")
-    training_range = f"the training range ({', '.join(limits)})"
-    if not result.has_crop_model:
-        at_edge = any(value and value in result.trained[name] for name, value in change if name in WEATHER)
-        return f"With no crop model, a change goes no further than {training_range}." if at_edge else ""
-
-    sentences = []
-    if change.model_dump(include=WEATHER) != within(change, result.trained).model_dump(include=WEATHER):
-        sentences.append(
-            f"This climate lies outside {training_range}. Beyond it, the response comes from the crop model alone."
-        )
-    if change.management != Change():
-        sentences.append("The response to CO₂ and management comes from the crop model, not from past yields.")
-    return " ".join(sentences)
-
-
-def engine_label(result: Scenarios) -> str:
-    if not result.has_crop_model:
-        return "Learnt from past yields, with no crop model"
-    if result.calibration and not any(change.cultivar for change in result.cases):
-        return f"Built-in crop model, calibrated (“{result.calibration}”)"
-    return "Built-in crop model, not calibrated"

@@ -26,6 +26,7 @@ from .calendar import issue_dates, known_then, season_of
 from .ensemble import FEWEST_WEATHER_YEARS
 from .forecaster import Forecaster
 from .inputs import SeasonInputs
+from .numbers import Numbers
 from .settings import ModelSettings, last_year_seen
 
 HARVEST = "Harvest"
@@ -225,7 +226,7 @@ def _scores(rows: pd.DataFrame) -> dict[str, float | str]:
     }
 
 
-def skill_finding(skill: Skill, scope: str = "counties") -> str:
+def skill_finding(skill: Skill, scope: str = "counties", numbers: Numbers = Numbers()) -> str:
     """From which date the forecast stays ahead of its best rival, and from which that is more than chance."""
     scores = skill.of(scope).set_index("issued")
     last, rival = scores.iloc[-1], skill.rival(scope)
@@ -235,7 +236,8 @@ def skill_finding(skill: Skill, scope: str = "counties") -> str:
 
     subject = f"{skill.terms.region} forecasts" if scope == "counties" else "forecast of the total"
     opening = f"In {counted(last['years'], 'past season')} the {subject}"
-    errors = f"At harvest the error (RMSE) was {last['rmse']:.2f} t/ha, against {last['baseline_rmse']:.2f}."
+    own_error, rivals_error = numbers.amount(last["rmse"]), numbers.bare(last["baseline_rmse"])
+    errors = f"At harvest the error (RMSE) was {own_error}, against {rivals_error}."
     if "baseline" in skill.scores:
         rival = f"the best forecast that needs no weather ({rival})"
     if ahead is None:

@@ -10,7 +10,8 @@ from ..errors import DataError
 from ..evaluation.moran import ALL_YEARS, Moran, moran_finding
 from ..figures import errors, explain, forecast
 from ..figures.score_maps import residual_map
-from ..forecast.scenarios import LEVERS, Scenarios, beyond_training, scenario_finding
+from ..forecast.scenario_words import beyond_training
+from ..forecast.scenarios import LEVERS, Scenarios, scenario_finding
 from ..scoring.bootstrap import percentile_bounds, resampled_means
 from ..scoring.difference import verdict
 from ..text import counted, number, signed

@@ -12,7 +12,8 @@ from tests.forecast.helpers import forecaster, in_periods
 from tiller.core.errors import DataError
 from tiller.core.features.table import build_features
 from tiller.core.forecast.outlook import forecast, resolved
-from tiller.core.forecast.scenarios import beyond_training, scenarios
+from tiller.core.forecast.scenario_words import beyond_training
+from tiller.core.forecast.scenarios import scenarios
 from tiller.core.forecast.skill import forecast_skill
 
 

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy import stats
 
+from tiller.core.figures.forecast import outlook
 from tiller.core.forecast import findings, ranges
 from tiller.core.forecast.bulletin import Bulletin, BulletinSettings
 from tiller.core.forecast.outlook import forecast
@@ -68,3 +69,8 @@ def test_a_repeat_of_an_earlier_season_finds_that_year(small, april):
     weather = pd.concat([weather, again.assign(date=again["date"] + pd.Timedelta(days=1826))])
     result = forecast(replace(small, weather=weather.sort_values(["region", "date"])), april)
     assert result.similar.iloc[0][["year", "distance"]].tolist() == approx([2013, 0])
+
+
+def test_the_legend_names_a_replays_harvest(small, spring):
+    in_legend = [trace.name for trace in outlook(Bulletin(small, spring)).data if trace.showlegend is not False]
+    assert "Harvested in 2018" in in_legend

@@ -13,9 +13,12 @@ from tests.forecast.helpers import forecaster, in_periods
 from tiller.core.crop.regional import CropSettings
 from tiller.core.data.load import load_dataset
 from tiller.core.data.store import save_dataset
+from tiller.core.data.terms import Terms
 from tiller.core.errors import DataError
 from tiller.core.evaluation.evaluate import EvaluationSettings, evaluate
 from tiller.core.features.table import FeatureSettings, build_features
+from tiller.core.figures.forecast import errors_by_date
+from tiller.core.forecast.numbers import Numbers
 from tiller.core.forecast.outlook import ForecastSettings, forecast, resolved
 from tiller.core.forecast.ranges import at_training_length
 from tiller.core.forecast.skill import SkillSettings, forecast_skill, skill_finding
@@ -127,6 +130,10 @@ def test_skill_replays_the_same_forecast_and_its_ranges_narrow(small, spring):
         assert list(skill.of(scope)["issued"]) == ["1 Apr", "20 May", "Harvest"]
         assert (np.diff(skill.of(scope)["interval_width"]) < 0).all()
     assert "clearly" not in skill_finding(skill)
+    in_dt = Numbers(Terms(unit="dt/ha"), in_own_unit=True)
+    errors_dt_ha = 10 * skill.of("total")["rmse"]
+    assert f"was {errors_dt_ha.iloc[-1]:.1f} dt/ha" in skill_finding(skill, "total", in_dt)
+    assert_allclose(errors_by_date(skill, "total", in_dt).data[0].y, errors_dt_ha)
 
 
 def test_with_no_year_to_come_the_last_is_replayed_from_spring(small):

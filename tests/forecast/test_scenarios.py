@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from tiller.core.data.terms import Terms
+from tiller.core.figures import forecast as figures
 from tiller.core.forecast.bulletin import Bulletin
+from tiller.core.forecast.scenario_words import as_now, beyond_training, engine_label
 from tiller.core.forecast.scenarios import (
     Change,
     ScenarioSettings,
-    as_now,
-    beyond_training,
-    engine_label,
     responded,
     scenario_finding,
     scenarios,
@@ -75,3 +75,11 @@ def test_the_rest_of_the_season_starts_from_the_forecast(small, spring, result):
 def test_a_simulated_loss_is_scaled_to_the_county_and_a_gain_is_never_scaled_up():
     predicted, before, after = (pd.DataFrame(values) for values in ([6.0, 6.0, 4.0], [2.0, 2.0, 8.0], [1.0, 5.0, 10.0]))
     assert_allclose(responded(predicted, before, after)[0], [3.0, 9.0, 5.0], atol=1e-4)
+
+
+def test_a_scenario_is_told_and_drawn_in_the_owners_unit(small, spring, result):
+    usual = Bulletin(small, spring)
+    own = Bulletin(replace(small, unit="dt/ha"), replace(spring, terms=Terms(unit="dt/ha")))
+    finding = scenario_finding(result, own.weights, numbers=own.in_own_unit)
+    assert f"from {10 * own.total['predicted']:.1f} to" in finding and " t/ha" not in finding
+    assert_allclose(figures.probabilities(result, own).data[0].x, 10 * figures.probabilities(result, usual).data[0].x)

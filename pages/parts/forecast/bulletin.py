@@ -13,7 +13,7 @@ from tiller.core.forecast.bulletin import Bulletin
 from tiller.core.text import signed
 from tiller.pages.parts.common import maps, show
 
-from . import inputs
+from . import inputs, own_unit
 
 # Short headings, in which {} is the last year with yields, and the formats of all but yields.
 YIELDS = {
@@ -48,7 +48,7 @@ def _table(report: Bulletin, rows: pd.DataFrame, name: str, /, **labels: str) ->
     config, converted = {}, {}
     for column in rows.columns:
         if column in YIELDS:
-            own = column if numbers.unit == "t/ha" else f"{column} ({numbers.unit})"
+            own = own_unit.column_name(column, numbers.unit)
             converted[own] = rows[column] / numbers.size_t_ha
             form = f"%{'+' if column == 'change' else ''}.{numbers.decimals}f"
             hint = show.plain(full[column].replace("t/ha", numbers.unit))

@@ -13,9 +13,10 @@ from tiller.core.forecast.issues import Issued, issue_table
 from tiller.core.text import counted, date_in_words
 from tiller.pages.parts.common import choices, confirm, show
 
-from . import inputs
+from . import inputs, own_unit
 
-LABELS = {"day": "As of", "predicted": "Forecast (t/ha)", "lower": "From", "upper": "To", "change": "Change"}
+LABELS = {"day": "As of", "predicted": "Forecast ({unit})", "lower": "From", "upper": "To", "change": "Change"}
+YIELDS = ("predicted", "lower", "upper", "change")
 
 
 def button(report: Bulletin) -> None:
@@ -34,22 +35,22 @@ def button(report: Bulletin) -> None:
 
 
 def draw(report: Bulletin) -> None:
-    year = report.forecast.year
+    year, numbers = report.forecast.year, report.in_own_unit
     issues = inputs.issue_store(report.dataset).every(year)
     count = (
         f"The {year} harvest has {counted(len(issues), 'issue')}." if issues else f"No forecast of {year} is issued."
     )
-    show.finding(findings.since_last(report, report.exact), count)
+    show.finding(findings.since_last(report, numbers), count)
     button(report)
     if not issues:
         show.notes("Issue a forecast when you publish it. Each later one then says how much it has moved, and why.")
         return
     left, right = st.columns(2, gap="medium")
     with left:
-        show.chart(figures.issues(issues), "issues")
+        show.chart(figures.issues(issues, numbers), "issues")
     with right:
         table = issue_table(issues).drop(columns="year")[::-1]
-        show.table(table, "issued-forecasts", LABELS)
+        own_unit.table(table, "issued-forecasts", LABELS, YIELDS, numbers)
     by_day = {str(issued.day): issued for issued in issues[::-1]}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         day = choices.pick("The issue of", "forecast-issue", by_day, width=170)

@@ -6,23 +6,25 @@ import streamlit as st
 
 from tiller.core.figures import forecast as figures
 from tiller.core.forecast.bulletin import Bulletin
+from tiller.core.forecast.numbers import Numbers
 from tiller.core.forecast.skill import Skill, SkillSettings, forecast_skill, skill_finding, why_no_skill
 from tiller.core.text import capitalised
 from tiller.pages.parts.common import choices, running, scorecards, show
 
-from . import inputs
+from . import inputs, own_unit
 
 SKILL_LABELS = {
     "issued": "Issue date",
-    "rmse": "RMSE (t/ha)",
+    "rmse": "RMSE ({unit})",
     "baseline_rmse": "RMSE with no weather",
     "error_pct": "RMSE (% of yield)",
     "change_pct": "Against no weather (%)",
     "years_won": "Years won",
     "years": "Years",
     "coverage": "Share inside range",
-    "interval_width": "Width of range (t/ha)",
+    "interval_width": "Width of range ({unit})",
 }
+YIELDS = ("rmse", "baseline_rmse", "interval_width")
 
 
 def draw(report: Bulletin) -> None:
@@ -40,18 +42,19 @@ def draw(report: Bulletin) -> None:
 def scores(result: Skill) -> None:
     scopes = {"counties": capitalised(result.terms.regions), "total": "The total"}
     years = sorted(set(result.predictions["year"].tolist()))
+    numbers = Numbers(result.terms, in_own_unit=True)
     opening = st.container()
     left, right = st.columns(2, gap="medium")
     with left:
         scope = choices.pick("Errors of", "forecast-scope", scopes, "counties")
-        show.chart(figures.errors_by_date(result, scope), "skill-by-date")
+        show.chart(figures.errors_by_date(result, scope, numbers), "skill-by-date")
     with right:
         year = choices.ask(st.selectbox, "One season", "forecast-season", years[-1], options=years[::-1])
-        show.chart(figures.season_replay(result, year), "season-replay")
+        show.chart(figures.season_replay(result, year, numbers), "season-replay")
     with opening:
-        show.finding(skill_finding(result, scope))
+        show.finding(skill_finding(result, scope, numbers))
         scorecards.protocol("hindcast")
-    show.table(result.of(scope), "skill-by-date", SKILL_LABELS, column_order=list(SKILL_LABELS))
+    own_unit.table(result.of(scope), "skill-by-date", SKILL_LABELS, YIELDS, numbers)
     show.how_to_read(
         """
 - Each past season is forecast again on the first of each month, with only the yields, weather and series known then.

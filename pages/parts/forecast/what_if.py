@@ -12,13 +12,11 @@ from tiller.core.figures import forecast as figures
 from tiller.core.figures.maps import region_map
 from tiller.core.forecast.bulletin import Bulletin
 from tiller.core.forecast.outlook import Forecast
+from tiller.core.forecast.scenario_words import as_now, beyond_training, engine_label
 from tiller.core.forecast.scenarios import (
     LEVERS,
     Change,
     ScenarioSettings,
-    as_now,
-    beyond_training,
-    engine_label,
     possible_levers,
     scenario_finding,
     scenarios,
@@ -30,6 +28,7 @@ from tiller.pages.parts.common.choices import ChosenSettings
 from tiller.pages.parts.common.mirror import Widget
 from tiller.pages.parts.crop_model.scenario_picker import cultivar_label
 
+from . import own_unit
 from .bulletin import draw_map
 
 FIRST_CHANGE = Change(warming_c=2)
@@ -98,7 +97,7 @@ def draw(report: Bulletin) -> None:
     with st.container():
         if (result := running.result(scenarios, data, settings, "Run the scenario", start=True)) is None:
             return
-        show.finding(scenario_finding(result, report.weights))
+        show.finding(scenario_finding(result, report.weights, numbers=report.in_own_unit))
         if beyond := beyond_training(result):
             st.warning(show.plain(beyond), icon=":material/explore_off:")
         left, right = st.columns(2, gap="medium")
@@ -127,9 +126,14 @@ def draw(report: Bulletin) -> None:
         table = pd.DataFrame(
             {"before": result.of(0).mean(axis=1), "after": result.of(1).mean(axis=1), "change": changes}
         )
-        labels = {"before": "No change (t/ha)", "after": "Scenario (t/ha)", "change": "Change (%)"}
+        labels = {
+            "name": report.labels["name"],
+            "before": "No change ({unit})",
+            "after": "Scenario ({unit})",
+            "change": "Change (%)",
+        }
         table = table.assign(name=report.dataset.names).reset_index()
-        show.table(table, "scenario", labels, terms=report.terms, column_order=["name", *labels])
+        own_unit.table(table, "scenario", labels, ("before", "after"), report.in_own_unit)
     show.how_to_read(
         """
 - The harvest is grown once in each earlier year's weather as it was, and once with your changes. The difference is
