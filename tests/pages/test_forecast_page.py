@@ -10,6 +10,7 @@ import tiller as package
 from tests.loopback import Power, climate, serving
 from tests.panels import panel
 from tiller.core.data.belongings import Belongings
+from tiller.core.data.store import save_crops
 from tiller.core.forecast.issues import IssueStore
 
 
@@ -76,6 +77,9 @@ def test_the_bulletin_is_in_the_owners_unit(dashboard):
     assert page.errors() == [] and "less than 3.50 t/ha" in page.text()
     table = next(frame.value for frame in page.screen.dataframe if "predicted" in frame.value)
     assert list(table["predicted (dt/ha)"]) == pytest.approx(list(10 * table["predicted"]))
+    page.set("View", "Issues").click("Issue this forecast")
+    (issued,) = page.screen.dataframe[0].value["predicted (dt/ha)"]
+    assert issued == pytest.approx(table["predicted (dt/ha)"].iloc[0], abs=0.01)
 
 
 def test_the_crops_of_one_table_get_one_summary(dashboard, tiller, tmp_path):
@@ -95,3 +99,14 @@ def test_the_crops_of_one_table_get_one_summary(dashboard, tiller, tmp_path):
     page = dashboard(one).open("forecast").set("View", "All crops")
     assert page.errors() == [] and "barley is forecast" in page.text().lower()
     assert "wheat is forecast" in page.text().lower()
+
+
+def test_a_crop_whose_forecast_fails_leaves_the_others_their_summary(dashboard, tmp_path):
+    wheat = panel(regions=2, years=4)
+    too_new = replace(wheat, crop="barley", id="barley", yields=wheat.yields.query("year == year.max()"))
+    folders = save_crops([wheat, too_new, replace(wheat, crop="rye", id="rye")], tmp_path / "crops")
+    page = dashboard(folders[0])
+    Belongings("rye", page.workspace).keep_settings(package.EvaluationSettings(features={"include": ["gone"]}))
+    page.store(**{"forecast-view": "All crops"})
+    shown = page.open("forecast").text().lower()
+    assert all(words in shown for words in ("wheat is forecast", "barley has no forecast", "rye has no forecast"))

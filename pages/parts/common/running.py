@@ -153,6 +153,15 @@ def result(
     return None
 
 
+def why_stopped(analysis: Analysis[R], data: Any, settings: Settings) -> str:
+    """Why `result` has none and none is coming: its job's error, or that it was cancelled. Otherwise ""."""
+    key = RunRequest(analysis, data, settings).key
+    job = jobs.queue().find(key)
+    if job is not None and job.state == "failed" and visitor.identity() in job.owners:
+        return job.error
+    return "It was cancelled." if key in jobs.cancelled() else ""
+
+
 def task(name: str, work: Task, button: str, *, start: bool = False, title: str = "", icon: str | None = None) -> Any:
     """For slow work that is not an analysis, such as a download: what `work(progress)` returns, once, or None.
 
