@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from .update import OWN_VERSION
+
 MOST_QUESTIONS = 30
 
 
@@ -41,8 +43,9 @@ def places(
         shared.note(f"{SERVICES[service].terms} See {SERVICES[service].terms_page}")
     placing = Placing(service, country, layer, answers)
     with shared.progress_bar() as progress:
-        placed = save_places(dataset, placing, Workspace(), progress).dataset
+        updated = save_places(dataset, placing, Workspace(), progress)
 
+    placed = updated.dataset
     matches, lacking = placing.matches(placed), without_polygon(placed)
     shared.say(f"{len(placed.regions) - len(lacking):,} of {counted(len(placed.regions), placed.region_word)} placed.")
     for rival in matches.rivals if lacking else ():
@@ -56,3 +59,7 @@ def places(
         shared.say(f"Not placed: {some(placed.names[others], 12)}.")
     if not matches.layers:
         shared.say("The atlas has countries, provinces and US counties. For others, try --from nuts or geoboundaries.")
+    if updated.folder != dataset.resolve():
+        shared.say(OWN_VERSION.format(updated.folder))
+    else:
+        shared.say(f"Saved in {dataset}." if updated.changes else "Nothing has changed.")

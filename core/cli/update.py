@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..data.updating import Updated
 
 MOST_CORRECTIONS_SHOWN = 20
+OWN_VERSION = "The example stays as it was. Use your version of it from now on: {}"
 
 
 def update(
@@ -89,5 +90,5 @@ def _ending(updated: "Updated", asked: Path, dry_run: bool) -> str:
     if dry_run:
         return "This was a dry run, so nothing is changed."
     if updated.folder != asked.resolve():
-        return f"The example stays as it was. Use your version of it from now on: {updated.folder}"
+        return OWN_VERSION.format(updated.folder)
     return f"Updated {asked}. To take this back, add --undo in place of the files."

@@ -11,6 +11,8 @@ from tiller.core.data.dataset import Dataset
 from tiller.core.data.load import load_dataset
 from tiller.core.data.store import save_dataset
 from tiller.core.errors import DataError
+from tiller.core.runs.folders import home
+from tiller.core.runs.workspace import Workspace
 
 PALATINATE = {
     "DEB": "Rheinland-Pfalz",
@@ -120,3 +122,12 @@ def test_the_country_is_guessed_from_whatever_shows_it():
     assert likely_country(table(["Azul, Buenos Aires", "Unión, Córdoba"])) == "ARG"
     assert likely_country(table(["Ash"], name="South Africa districts")) == "ZAF"
     assert likely_country(table(["Ash"])) == ""
+
+
+def test_the_command_says_where_it_saved_an_examples_places(tiller):
+    example = home() / "examples" / "plains"
+    states = table(["Kansas", "Nebraska", "Oklahoma", "South Dakota", "Colorado", "Montana"])
+    save_dataset(Dataset(yields=states.yields), example)
+    said = tiller("places", example).out
+    (own,) = Workspace().datasets.iterdir()
+    assert said.rstrip().endswith(str(own))
