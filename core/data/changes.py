@@ -9,11 +9,11 @@ import pandas as pd
 from ..geo import distance_km
 from ..text import counted, date_in_words, listed, some, year_span
 from .areas import without_derived_areas
-from .compact import ByRegion
 from .contents import KEYS, PARENT, PLACE, RADIATION, WEATHER
 from .dataset import Dataset
 from .table_change import TableChange, table_change
 from .variables import describe
+from .weather.blocks import first_and_last_days
 
 CORRECTIONS = ["table", "region", "when", "column", "old", "new"]
 DAYS = ["region", "date"]
@@ -150,7 +150,7 @@ def _cautions(before: Dataset, after: Dataset, tables: dict[str, TableChange]) -
 def _gap_before(stored: pd.DataFrame, added: pd.DataFrame) -> str:
     if added.empty:
         return ""
-    ends = _last_days(stored)
+    ends = first_and_last_days(stored)["last"]
     later = added[added["date"] > ends.reindex(added["region"]).to_numpy()]
     starts = later.groupby("region", observed=True)["date"].min()
     missing_days = pd.Series({region: (start - ends[region]).days - 1 for region, start in starts.items()}, dtype=int)
@@ -158,11 +158,6 @@ def _gap_before(stored: pd.DataFrame, added: pd.DataFrame) -> str:
         return ""
     region = missing_days.idxmax()
     return f"The weather has a gap of {counted(missing_days[region], 'day')} after {date_in_words(ends[region])}."
-
-
-def _last_days(weather: pd.DataFrame) -> pd.Series:
-    by_region = ByRegion(weather)
-    return weather["date"].take(by_region.counts().cumsum().to_numpy() - 1).set_axis(by_region.regions)
 
 
 def _moved_far(before: Dataset, after: Dataset) -> list[str]:

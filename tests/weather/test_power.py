@@ -9,6 +9,7 @@ from hypothesis import given, strategies
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
+from tiller.core.data import compact
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.weather.fetch import is_from_power, with_latest_weather, with_power_weather
 from tiller.core.data.weather.power import _cell, fetch_power
@@ -110,7 +111,7 @@ def test_sources_that_hardly_overlap_are_not_mixed(nasa):
 def test_what_cannot_be_fetched_is_refused_before_any_request(nasa):
     with pytest.raises(DataError, match="No region has coordinates"):
         with_power_weather(replace(dataset(), regions=REGIONS.assign(lat=float("nan"))))
-    many = pd.concat([REGIONS, pd.DataFrame({"region": [f"more {n}" for n in range(3000)], "lat": 47.0, "lon": 19.0})])
+    many = pd.concat([REGIONS, pd.DataFrame({"region": [f"more {n}" for n in range(9000)], "lat": 47.0, "lon": 19.0})])
     with pytest.raises(DataError, match="later first year"):
         with_power_weather(replace(dataset(), regions=many), first_year=1984)
     assert nasa.asked == []
@@ -161,3 +162,21 @@ def test_an_update_never_replaces_monthly_weather(nasa):
     with pytest.raises(DataError, match="Only daily weather"):
         with_latest_weather(dataset(monthly_weather=months))
     assert nasa.asked == []
+
+
+@pytest.mark.parametrize("is_own", [False, True])
+def test_a_long_record_is_updated_in_blocks_to_the_same_weather(nasa, monkeypatch, is_own):
+    before = with_power_weather(dataset(), first_year=THIS_YEAR - 2)
+    before = replace(before, weather=before.weather.groupby("region").head(500), credit="" if is_own else before.credit)
+    before = replace(before, regions=REGIONS.assign(lat=[47.1, None, 40.0]))
+    whole = with_latest_weather(before)
+
+    monkeypatch.setattr(compact, "LONG_ROWS", 1000)
+    monkeypatch.setattr(compact, "ROWS_AT_ONCE", 400)
+    before, sizes = replace(before), []
+    widened = compact.widened
+    monkeypatch.setattr(compact, "widened", lambda values: sizes.append(len(values)) or widened(values))
+    in_blocks = with_latest_weather(before)
+    assert max(sizes) < len(whole.weather) / 2
+    assert_frame_equal(in_blocks.weather, compact.compact(whole.weather))
+    assert in_blocks.notes == whole.notes

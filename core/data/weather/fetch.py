@@ -8,12 +8,13 @@ import pandas as pd
 from ...errors import DataError
 from ...runs.analysis import Progress, quiet
 from ...text import some
-from ..compact import plain
+from ..compact import ByRegion
 from ..dataset import Dataset
-from ..tables.grid import MAX_ROWS
+from ..tables.parts import MAX_ROWS_IN_PARTS
+from .blocks import first_and_last_days, side_by_side, stacked
 from .header import POWER
 from .record import Weather
-from .splice import KEYS, spliced
+from .splice import KEYS, spliced_in_blocks
 
 FIRST_YEAR = 1984  # temperature and rain start in 1981, but radiation only now
 OVERLAP_YEARS = 10  # of a dataset's own weather, by which a continuation is corrected
@@ -76,10 +77,10 @@ def with_power_weather(
 
     if problem := why_not_updatable(dataset):
         raise DataError(problem)
-    own = Weather(name="The dataset's weather", table=plain(dataset.weather), source=dataset.weather_source)
-    regions = regions[regions["region"].isin(own.table["region"].unique())]
+    own = Weather(name="The dataset's weather", table=dataset.weather, source=dataset.weather_source)
+    regions = regions[regions["region"].isin(ByRegion(own.table).regions)]
     _check_room(dataset, regions, first)
-    weather = spliced(own, fetch_power(regions, first, date.today(), progress))
+    weather = spliced_in_blocks(own, fetch_power(regions, first, date.today(), progress))
     filled = pd.concat([dataset.filled_days, weather.filled_days]).drop_duplicates(ignore_index=True)
     return _with(dataset, weather, filled, regions, "no coordinates, or no weather of their own to correct it by")
 
@@ -95,8 +96,8 @@ def with_latest_weather(dataset: Dataset, progress: Progress = quiet) -> Dataset
     if dataset.weather is None:
         return with_power_weather(dataset, progress)
     if is_from_power(dataset):
-        return _with_recent_days(dataset, plain(dataset.weather), progress)
-    ends = dataset.weather.groupby("region", observed=True)["date"].max()
+        return _with_recent_days(dataset, dataset.weather, progress)
+    ends = first_and_last_days(dataset.weather)["last"]
     first_year = max(ends.min().year - OVERLAP_YEARS, dataset.weather["date"].min().year)
     return with_power_weather(dataset, progress, first_year=first_year, keep_own=True)
 
@@ -107,17 +108,22 @@ def _with_recent_days(dataset: Dataset, held: pd.DataFrame, progress: Progress) 
     regions = dataset.regions.dropna(subset=["lat", "lon"])
     record_start = max(held["date"].min().date(), date(FIRST_YEAR, 1, 1))
     _check_room(dataset, regions, record_start)
-    ends = held.groupby("region")["date"].max().dt.date
+    ends = first_and_last_days(held)["last"].dt.date
     starts = dict.fromkeys(regions["region"], record_start)
     starts |= {region: max(end - timedelta(REVISED_FOR_DAYS), record_start) for region, end in ends.items()}
     recent = fetch_power(regions, starts, date.today(), progress)
 
-    table = pd.concat([held, recent.table.reindex(columns=held.columns)]).drop_duplicates(KEYS, keep="last")
-    fetched_from = recent.table.groupby("region")["date"].min().reindex(dataset.filled_days["region"]).to_numpy()
+    table = stacked(_revised(old, new) for old, new in side_by_side(held, recent.table))
+    fetched_from = first_and_last_days(recent.table)["first"].reindex(dataset.filled_days["region"]).to_numpy()
     is_fetched_again = dataset.filled_days["first"].to_numpy() >= fetched_from
     filled = pd.concat([dataset.filled_days[~is_fetched_again], recent.filled_days], ignore_index=True)
-    weather = replace(recent, table=table.sort_values(KEYS, ignore_index=True))
-    return _with(dataset, weather, filled, regions, "no coordinates")
+    return _with(dataset, replace(recent, table=table), filled, regions, "no coordinates")
+
+
+def _revised(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The days of both, in order. Where both have a day, it is the new one."""
+    both = pd.concat([old, new.reindex(columns=old.columns)])
+    return both.drop_duplicates(KEYS, keep="last").sort_values(KEYS, ignore_index=True)
 
 
 def _with(dataset: Dataset, weather: Weather, filled_days: pd.DataFrame, fetched: pd.DataFrame, why: str) -> Dataset:
@@ -143,8 +149,8 @@ def _check_room(dataset: Dataset, regions: pd.DataFrame, first: date) -> None:
     if first > date.today():
         raise DataError(f"There is no weather for {first.year} yet. Choose an earlier first year.")
     rows = len(regions) * (date.today() - first).days
-    if rows > MAX_ROWS:
+    if rows > MAX_ROWS_IN_PARTS:
         raise DataError(
             f"{len(regions):,} regions since {first.year} make {rows:,} rows of weather, and the limit is"
-            f" {MAX_ROWS:,}. Choose a later first year, or load fewer regions."
+            f" {MAX_ROWS_IN_PARTS:,}. Choose a later first year, or load fewer regions."
         )

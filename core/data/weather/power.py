@@ -9,7 +9,7 @@ import math
 import os
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
@@ -21,8 +21,10 @@ import requests
 from ...errors import DataError
 from ...runs.analysis import Progress, quiet
 from ...runs.folders import home, write_atomically
+from ..contents import RADIATION, WEATHER
 from ..files import File
 from ..network import failure, never_connected, new_session
+from .blocks import stacked
 from .checks import repair_notes
 from .header import POWER
 from .read import read_weather
@@ -39,6 +41,8 @@ TIMEOUT_SECONDS = (10, 120)
 KEPT = "What has arrived is kept, so trying again goes on from there."
 
 Cell = tuple[float, float]
+Order = tuple[Cell, date]
+"""A cell, and the first day that is wanted of it."""
 
 
 class _TryAgain(Exception):
@@ -52,29 +56,52 @@ def fetch_power(
 ) -> Weather:
     """The weather at each region's `lat` and `lon`, from `first` to `last` or as far as the service has it.
 
-    `first` is one day for all regions, or a day for each.
+    `first` is one day for all regions, or a day for each. A long table comes compact.
     """
-    cells: dict[tuple[Cell, date], list[str]] = {}
-    for region, lat, lon in regions[["region", "lat", "lon"]].itertuples(index=False):
-        start = first if isinstance(first, date) else first[region]
-        cells.setdefault((_cell(lat, lon), start), []).append(region)
-    tables, repairs = [], []
-    with new_session() as session:
-        for number, ((cell, start), members) in enumerate(cells.items()):
+    orders = {}
+    for region, lat, lon in regions[["region", "lat", "lon"]].sort_values("region").itertuples(index=False):
+        orders[region] = (_cell(lat, lon), first if isinstance(first, date) else first[region])
+    repairs = []
 
-            def say(message: str, done: int = number) -> None:
-                progress(done / len(cells), f"Place {done + 1} of {len(cells)}: {message}")
+    def tables() -> Iterator[pd.DataFrame]:
+        for region, weather in _each_region(orders, last, progress):
+            repairs.append(weather.repairs.assign(region=region))
+            yield weather.table.assign(region=region).reindex(columns=["region", "date", *WEATHER, RADIATION])
 
-            say("asking NASA POWER")
-            replies = [_reply(session, cell, span, say) for span in _spans(start, last)]
-            weather = read_weather(_joined(replies)).complete()
-            days = weather.table[weather.table["date"].between(pd.Timestamp(start), pd.Timestamp(last))]
-            faults = weather.repairs[weather.repairs["first"].between(days["date"].min(), days["date"].max())]
-            tables += [days.assign(region=region)[["region", *days]] for region in members]
-            repairs += [faults.assign(region=region) for region in members]
-    table = pd.concat(tables).sort_values(["region", "date"], ignore_index=True)
+    table = stacked(tables())
+    if table[RADIATION].isna().all():
+        table = table.drop(columns=RADIATION)
     weather = Weather(name=POWER, table=table, source=POWER, repairs=pd.concat(repairs, ignore_index=True))
     return replace(weather, notes=tuple(repair_notes(POWER, weather.repairs)))
+
+
+def _each_region(orders: Mapping[str, Order], last: date, progress: Progress) -> Iterator[tuple[str, Weather]]:
+    """Each region with its cell's weather, which is read once and held until the last region that shares it."""
+    last_to_need = {order: region for region, order in orders.items()}
+    held: dict[Order, Weather] = {}
+    done, places = 0, len(last_to_need)
+
+    def say(message: str) -> None:
+        progress(done / places, f"Place {done + 1} of {places}: {message}")
+
+    with new_session() as session:
+        for region, order in orders.items():
+            if order not in held:
+                held[order] = _weather_of(session, order, last, say)
+                done += 1
+            yield region, held[order]
+            if region == last_to_need[order]:
+                del held[order]
+
+
+def _weather_of(session: requests.Session, order: Order, last: date, say: Callable[[str], None]) -> Weather:
+    cell, start = order
+    say("asking NASA POWER")
+    replies = [_reply(session, cell, span, say) for span in _spans(start, last)]
+    weather = read_weather(_joined(replies)).complete()
+    days = weather.table[weather.table["date"].between(pd.Timestamp(start), pd.Timestamp(last))]
+    faults = weather.repairs[weather.repairs["first"].between(days["date"].min(), days["date"].max())]
+    return replace(weather, table=days, repairs=faults)
 
 
 def _cell(lat: float, lon: float) -> Cell:

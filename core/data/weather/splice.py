@@ -1,5 +1,6 @@
 """Continuing one weather source with another. A plain change of source would look like a change of climate."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
@@ -8,6 +9,7 @@ from ...errors import DataError
 from ...text import some
 from ..contents import RADIATION
 from ..variables import describe
+from .blocks import side_by_side, stacked
 from .record import Weather
 
 SHORTEST_OVERLAP_DAYS = 365
@@ -24,6 +26,26 @@ def spliced(main: Weather, other: Weather) -> Weather:
     For each region and calendar month, temperatures are shifted by the mean difference, and rain and radiation are
     scaled by the ratio of the totals (linear scaling; Teutschbein and Seibert 2012).
     """
+    table, shared_rows = _continued(main, other)
+    return _with_table(main, other, table, shared_rows)
+
+
+def spliced_in_blocks(main: Weather, other: Weather) -> Weather:
+    """`spliced` for tables that are sorted by region and may be compact."""
+    shared_rows = []
+
+    def blocks() -> Iterator[pd.DataFrame]:
+        for ours, theirs in side_by_side(main.table, other.table):
+            table, shared = _continued(replace(main, table=ours), replace(other, table=theirs))
+            shared_rows.append(shared)
+            yield table
+
+    table = stacked(blocks())
+    return _with_table(main, other, table, sum(shared_rows))
+
+
+def _continued(main: Weather, other: Weather) -> tuple[pd.DataFrame, int]:
+    """The spliced table, and how many rows both sources have."""
     columns = [column for column in (*SHIFTED, *SCALED) if column in main.table]
     both = other.table.reindex(columns=[*KEYS, *columns]).merge(
         main.table, how="left", on=KEYS, suffixes=("", "_main"), indicator=True
@@ -43,9 +65,14 @@ def spliced(main: Weather, other: Weather) -> Weather:
         added[RADIATION] = added[RADIATION].clip(upper=describe(RADIATION).plausible[1])
     added["tmax_c"] = added[list(SHIFTED)].max(axis=1)
     table = pd.concat([main.table, added[KEYS].join(added[columns].round(2))]).sort_values(KEYS, ignore_index=True)
+    return table, len(overlap)
+
+
+def _with_table(main: Weather, other: Weather, table: pd.DataFrame, shared_rows: int) -> Weather:
+    added_rows = len(table) - len(main.table)
     note = (
-        f"{len(added):,} rows of weather come from {other.source or other.name}, corrected for each region and month"
-        f" to match {main.source or main.name} on the {len(overlap):,} rows that both have."
+        f"{added_rows:,} rows of weather come from {other.source or other.name}, corrected for each region and month"
+        f" to match {main.source or main.name} on the {shared_rows:,} rows that both have."
     )
     return replace(
         main,
