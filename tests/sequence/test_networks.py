@@ -10,7 +10,7 @@ from tiller.core.errors import DataError
 from tiller.core.models.sequence import training
 from tiller.core.models.sequence.design import LAYERS, NETWORKS, Hyperparameters, Swarm, Training
 from tiller.core.models.sequence.layers import Convolution, Recurrent, Width, Wiring, exactly
-from tiller.core.models.sequence.learning import learn
+from tiller.core.models.sequence.learning import fine_tune, learn
 from tiller.core.models.sequence.lessons import Lesson
 from tiller.core.models.sequence.swarm import best_of, search, validation_error
 
@@ -114,3 +114,8 @@ def test_the_swarm_finds_a_known_minimum_within_the_published_ranges():
     ranges = {"rate": (0.0001, 0.01), "width": (8, 96), "kernel": (2, 5), "epochs": (300, 900)}
     assert all(trials[name].between(*ends).all() for name, ends in ranges.items())
     assert trials.equals(search(bowl, Swarm(), 0))
+
+
+def test_a_region_with_no_window_keeps_the_pretrained_network(lesson, pretrained):
+    no_windows = lesson.asked.where(np.array([], int)).examples()
+    assert fine_tune(pretrained, HYPER, Training(), no_windows, seed=0) is pretrained

@@ -50,7 +50,7 @@ class Swarm(Options):
 
 
 @dataclass(frozen=True)
-class Network:
+class Design:
     label: str
     architecture: Architecture
     published: Hyperparameters
@@ -59,13 +59,13 @@ class Network:
 
 
 NETWORKS = {
-    "rnn": Network("RNN", "rnn", Hyperparameters(rate=0.00123, width=70, epochs=626)),
-    "lstm": Network("LSTM", "lstm", Hyperparameters(rate=0.00572, width=94, epochs=417)),
-    "lstm_attention": Network(
+    "rnn": Design("RNN", "rnn", Hyperparameters(rate=0.00123, width=70, epochs=626)),
+    "lstm": Design("LSTM", "lstm", Hyperparameters(rate=0.00572, width=94, epochs=417)),
+    "lstm_attention": Design(
         "LSTM with attention", "lstm_attention", Hyperparameters(rate=0.00409, width=63, epochs=631)
     ),
-    "pcla": Network("PCLA", "pcla", Hyperparameters(rate=0.0022, width=63, epochs=548)),
-    "tpcla": Network(
+    "pcla": Design("PCLA", "pcla", Hyperparameters(rate=0.0022, width=63, epochs=548)),
+    "tpcla": Design(
         "TPCLA", "pcla", Hyperparameters(rate=0.00125, width=43, activation="relu", epochs=490), transfers=True
     ),
 }

@@ -27,7 +27,10 @@ class SequenceRegressor(RegressorMixin, BaseEstimator):
         recipe: Training = Training(),
         seed: int = 0,
     ) -> None:
-        self.network, self.hyper, self.recipe, self.seed = network, hyper, recipe, seed
+        self.network = network
+        self.hyper = hyper
+        self.recipe = recipe
+        self.seed = seed
 
     def fit(self, rows: pd.DataFrame, yields_t_ha: ArrayLike) -> Self:
         design = NETWORKS[self.network]
@@ -51,9 +54,8 @@ class SequenceRegressor(RegressorMixin, BaseEstimator):
 
     def _for_region(self, region: str) -> Learnt:
         if region not in self.fine_tuned_:
-            examples = self.windows_.where((self.history_["region"] == region).to_numpy()).examples()
-            if not len(examples.targets):
-                return self.shared_
+            is_own = (self.history_["region"] == region).to_numpy()
+            examples = self.windows_.where(is_own).examples()
             self.fine_tuned_[region] = fine_tune(self.shared_, self.hyper, self.recipe, examples, self.seed)
         return self.fine_tuned_[region]
 

@@ -38,7 +38,7 @@ def exactly(count: int) -> Width:
     return Width(count, count)
 
 
-def drawn(rng: np.random.Generator, fan_in: int, *axes: Width) -> np.ndarray:
+def random_weights(rng: np.random.Generator, fan_in: int, *axes: Width) -> np.ndarray:
     """Weights uniform within ±1/√fan_in, and zero in the padding."""
     weights = np.zeros([axis.room for axis in axes], np.float32)
     used = [axis.used for axis in axes]
@@ -93,9 +93,9 @@ class Recurrent(eqx.Module):
 
     def __init__(self, rng: np.random.Generator, inputs: Width, units: Width, gates: int) -> None:
         self.gates = gates
-        self.from_input = drawn(rng, units.used, inputs, exactly(gates), units).reshape(inputs.room, -1)
-        self.from_state = drawn(rng, units.used, units, exactly(gates), units).reshape(units.room, -1)
-        self.bias = drawn(rng, units.used, exactly(gates), units).ravel()
+        self.from_input = random_weights(rng, units.used, inputs, exactly(gates), units).reshape(inputs.room, -1)
+        self.from_state = random_weights(rng, units.used, units, exactly(gates), units).reshape(units.room, -1)
+        self.bias = random_weights(rng, units.used, exactly(gates), units).ravel()
 
     def __call__(self, x: Array, wiring: Wiring) -> Array:
         states: list[Array] = []
@@ -123,7 +123,7 @@ class Convolution(eqx.Module):
 
     def __init__(self, rng: np.random.Generator, inputs: Width, channels: Width, kernel: int) -> None:
         taps = Width(kernel, LARGEST_KERNEL)
-        self.weights = drawn(rng, inputs.used * kernel, inputs, taps, channels).reshape(inputs.room, -1)
+        self.weights = random_weights(rng, inputs.used * kernel, inputs, taps, channels).reshape(inputs.room, -1)
         self.scale, self.variance = np.ones((2, channels.room), np.float32)
         self.shift, self.mean = np.zeros((2, channels.room), np.float32)
 
@@ -132,24 +132,33 @@ class Convolution(eqx.Module):
 
         `share` is each window's weight in the batch's moments. A layer that is not `learning` uses its running ones.
         """
-        years, windows, _ = x.shape
-        by_tap = _times(x, self.weights).reshape(years, windows, LARGEST_KERNEL, -1).swapaxes(1, 2)
-        y = (wiring.taps @ by_tap.reshape(years * LARGEST_KERNEL, -1)).reshape(-1, len(self.scale))
-
+        y = self._convolved(x, wiring)
         weight = (wiring.places[:, 0] * share).ravel() / wiring.places.sum()
         running_mean, running_variance = jax.lax.stop_gradient((self.mean, self.variance))
         mean = jnp.where(learning, weight @ y, running_mean)
         variance = jnp.where(learning, weight @ (y - mean) ** 2, running_variance)
-        y = jax.nn.relu((y - mean) * (jax.lax.rsqrt(variance + NORM_EPSILON) * self.scale) + self.shift)
-
-        slots, _, places = wiring.bins.shape
-        choices = (wiring.bins.reshape(-1, places) @ y.reshape(places, -1)).reshape(slots, years, windows, -1)
-        pooled = reduce(jnp.maximum, jnp.unstack(choices))
+        normalised = (y - mean) * (jax.lax.rsqrt(variance + NORM_EPSILON) * self.scale) + self.shift
+        pooled = _max_pooled(jax.nn.relu(normalised), wiring)
         moments = (
             self.mean + NORM_MOMENTUM * (mean - self.mean),
             self.variance + NORM_MOMENTUM * (variance - self.variance),
         )
         return pooled, eqx.tree_at(lambda layer: (layer.mean, layer.variance), self, moments)
+
+    def _convolved(self, x: Array, wiring: Wiring) -> Array:
+        """(place × window, channel)."""
+        years, windows, _ = x.shape
+        by_tap = _times(x, self.weights).reshape(years, windows, LARGEST_KERNEL, -1).swapaxes(1, 2)
+        by_place = wiring.taps @ by_tap.reshape(years * LARGEST_KERNEL, -1)
+        return by_place.reshape(-1, len(self.scale))
+
+
+def _max_pooled(y: Array, wiring: Wiring) -> Array:
+    """From (place × window, channel) to (year, window, channel). An empty slot gives 0, so `y` must not be negative."""
+    slots, years, places = wiring.bins.shape
+    choices = wiring.bins.reshape(-1, places) @ y.reshape(places, -1)
+    by_slot = choices.reshape(slots, years, -1, y.shape[-1])
+    return reduce(jnp.maximum, jnp.unstack(by_slot))
 
 
 class DotAttention(eqx.Module):
@@ -158,10 +167,14 @@ class DotAttention(eqx.Module):
     query: Weights
 
     def __init__(self, rng: np.random.Generator, units: Width) -> None:
-        self.query = drawn(rng, units.used**2, units, units)  # 1/√d of the equation is folded into these weights
+        self.query = random_weights(
+            rng, units.used**2, units, units
+        )  # 1/√d of the equation is folded into these weights
 
     def __call__(self, states: Array) -> Array:
-        return jax.nn.softmax((states * (states[-1] @ self.query)).sum(axis=-1), axis=0)
+        query = states[-1] @ self.query
+        scores = (states * query).sum(axis=-1)
+        return jax.nn.softmax(scores, axis=0)
 
 
 class LayeredAttention(eqx.Module):
@@ -172,12 +185,14 @@ class LayeredAttention(eqx.Module):
     score: Weights
 
     def __init__(self, rng: np.random.Generator, units: Width) -> None:
-        self.hidden = drawn(rng, 2 * units.used, exactly(2), units, units).reshape(-1, units.room)
-        self.bias = drawn(rng, 2 * units.used, units)
-        self.score = drawn(rng, units.used, units, exactly(1))
+        self.hidden = random_weights(rng, 2 * units.used, exactly(2), units, units).reshape(-1, units.room)
+        self.bias = random_weights(rng, 2 * units.used, units)
+        self.score = random_weights(rng, units.used, units, exactly(1))
 
     def __call__(self, states: Array) -> Array:
-        return jax.nn.softmax(_times(jnp.tanh(_times(states, self.hidden) + self.bias), self.score)[..., 0], axis=0)
+        hidden = jnp.tanh(_times(states, self.hidden) + self.bias)
+        scores = _times(hidden, self.score)[..., 0]
+        return jax.nn.softmax(scores, axis=0)
 
 
 class Head(eqx.Module):
@@ -187,7 +202,8 @@ class Head(eqx.Module):
     bias: Weights
 
     def __init__(self, inputs: int) -> None:
-        self.weights, self.bias = np.zeros(inputs, np.float32), np.zeros((), np.float32)
+        self.weights = np.zeros(inputs, np.float32)
+        self.bias = np.zeros((), np.float32)
 
     def __call__(self, x: Array) -> Array:
         return x @ self.weights + self.bias

@@ -56,7 +56,12 @@ def fine_tune(
     seed: int,
     watched: Examples | None = None,
 ) -> Learnt:
-    """Go on from a pre-trained network at a lower rate, unfreezing its layers one by one."""
+    """Go on from a pre-trained network at a lower rate, unfreezing its layers one by one.
+
+    With no window to learn from, the network stays as it is.
+    """
+    if not len(examples.targets):
+        return start
     rates = training.unfreezing_rates(hyper.rate * recipe.fine_tuning_rate, recipe.fine_tuning_epochs)
     rng = np.random.default_rng([seed, 1])
     trained = training.train(start.network, start.wiring, examples, watched, rates, recipe.input_noise, rng)

@@ -31,13 +31,19 @@ class Lesson:
         """Factors, scales and examples come from the years before `cutoff_year`, for sources and target alike."""
         training = rows[rows["region"].isin([region, *sources]) & (rows["year"] < cutoff_year)]
         encoder = Encoder.fit(training, recipe)
-        windows, is_own = encoder.windows(training, training), (training["region"] == region).to_numpy()
+        windows = encoder.windows(training, training)
+        is_own = (training["region"] == region).to_numpy()
         series = rows[rows["region"] == region]
         later = series[series["year"] >= cutoff_year]
-        borrowed = windows.where(~is_own).examples() if sources else None
-        own = windows.where(is_own).examples()
-        asked = encoder.windows(later, series)
-        return cls(recipe, encoder.factors, own, borrowed, asked, later["year"].to_numpy(), later[YIELD].to_numpy())
+        return cls(
+            recipe=recipe,
+            factors=encoder.factors,
+            own=windows.where(is_own).examples(),
+            borrowed=windows.where(~is_own).examples() if sources else None,
+            asked=encoder.windows(later, series),
+            years=later["year"].to_numpy(),
+            observed_t_ha=later[YIELD].to_numpy(),
+        )
 
     def teach(self, architecture: Architecture, hyper: Hyperparameters, seed: int, *, watch: bool = False) -> Learnt:
         """A trained network. With `watch`, its curve shows the loss on the asked windows too."""

@@ -39,7 +39,11 @@ class RecurrentNetwork(eqx.Module):
 
     def __call__(self, x: Array, wiring: Wiring, share: Array, learning: Mapping[str, ArrayLike]) -> Pass:
         states = self.first(x, wiring)
-        attention = self.attention(states) if self.attention else jnp.zeros(x.shape[:2]).at[-1].set(1)
+        if self.attention is None:
+            nothing = jnp.zeros(x.shape[:2])
+            attention = nothing.at[-1].set(1)  # all of it on the last year
+        else:
+            attention = self.attention(states)
         return Pass(self.head(_context(states, attention)), attention, self)
 
 
@@ -59,9 +63,12 @@ class ParallelNetwork(eqx.Module):
         self.head = Head(2 * half.room)
 
     def __call__(self, x: Array, wiring: Wiring, share: Array, learning: Mapping[str, ArrayLike]) -> Pass:
-        local, first = self.first[0](x, wiring, share, learning["first"])
-        local, second = self.second[0](local, wiring, share, learning["second"])
-        joined = jnp.concatenate([local, self.second[1](self.first[1](x, wiring), wiring)], axis=-1)
+        first_convolution, first_lstm = self.first
+        second_convolution, second_lstm = self.second
+        local, first = first_convolution(x, wiring, share, learning["first"])
+        local, second = second_convolution(local, wiring, share, learning["second"])
+        remembered = second_lstm(first_lstm(x, wiring), wiring)
+        joined = jnp.concatenate([local, remembered], axis=-1)
         attention = self.attention(joined)
         updated = eqx.tree_at(lambda network: (network.first[0], network.second[0]), self, (first, second))
         return Pass(self.head(_context(joined, attention)), attention, updated)
@@ -71,6 +78,7 @@ Network = RecurrentNetwork | ParallelNetwork
 
 
 def _context(states: Array, attention: Array) -> Array:
+    """The sum of the years' states, each weighted by its attention."""
     return reduce(jnp.add, jnp.unstack(states * attention[..., None]))
 
 

@@ -19,7 +19,7 @@ from .training import DivergedError
 # log10 of the rate, width, kernel, activation and epochs. The margins give the end values a fair share when rounded.
 LOWER = np.array([-4, 7.51, 1.51, 0, 299.51])
 UPPER = np.array([-2, LARGEST_WIDTH + 0.49, LARGEST_KERNEL + 0.49, 1, MOST_EPOCHS + 0.49])
-DIVERGED_T_HA = 1e3
+DIVERGED_T_HA = 1e3  # the error that the swarm is told of where training diverges
 
 
 def decode(position: np.ndarray) -> Hyperparameters:
@@ -55,9 +55,8 @@ def search(
         errors = parallel_map(error, candidates)
         scored = StaticProblem(problem, F=np.nan_to_num(errors, nan=DIVERGED_T_HA)[:, None])
         algorithm.tell(infills=Evaluator().eval(scored, particles))
-        trials += [
-            {"round": done + 1, **dict(hyper), "mae": mae} for hyper, mae in zip(candidates, errors, strict=True)
-        ]
+        for hyper, mae in zip(candidates, errors, strict=True):
+            trials.append({"round": done + 1, **dict(hyper), "mae": mae})
         progress((done + 1) / swarm.rounds, f"round {done + 1} of {swarm.rounds}", pd.DataFrame(trials))
     return pd.DataFrame(trials)
 

@@ -23,6 +23,8 @@ BATCH = 24
 WATCHED = 4  # the first held-out windows ride along in each batch, with no weight, to draw the validation curve
 PREDICTED_AT_ONCE = 64
 DIVERGED = 10  # times the loss of the first epoch
+LEAST_FIRST_LOSS = 0.1  # a first batch that happens to be easy is no measure of divergence
+LAST_EPOCHS = 10  # whose median is the final loss
 
 ADAM = optax.scale_by_adam()
 # On programs this small, the higher levels of optimisation only lengthen the compile.
@@ -66,17 +68,23 @@ def train(
     rng: np.random.Generator,
 ) -> Trained:
     """Train for as many epochs as `rates` has rows. A layer is frozen while its rate is zero."""
-    epochs, size = len(rates), min(len(examples.targets), BATCH)
-    seen = min(len(watched.targets), WATCHED) if watched else 0
+    epochs = len(rates)
+    size = min(len(examples.targets), BATCH)
     inputs = np.zeros((MOST_EPOCHS, BATCH + WATCHED, *examples.inputs.shape[1:]), np.float32)
     targets = np.zeros(inputs.shape[:2], np.float32)
-    drawn = np.resize(rng.permutation(len(examples.targets)), (epochs, size))
-    inputs[:epochs, :size], targets[:epochs, :size] = examples.inputs[drawn], examples.targets[drawn]
+
+    batches = np.resize(rng.permutation(len(examples.targets)), (epochs, size))
+    inputs[:epochs, :size] = examples.inputs[batches]
+    targets[:epochs, :size] = examples.targets[batches]
     if input_noise:
-        inputs[:epochs, :size] += input_noise * rng.standard_normal((*drawn.shape, *inputs.shape[2:]), np.float32)
-    if watched:
+        inputs[:epochs, :size] += input_noise * rng.standard_normal((epochs, size, *inputs.shape[2:]), np.float32)
+
+    seen = 0
+    if watched is not None:
+        seen = min(len(watched.targets), WATCHED)
         inputs[:epochs, BATCH : BATCH + seen] = watched.inputs[:seen]
         targets[:epochs, BATCH : BATCH + seen] = watched.targets[:seen]
+
     share = np.where(np.arange(BATCH + WATCHED) < size, 1 / size, 0).astype(np.float32)
     all_rates = np.pad(rates, ((0, MOST_EPOCHS - epochs), (0, 0))).astype(np.float32)
 
@@ -88,7 +96,9 @@ def train(
 
 
 def _check_converged(loss: np.ndarray, rate: float) -> None:
-    if not np.median(loss[-10:]) <= DIVERGED * max(loss[0], 0.1):
+    final = np.median(loss[-LAST_EPOCHS:])
+    limit = DIVERGED * max(loss[0], LEAST_FIRST_LOSS)
+    if not final <= limit:  # as is so for NaN
         end = f"{loss[-1]:.3g}" if np.isfinite(loss[-1]) else "no finite number"
         raise DivergedError(
             f"Training diverged: the loss went from {loss[0]:.3g} to {end} in {len(loss)} epochs at a learning "
@@ -126,7 +136,9 @@ def _forward(network: Network, wiring: Wiring, inputs: Array) -> tuple[Array, Ar
 
 def predict(network: Network, wiring: Wiring, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The output for each window, and its attention (window, year)."""
-    padded = np.pad(inputs.astype(np.float32), ((0, -len(inputs) % PREDICTED_AT_ONCE), (0, 0), (0, 0)))
-    parts = [_forward(network, wiring, part) for part in padded.reshape(-1, PREDICTED_AT_ONCE, *inputs.shape[1:])]
-    output, attention = (np.concatenate(column)[: len(inputs)].astype(float) for column in zip(*parts, strict=True))
-    return output, attention
+    count = len(inputs)
+    spare = -count % PREDICTED_AT_ONCE
+    padded = np.pad(inputs.astype(np.float32), ((0, spare), (0, 0), (0, 0)))
+    batches = padded.reshape(-1, PREDICTED_AT_ONCE, *inputs.shape[1:])
+    outputs, attentions = zip(*(_forward(network, wiring, batch) for batch in batches), strict=True)
+    return np.concatenate(outputs)[:count].astype(float), np.concatenate(attentions)[:count].astype(float)

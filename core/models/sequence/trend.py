@@ -15,7 +15,8 @@ def local_trend(values: np.ndarray) -> np.ndarray:
     """
     known = ~np.isnan(values)
     year = np.arange(len(values)).reshape(-1, *[1] * (values.ndim - 1))
-    value, when = np.where(known, values, 0), known * year
+    value = np.where(known, values, 0)
+    when = np.where(known, year, 0)
     age = year.reshape(-1, 1) - year.ravel()
     earlier = (age > 0).astype(float)
     recent = earlier * 0.5 ** (np.abs(age) / HALF_LIFE_YEARS)
@@ -27,5 +28,6 @@ def local_trend(values: np.ndarray) -> np.ndarray:
     middle = mean(earlier, when)
     covariance = mean(earlier, when * value) - middle * mean(earlier, value)
     variance = mean(earlier, when**2) - middle**2
-    slope = covariance / (variance + SLOPE_PRIOR / np.maximum(np.tensordot(earlier, known, 1), 1))
+    years_known = np.maximum(np.tensordot(earlier, known, 1), 1)
+    slope = covariance / (variance + SLOPE_PRIOR / years_known)
     return mean(recent, value) + SLOPE_SHARE * slope * (year - mean(recent, when))

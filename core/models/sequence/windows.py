@@ -30,6 +30,7 @@ class Windows(NamedTuple):
     inputs: np.ndarray
     targets: np.ndarray
     complete: np.ndarray
+    """Whether none of the window's years is missing."""
     centre_t_ha: np.ndarray
     gain_t_ha: np.ndarray
 
@@ -49,9 +50,11 @@ class Grid:
     """Columns as an array (year, region, column), with `lead` blank years in front."""
 
     def __init__(self, rows: pd.DataFrame, columns: list[str], lead: int = 0) -> None:
-        self.regions, self.first_year = pd.Index(rows["region"].unique()), rows["year"].min() - lead
+        self.regions = pd.Index(rows["region"].unique())
+        self.first_year = rows["year"].min() - lead
         shape = (rows["year"].max() - self.first_year + 1, len(self.regions))
-        self.values, self.present = np.full((*shape, len(columns)), np.nan), np.zeros(shape, bool)
+        self.values = np.full((*shape, len(columns)), np.nan)
+        self.present = np.zeros(shape, bool)
         self.values[self.places(rows)] = rows[columns].to_numpy(float)
         self.present[self.places(rows)] = True
 
@@ -90,27 +93,49 @@ class Encoder:
 
     def windows(self, rows: pd.DataFrame, history: pd.DataFrame) -> Windows:
         """A window for each of `rows`, which may repeat. Its earlier years come from `history`, or else from `rows`."""
-        columns, years = [YIELD, *self.factors], self.recipe.window_years
+        columns = [YIELD, *self.factors]
+        years = self.recipe.window_years
         relevant = history[history["region"].isin(rows["region"])]
         grid = Grid(pd.concat([relevant, rows]).drop_duplicates(KEYS), columns, lead=years)
-        ranges, means = (table.reindex(grid.regions).to_numpy() for table in (self.ranges, self.means))
+        ranges = self.ranges.reindex(grid.regions).to_numpy()
+        means = self.means.reindex(grid.regions).to_numpy()
         centres = local_trend(grid.values) if self.recipe.detrend else np.broadcast_to(means, grid.values.shape)
         year, region = grid.places(rows)
 
+        # Each window's years, and the one before them, whose yield is the first input. The yield is column 0.
         span = year[:, None] + np.arange(-years, 1), region[:, None]
         values = grid.values[span]
         values[:, -1] = rows[columns].to_numpy(float)
         scaled = (values - centres[span]) / ranges[region, None]
-        unbroken = np.logical_and.accumulate(grid.present[span][:, :0:-1], axis=1)[:, ::-1]
+        unbroken = _unbroken_to_last(grid.present[span][:, 1:])
 
-        inputs = np.zeros((len(rows), years, 1 + self.recipe.most_factors), np.float32)
-        inputs[..., 0], inputs[..., 1 : len(columns)] = scaled[:, :-1, 0], scaled[:, 1:, 1:]
-        inputs, gain = np.nan_to_num(inputs) * unbroken[..., None], np.nan_to_num(ranges[region, 0])
+        inputs = self._inputs(scaled, unbroken)
+        gain_t_ha = np.nan_to_num(ranges[region, 0])
         if self.recipe.detrend:
-            inputs, gain = inputs.clip(-FURTHEST_DEPARTURE, FURTHEST_DEPARTURE), gain * self.recipe.trust
-        usual = np.nan_to_num(means[region, 0], nan=self.means[YIELD].mean())
-        centre = centres[year, region, 0]
-        return Windows(inputs, scaled[:, -1, 0], unbroken[:, 0], np.where(np.isnan(centre), usual, centre), gain)
+            inputs = inputs.clip(-FURTHEST_DEPARTURE, FURTHEST_DEPARTURE)
+            gain_t_ha = gain_t_ha * self.recipe.trust
+        usual_t_ha = np.nan_to_num(means[region, 0], nan=self.means[YIELD].mean())
+        centre_t_ha = centres[year, region, 0]
+        return Windows(
+            inputs=inputs,
+            targets=scaled[:, -1, 0],
+            complete=unbroken[:, 0],
+            centre_t_ha=np.where(np.isnan(centre_t_ha), usual_t_ha, centre_t_ha),
+            gain_t_ha=gain_t_ha,
+        )
+
+    def _inputs(self, scaled: np.ndarray, unbroken: np.ndarray) -> np.ndarray:
+        """(window, year, input): the yield of the year before, then the year's factors. What is not known is 0."""
+        inputs = np.zeros((*unbroken.shape, 1 + self.recipe.most_factors), np.float32)
+        inputs[..., 0] = scaled[:, :-1, 0]
+        inputs[..., 1 : 1 + len(self.factors)] = scaled[:, 1:, 1:]
+        return np.nan_to_num(inputs) * unbroken[..., None]
+
+
+def _unbroken_to_last(present: np.ndarray) -> np.ndarray:
+    """(window, year): whether that year and every later one of the window is present."""
+    backwards = present[:, ::-1]
+    return np.logical_and.accumulate(backwards, axis=1)[:, ::-1]
 
 
 def _closest_to_yield(centred: pd.DataFrame) -> list[str]:
