@@ -17,9 +17,9 @@ from .rows import FeatureRows, group_means
 # The scorer of the feature-selection paper.
 TREES = 100
 SCORER = {"learning_rate": 0.05, "max_depth": 5, "num_leaves": 7, "min_child_samples": 3}
-ROUGH_TREES = 20
-ROUGH_RATE = 0.22
-"""With these, a fifth of the trees learn about as much: (1 − 0.22)²⁰ is close to (1 − 0.05)¹⁰⁰."""
+ROUGH_TREES = 12
+ROUGH_RATE = 0.35
+"""With these, an eighth of the trees learn about as much: (1 − 0.35)¹² is close to (1 − 0.05)¹⁰⁰."""
 REPEATABLE = {"objective": "regression", "num_threads": 1, "force_col_wise": True, "deterministic": True, "verbose": -1}
 
 RowNumbers = tuple[np.ndarray, np.ndarray]
@@ -69,7 +69,7 @@ class Scorer:
         return np.concatenate([fold.observed for fold in self.folds])
 
     def __call__(self, subset: Iterable[str], *, rough: bool = False) -> float:
-        """A `rough` score takes a quarter of the time, and is mostly within 0.01 of the true one."""
+        """A `rough` score takes a quarter of the time, and is mostly within 0.02 of the true one."""
         predicted = np.concatenate([fold.predict(subset, rough=rough) for fold in self.folds])
         return float(np.nan_to_num(r2(self.observed, predicted)))
 

@@ -40,6 +40,11 @@ class Panel:
         return rows.dropna(subset=YIELD).reset_index(drop=True).copy()
 
     @cached_property
+    def surroundings(self) -> pd.DataFrame:
+        """The features of every row, harvested or not, with no yield."""
+        return self.table.rows.drop(columns=YIELD)
+
+    @cached_property
     def observed(self) -> np.ndarray:
         return self.rows[YIELD].to_numpy(dtype=float)
 
@@ -93,7 +98,14 @@ class Panel:
         return (*(name for name in self.settings.models if catalogue[name].kind == "learner"), model)
 
     def inputs(self, family: str, numbers: np.ndarray) -> pd.DataFrame:
-        return self.rows[self.columns[family]].iloc[numbers]
+        """Some rows, with the columns that a family may see."""
+        return self._seen_by[family].take(numbers)
+
+    @cached_property
+    def _seen_by(self) -> dict[str, pd.DataFrame]:
+        """The headings are plain objects, which pandas looks up several times as quickly as its own text."""
+        seen = {family: names for family, names in self.columns.items() if set(names) <= set(self.rows)}
+        return {family: self.rows[names].set_axis(pd.Index(names, object), axis=1) for family, names in seen.items()}
 
     def splits(self) -> list[Split]:
         """The splits of the chosen protocol."""

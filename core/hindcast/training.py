@@ -36,9 +36,10 @@ class FittedModel:
 
         Models that predict the very same rows can share `made`, and so prepare those rows once.
         """
+        inputs = _only(rows, self.columns)
         if isinstance(self.estimator, SumOfParts):
-            return self.estimator.predict(rows[self.columns], made)
-        return np.asarray(self.estimator.predict(rows[self.columns]), dtype=float)
+            return self.estimator.predict(inputs, made)
+        return np.asarray(self.estimator.predict(inputs), dtype=float)
 
 
 class TrainingSet:
@@ -114,11 +115,10 @@ class TrainingSet:
     def _fit_to_table(self, model: Model) -> FittedModel:
         estimator = model.build(self.settings.seed)
         if model.kind == "panel":
-            table = self._panel.table
-            surroundings = table.rows[self.rows.columns]
-            estimator.set_params(learnt=table.learnt, surroundings=surroundings, lenders=self._panel.lenders)
+            panel = self._panel
+            estimator.set_params(learnt=panel.table.learnt, surroundings=panel.surroundings, lenders=panel.lenders)
         columns = [name for name in self.rows if self.selected is None or name in (*KEYS, *self.selected)]
-        return FittedModel(estimator.fit(self.rows[columns], self.observed), columns)
+        return FittedModel(estimator.fit(_only(self.rows, columns), self.observed), columns)
 
     def blend(self, weights: dict[str, float]) -> FittedModel:
         """An ensemble of the learners that have a weight."""
@@ -134,6 +134,11 @@ class TrainingSet:
         low, median, high = (self.prepared.train(estimator).predict(rows) for estimator in estimators)
         narrowest = NARROWEST_SPREAD * self.prepared.target.std() + 1e-9
         return np.maximum(np.column_stack([median - low, high - median]), narrowest)
+
+
+def _only(rows: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """Choosing columns takes as long as a prediction, and mostly the rows have just these."""
+    return rows if rows.columns.tolist() == columns else rows[columns]
 
 
 def _needs_positive_target(estimator: Any) -> bool:

@@ -1,5 +1,6 @@
 """Intervals on scores from resampling whole years, because the rows of one year share their weather."""
 
+from functools import lru_cache
 from math import sqrt
 from statistics import NormalDist
 
@@ -62,8 +63,14 @@ def resampled_means(terms: pd.DataFrame, groups: ArrayLike, seed: int) -> pd.Dat
     """Each column's mean in each resample of whole groups of rows, such as years or patches of a field."""
     by_group = terms.groupby(np.asarray(groups))
     sums, sizes = by_group.sum().to_numpy(), by_group.size().to_numpy()
-    counts = np.random.default_rng(seed).multinomial(len(sizes), np.full(len(sizes), 1 / len(sizes)), RESAMPLES)
+    counts = _times_drawn(len(sizes), seed)
     return pd.DataFrame(counts @ sums / (counts @ sizes)[:, None], columns=terms.columns)
+
+
+@lru_cache(maxsize=1)
+def _times_drawn(groups: int, seed: int) -> np.ndarray:
+    """Resamples by groups. Every model of a leaderboard meets the same ones."""
+    return np.random.default_rng(seed).multinomial(groups, np.full(groups, 1 / groups), RESAMPLES).astype(float)
 
 
 def percentile_bounds(draws: pd.Series, years: int, level: float) -> tuple[float, float]:
