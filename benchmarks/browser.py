@@ -88,7 +88,7 @@ class MemoryWatch:
 
     def _watch(self) -> None:
         while not self._ended.wait(0.25):
-            self.peak_mb = max(self.peak_mb, memory_mb(self._pid))
+            self.peak_mb = max(self.peak_mb, memory_mb(self._pid, shared_once=True))
 
 
 def _listening(port: int) -> bool:

@@ -51,13 +51,14 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def memory_mb(pid: int) -> float:
-    """Resident memory of a process and all its children."""
+def memory_mb(pid: int, *, shared_once: bool = False) -> float:
+    """Resident memory of a process and all its children. On Linux, what they share can count once, which is slower."""
     total = 0
     with suppress(psutil.Error):
         root = psutil.Process(pid)
         for process in [root, *root.children(recursive=True)]:
-            total += process.memory_info().rss
+            memory = process.memory_full_info() if shared_once else process.memory_info()
+            total += getattr(memory, "pss", memory.rss)
     return total / 1e6
 
 

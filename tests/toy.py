@@ -70,3 +70,9 @@ def eventually(condition):
             return True
         time.sleep(0.01)
     return False
+
+
+def with_its_files(table, progress):
+    from tiller.core.runs.mapped import file_of
+
+    return table, {file_of(column.to_numpy()) for _, column in table.items()} - {None}

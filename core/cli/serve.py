@@ -8,11 +8,12 @@ from typing import Annotated
 
 import typer
 
+from ..runs import worker_process
 from ..runs.locality import LOOPBACK, declare_local
 from .options import Scheduler
 
 APP = Path(__file__).parents[2] / "app.py"
-FIRST_NEEDED = ("tiller.core.evaluation.evaluate", "tiller.core.models.preparation", "tiller.core.models.auto")
+FIRST_NEEDED = ("tiller.core.evaluation.evaluate", "tiller.core.models.learners", "tiller.core.models.auto")
 """What the first page's job imports."""
 
 
@@ -35,9 +36,7 @@ def serve(
         return
     variables = {"TILLER_DATA": data and data.resolve(), "TILLER_SCHEDULER": scheduler}
     os.environ.update({name: str(value) for name, value in variables.items() if value})
-    from ..runs.worker import start_early
-
-    start_early(scheduler, FIRST_NEEDED)
+    worker_process.start_early(scheduler, FIRST_NEEDED)
     flags = [f"--server.address={host}"]
     if host in LOOPBACK and not shared:
         declare_local()

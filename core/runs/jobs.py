@@ -9,7 +9,7 @@ from collections.abc import Callable
 from ..errors import DataError, reported
 from .background import LOCAL, BackgroundJob, State
 from .shares import Shares, has_long_place
-from .worker import Mishap, Task, Worker, new_worker
+from .worker import Mishap, Task, Worker
 
 FINISHED_JOBS_KEPT = 200
 TEND_EVERY_SECONDS = 1
@@ -191,7 +191,7 @@ class JobQueue:
 
     def _start(self, job: BackgroundJob) -> None:
         self._idle = [worker for worker in self._idle if worker.alive]
-        worker = self._idle.pop() if self._idle else new_worker(self._scheduler)
+        worker = self._idle.pop() if self._idle else Worker(self._scheduler)
         self._running[job] = worker
         self._turns[job.owners[0]] += 1
         job.state, job.started = "running", time.monotonic()

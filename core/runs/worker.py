@@ -7,30 +7,28 @@ server leaves nothing running.
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from io import BufferedReader
-from pathlib import Path
+from io import BufferedReader, BytesIO
 from typing import IO, Any, cast
 
+import numpy as np
 import pandas as pd
 import psutil
 
 from ..errors import DataError, reported
 from .analysis import Progress
+from .mapped import file_of, open_mapped
 from .parallel import cluster
+from .worker_process import new_process
 
 Task = Callable[[Progress], Any]
 
 REPORT_EVERY_SECONDS = 0.1
-IMPORT_ROOT = Path(str(sys.modules["tiller"].__file__)).parents[1]
-"""Where `import tiller` found the package. With `streamlit run` in a checkout, a new process would not look there."""
-PROGRAM = f"from {__package__}.garbage import collect_less; collect_less(); from {__name__} import serve; serve()"
 
 
 class Mishap(DataError):
@@ -40,15 +38,8 @@ class Mishap(DataError):
 class Worker:
     """The starting process's handle on a worker."""
 
-    def __init__(self, scheduler: str | None = None, modules: Sequence[str] = ()) -> None:
-        """It imports the `modules` while it waits for its first task."""
-        paths = [str(IMPORT_ROOT), *filter(None, [os.environ.get("PYTHONPATH")])]
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", PROGRAM, scheduler or "", *modules],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
-        )
+    def __init__(self, scheduler: str | None = None) -> None:
+        self._process = new_process(scheduler)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
         self._children: list[psutil.Process] = []
@@ -94,20 +85,6 @@ class Worker:
                 self._children = found + [old for old in self._children if old not in found and old.is_running()]
 
 
-_started_early: list[Worker] = []
-
-
-def start_early(scheduler: str | None, modules: Sequence[str]) -> None:
-    """Start the first worker before any job is asked for, so that it loads its libraries while the server does."""
-    _started_early.append(Worker(scheduler, modules))
-
-
-def new_worker(scheduler: str | None) -> Worker:
-    """The one that was started early, or else a fresh one."""
-    worker = _started_early.pop() if _started_early else None
-    return worker if worker is not None and worker.alive else Worker(scheduler)
-
-
 def _kill(processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -122,8 +99,18 @@ def _send(stream: IO[bytes], message: object) -> None:
 def _packed(task: Task) -> list[memoryview]:
     """The task's pickle, and then the memory of its arrays as it lies. A large dataset is not copied to be sent."""
     arrays: list[pickle.PickleBuffer] = []
-    pickled = pickle.dumps(task, protocol=5, buffer_callback=arrays.append)
-    return [memoryview(pickled), *(array.raw() for array in arrays)]
+    pickled = BytesIO()
+    _TaskPickler(pickled, protocol=5, buffer_callback=arrays.append).dump(task)
+    return [pickled.getbuffer(), *(array.raw() for array in arrays)]
+
+
+class _TaskPickler(pickle.Pickler):
+    """Sends an array that lies in a mapped file as the name of that file."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, np.ndarray) and (path := file_of(value)):
+            return open_mapped, (path, value.dtype, value.shape)
+        return NotImplemented
 
 
 def _send_parts(stream: IO[bytes], parts: list[memoryview]) -> None:

@@ -72,7 +72,7 @@ def workers(monkeypatch):
         return submit(key, owner, task, *rest)
 
     monkeypatch.setattr(stand_in.queue, "submit", noting)
-    monkeypatch.setattr("tiller.core.runs.jobs.new_worker", stand_in.hire)
+    monkeypatch.setattr("tiller.core.runs.jobs.Worker", stand_in.hire)
     monkeypatch.setattr("tiller.pages.parts.common.jobs.queue", lambda: stand_in.queue)
     monkeypatch.setattr("tiller.pages.parts.common.running.PATIENCE_SECONDS", 0.01)
     yield stand_in

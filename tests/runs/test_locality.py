@@ -14,7 +14,7 @@ def test_only_the_launcher_on_loopback_is_local_and_it_answers_to_no_other_name(
     lines = []
     monkeypatch.setenv(MARK, str(os.getppid()))  # as if inherited from a local Tiller
     monkeypatch.setattr("runpy.run_module", lambda *_, **__: lines.extend(sys.argv))
-    monkeypatch.setattr("tiller.core.runs.worker.start_early", lambda *_: None)
+    monkeypatch.setattr("tiller.core.runs.worker_process.start_early", lambda *_: None)
     assert tiller(*options).code == 0
     assert is_launched_locally() == is_local
     assert ("--server.allowedHosts=localhost" in lines) == is_local

@@ -47,7 +47,7 @@ def server(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: made.now)
     monkeypatch.setattr("tiller.core.runs.jobs.time", clock)
     monkeypatch.setattr("tiller.core.runs.background.time", clock)
-    monkeypatch.setattr("tiller.core.runs.jobs.new_worker", IdleWorker)
+    monkeypatch.setattr("tiller.core.runs.jobs.Worker", IdleWorker)
     made = Server()
     yield made
     made.queue.close()

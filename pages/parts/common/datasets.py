@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from tiller.core.data.about import About
+from tiller.core.data.compact import is_long
 from tiller.core.data.dataset import Dataset
 from tiller.core.data.examples import EXAMPLES, example_folder, is_ready
 from tiller.core.data.history import has_history, version_of
@@ -20,6 +21,7 @@ from tiller.core.data.tables import TABLE_SUFFIXES
 from tiller.core.data.terms import Terms
 from tiller.core.data.updating import Change, Updated, change_dataset
 from tiller.core.lessons.invitations import withdraw_all
+from tiller.core.runs.mapped import mapped
 from tiller.core.runs.workspace import Workspace
 from tiller.core.text import capitalised
 
@@ -95,7 +97,10 @@ def _datasets_in(folder: Path) -> list[Path]:
 
 @st.cache_resource(max_entries=12, show_spinner="Loading the dataset")
 def _load(path: Path, version: object) -> Dataset:
-    return load_dataset(path)
+    dataset = load_dataset(path)
+    if dataset.weather is not None and is_long(dataset.weather):
+        return replace(dataset, weather=mapped(dataset.weather))
+    return dataset
 
 
 def load(key: str, owner: Workspace | None = None) -> Dataset:
