@@ -62,15 +62,20 @@ class File:
     def _path(self) -> PurePosixPath:
         return PurePosixPath(self.name[:-3] if self.name.lower().endswith(".gz") else self.name)
 
-    @cached_property
+    @property
     def is_long(self) -> bool:
-        return len(self._start(LONG_MB)) > LONG_MB * MB
+        return self._content_if_short is None
 
     def unpacked(self) -> bytes:
         """The content, out of its gzip wrapping if it has one."""
-        content = self._start(MAX_FILE_MB)
+        content = self._content_if_short or self._start(MAX_FILE_MB)
         _check_size(f"{self.name}, unpacked,", len(content))
         return content
+
+    @cached_property
+    def _content_if_short(self) -> bytes | None:
+        start = self._start(LONG_MB)
+        return start if len(start) <= LONG_MB * MB else None
 
     def _start(self, most_mb: float) -> bytes:
         """The content, unpacked no further than a byte past a limit."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import YIELD
-from ..scoring.intervals import conformal_bound, fewest_errors, half_widths, normal_bound, recent
+from ..scoring.intervals import conformal_bound, fewest_errors, half_widths, normal_bound, recent, rows_where
 
 
 def between_regions_t_ha(training: pd.DataFrame) -> float:
@@ -19,10 +19,12 @@ def bounds(now: pd.DataFrame, past: pd.DataFrame, level: float, spread_t_ha: flo
     widened by `spread_t_ha`, that between regions' mean yields.
     """
     reach = np.full((len(now), 2), np.nan)
-    for seen in np.unique(now["seen"]):
-        chosen, alike = (now["seen"] == seen).to_numpy(), past[past["seen"] == seen]
+    is_seen = now["seen"].to_numpy()
+    for seen in np.unique(is_seen):
+        chosen = is_seen == seen
+        alike = rows_where(past, past["seen"].to_numpy() == seen)
         if len(alike) >= fewest_errors(level):
-            reach[chosen] = _reach(now[chosen], alike, level)
+            reach[chosen] = _reach(rows_where(now, chosen), alike, level)
         else:
             unknown = 0 if seen else normal_bound(level) * spread_t_ha
             reach[chosen] = np.hypot(_reach(now[chosen], past, level), unknown)

@@ -118,10 +118,14 @@ class Hindcast:
         return [key for key in keys if key not in self.failures]
 
     @cached_property
-    def _held_out(self) -> pd.DataFrame:
+    def _held_out_numbers(self) -> np.ndarray:
         """The test rows of all the splits, end to end, warm-up and inner folds included."""
+        return np.concatenate([split.test for split in self.splits])
+
+    @cached_property
+    def _held_out(self) -> pd.DataFrame:
         codes = self._region_codes
-        rows = self.rows.iloc[np.concatenate([split.test for split in self.splits])]
+        rows = self.rows.iloc[self._held_out_numbers]
         return (
             rows.rename(columns={YIELD: "observed"})
             .reset_index(drop=True)
@@ -155,12 +159,14 @@ class Hindcast:
     def predictions(self, key: Key) -> pd.DataFrame:
         """A model's scored rows, with `family`, `model` and the interval from `lower` to `upper`."""
         errors = self.errors(key)
+        split = errors["split"].to_numpy()
+        numbered = errors.assign(region=self._region_codes[self._held_out_numbers])
         ends = [
-            bounds(errors[errors["split"] == number], _before(errors, self.splits[number]), self.level, spread_t_ha)
+            bounds(numbered[split == number], _before(numbered, self.splits[number]), self.level, spread_t_ha)
             for number, spread_t_ha in self._between_regions_t_ha.items()
         ]
         lower, upper = np.vstack(ends).T
-        rows = errors.loc[errors["split"].isin(self.scored), [*KEYS, "observed", "predicted", "seen", "split"]]
+        rows = errors.loc[np.isin(split, self.scored), [*KEYS, "observed", "predicted", "seen", "split"]]
         return rows.assign(family=key[0], model=key[1], lower=lower, upper=upper).reset_index(drop=True)
 
     @cached_property
@@ -181,7 +187,8 @@ def _predict_split(families: dict[str, Family], task: tuple[str, Split, Choices]
 
 
 def _before(errors: pd.DataFrame, split: Split) -> pd.DataFrame:
-    return errors[errors["split"].isin(split.past) & errors["error"].notna()]
+    is_earlier = np.isin(errors["split"].to_numpy(), split.past)
+    return errors[is_earlier & ~np.isnan(errors["error"].to_numpy())]
 
 
 def _spreads(split: Split, outcome: SplitOutcome) -> np.ndarray:

@@ -62,10 +62,16 @@ class YearFolds:
         return RidgeFit(coefficients[-1], predicted[:, -1], predicted[np.arange(len(predicted)), self.fold])
 
 
-def of_each_fit(by_fold: np.ndarray) -> np.ndarray:
+def of_each_fit(by_fold: np.ndarray | list[np.ndarray]) -> np.ndarray:
     """From sums over each fold's rows, the sums over the rows of each fit: without each fold, and lastly with all."""
-    whole = by_fold.sum(axis=0, keepdims=True)
-    return np.concatenate([whole - by_fold, whole])
+    sums = np.empty((len(by_fold) + 1, *by_fold[0].shape))
+    whole = sums[-1]
+    whole[:] = 0
+    for own in by_fold:
+        whole += own
+    for fold, own in enumerate(by_fold):
+        np.subtract(whole, own, out=sums[fold])
+    return sums
 
 
 class BroadRidge:
@@ -78,7 +84,7 @@ class BroadRidge:
         if columns.count > MOST_COLUMNS:
             spaced = np.arange(0, len(folds.year), max(1, len(folds.year) // ROWS_FOR_AXES))
             self._axes = leading_axes(columns.of_rows(spaced), MOST_COLUMNS)
-        grams = of_each_fit(np.array([self._gram(rows) for rows in folds.held]))
+        grams = of_each_fit([self._gram(rows) for rows in folds.held])
         diagonal = np.arange(grams.shape[1])
         grams[:, diagonal, diagonal] += penalty_years * folds.rows_a_year
         self._roots = np.linalg.cholesky(grams)
@@ -106,7 +112,7 @@ class FocusedRidge:
         self._columns = columns
         self._folds = folds
         whitened = (folds.whiten(columns.of_rows(rows), rows) for rows in folds.held)
-        self._squares = of_each_fit(np.array([np.einsum("ij,ij->j", values, values) for values in whitened]))
+        self._squares = of_each_fit([np.einsum("ij,ij->j", values, values) for values in whitened])
 
     def estimate(self, target: np.ndarray) -> RidgeFit:
         products = self._folds.products(self._columns, target)
@@ -114,7 +120,7 @@ class FocusedRidge:
         kept_by_fit = np.argsort(-shares, axis=1, kind="stable")[:, :MOST_FOCUSED_COLUMNS]
         wanted = np.unique(kept_by_fit)
         whitened = (self._folds.whiten(self._columns.of_rows(rows, wanted), rows) for rows in self._folds.held)
-        grams = of_each_fit(np.array([values.T @ values for values in whitened]))
+        grams = of_each_fit([values.T @ values for values in whitened])
         coefficients = np.zeros(products.shape)
         for fit, kept in enumerate(kept_by_fit):
             among_wanted = np.searchsorted(wanted, kept)

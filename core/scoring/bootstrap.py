@@ -18,13 +18,14 @@ SCORES = ("skill", "rmse", "mae", "bias", "r2")
 
 def resampled_scores(rows: pd.DataFrame, groups: ArrayLike, seed: int) -> pd.DataFrame:
     """Each of SCORES in each resample of whole groups, from `observed`, `predicted` and, for skill, `baseline`."""
-    error = rows["predicted"] - rows["observed"]
-    centred = rows["observed"] - rows["observed"].mean()
+    observed = rows["observed"].to_numpy()
+    error = rows["predicted"].to_numpy() - observed
+    centred = observed - np.nanmean(observed)
     terms = {
         "error": error,
-        "absolute": error.abs(),
+        "absolute": np.abs(error),
         "square": error**2,
-        "baseline": (rows.get("baseline", np.nan) - rows["observed"]) ** 2,
+        "baseline": (np.asarray(rows.get("baseline", np.nan)) - observed) ** 2,
         "centred": centred,
         "spread": centred**2,
     }

@@ -33,7 +33,12 @@ def recent(past: pd.DataFrame, level: float = 0.9) -> pd.DataFrame:
     """The errors that still describe the model: the latest RECENT_YEARS years', or more if the level needs them."""
     years = past["year"].to_numpy()
     kept = np.concatenate([np.unique(years)[-RECENT_YEARS:], np.sort(years)[-fewest_errors(level) :]])
-    return past[np.isin(years, kept)]
+    return rows_where(past, np.isin(years, kept))
+
+
+def rows_where(rows: pd.DataFrame, chosen: np.ndarray) -> pd.DataFrame:
+    """A leaderboard has hundreds of intervals to make, and mostly all their rows are chosen."""
+    return rows if chosen.all() else rows[chosen]
 
 
 def recency_weights(years: np.ndarray) -> np.ndarray:
@@ -55,10 +60,10 @@ def half_widths(past: pd.DataFrame, regions: pd.Series, level: float = 0.9) -> n
     past = recent(past, level)
     if len(past) < fewest_errors(level):
         return np.full(len(regions), np.nan)
-    codes, known = pd.factorize(past["region"])
+    codes, known = pd.factorize(past["region"].to_numpy())
     if len(known) == 1:
         return np.full(len(regions), conformal_bound(past["error"].abs().to_numpy(), level))
-    years, year = np.unique(past["year"], return_inverse=True)
+    years, year = np.unique(past["year"].to_numpy(), return_inverse=True)
     year_weights = recency_weights(years)
     weights = year_weights[year]
     square = past["error"].to_numpy() ** 2
@@ -67,10 +72,11 @@ def half_widths(past: pd.DataFrame, regions: pd.Series, level: float = 0.9) -> n
     total = np.bincount(codes, weights * square) + prior * typical
     count = np.bincount(codes, weights) + prior
     scores = np.sqrt(square * (count[codes] - weights) / (total[codes] - weights * square))
-    scales = pd.Series(np.sqrt(total / count), known).reindex(regions, fill_value=np.sqrt(typical))
+    position = pd.Index(known).get_indexer(regions)
+    scales = np.sqrt(np.where(position >= 0, (total / count)[position], typical))
     # The regions of a year err together, so the bound rests on a handful of years, and is widened for that.
     effective_years = effective_count(year_weights)
-    return _weighted_bound(scores, weights, level) * np.sqrt(1 + 1 / effective_years) * scales.to_numpy()
+    return _weighted_bound(scores, weights, level) * np.sqrt(1 + 1 / effective_years) * scales
 
 
 def _weighted_bound(scores: np.ndarray, weights: np.ndarray, level: float) -> float:
