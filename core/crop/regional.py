@@ -21,15 +21,7 @@ from .seasons import Seasons
 from .site_weather import RegionalWeather
 from .soils import SoilSummary, soil_tables, summary_soil
 from .stored import season_names, stored_runs
-from .suitability import (
-    DRYING_DAYS,
-    LATE_WEATHER_DAYS,
-    can_grow,
-    caveat,
-    uses_stored_output,
-    why_not_followed,
-    why_not_grown,
-)
+from .suitability import DRYING_DAYS, LATE_WEATHER_DAYS, can_grow, caveat, uses_stored_output, why_not_grown
 
 __all__ = ["Assumptions", "CropSettings", "regional_assumptions", "regional_runs", "regional_seasons", "season_windows"]
 
@@ -124,8 +116,6 @@ def source_of_runs(dataset: Dataset, settings: CropSettings) -> CropRuns | Seaso
     """The dataset's stored APSIM output, or a plan for the built-in model, or None if neither can serve it."""
     if settings.engine == "apsim" and dataset.apsim is None:
         raise DataError(f"{dataset.name} has no APSIM output. Import some, or choose the built-in crop model.")
-    if problem := why_not_followed(settings):
-        raise DataError(problem)
     if dataset.apsim is not None and uses_stored_output(dataset, settings):
         return replace(stored_runs(dataset.apsim), calibrated=bool(settings.calibration))
     if crop_named(dataset.crop).simulator == "cannot" or (settings.engine == "auto" and not can_grow(dataset)):

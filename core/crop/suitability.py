@@ -84,25 +84,17 @@ def uses_stored_output(dataset: Dataset, settings: CropSettings) -> bool:
     return settings.engine == "apsim"
 
 
-def why_not_followed(settings: CropSettings) -> str:
-    """A message for the user if they chose stored APSIM output and set what it cannot follow; otherwise ""."""
-    ignored = sorted(settings.names_set() - CALENDAR)
-    if settings.engine != "apsim" or not ignored:
-        return ""
-    return (
-        f"The dataset's APSIM output is already simulated, so it cannot follow what is set for {listed(ignored)}. "
-        "Choose the built-in crop model, or take those settings off."
-    )
-
-
 def stored_output_notes(dataset: Dataset, settings: CropSettings) -> list[str]:
     """What must be said where stored APSIM output is used beside settings that a crop model would follow."""
-    if not uses_stored_output(dataset, settings) or not settings.names_set() - {"harvest"}:
+    names = settings.names_set() - {"harvest"}
+    if not uses_stored_output(dataset, settings) or not names:
         return []
-    return [
-        "APSIM's output is used as it was simulated. A cultivar, sowing date or latitude that is set only places the "
-        "season of the weather features."
-    ]
+    sentences = ["APSIM's output is used as it was simulated."]
+    if names & CALENDAR:
+        sentences.append("A cultivar, sowing date or latitude that is set only places the weather features' season.")
+    if unused := sorted(names - CALENDAR):
+        sentences.append(f"What is set for {listed(unused)} applies only to the built-in model, as in a forecast.")
+    return [" ".join(sentences)]
 
 
 def assumptions_finding(dataset: Dataset, settings: CropSettings, regions: pd.DataFrame) -> str:
@@ -113,7 +105,5 @@ def assumptions_finding(dataset: Dataset, settings: CropSettings, regions: pd.Da
     grown = f"The built-in crop model grows {listed(kinds)}{limits}."
     if not uses_stored_output(dataset, settings):
         return f"{grown} The models, explanations and forecasts of this dataset all use these assumptions."
-    if problem := why_not_followed(settings):
-        return f"{grown} {problem}"
     switch = " Change an assumption, and they switch to the built-in model." if settings.engine == "auto" else ""
     return f"{grown} Forecasts use these assumptions, while the models use the dataset's APSIM output.{switch}"

@@ -14,6 +14,7 @@ from tiller.core.crop.regional import (
     regional_seasons,
     season_windows,
 )
+from tiller.core.crop.suitability import stored_output_notes
 from tiller.core.data.dataset import Dataset
 from tiller.core.errors import DataError
 
@@ -125,6 +126,6 @@ def test_impossible_settings_are_refused(world):
         (CropSettings(nitrogen_factor=2), "nitrogen_factor"),
     ],
 )
-def test_stored_apsim_output_refuses_what_it_cannot_follow(loess, settings, named):
-    with pytest.raises(DataError, match=f"cannot follow.*{named}"):
-        regional_runs(loess, settings.changed(engine="apsim"))
+def test_stored_apsim_output_names_the_settings_that_it_does_not_follow(loess, settings, named):
+    [note] = stored_output_notes(loess, settings.changed(engine="apsim"))
+    assert f"set for {named} applies only to the built-in model" in note
