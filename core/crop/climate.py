@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..data.contents import period_days
+from ..data.compact import widened
+from ..data.contents import WEATHER, period_days
 from ..geo import is_southern
 from .lookup import read_off
 
@@ -91,7 +92,7 @@ def usual_climate(weather: pd.DataFrame, monthly: bool = False, latitude: float 
     lengths = period_days(weather)[early] if monthly else 1
     dates = first_days[early] + lengths // 2
     day_of_year = (dates - dates.astype("datetime64[Y]")).astype(int) + 1
-    tmin, tmax, rain = (weather[name].to_numpy(float)[early] for name in ("tmin_c", "tmax_c", "rain_mm"))
+    tmin, tmax, rain = (widened(weather[name].to_numpy()).astype(float)[early] for name in WEATHER)
     tmean_c = (tmin + tmax) / 2
     has_rain = np.isfinite(rain)
     rain_mm = _through_the_months(day_of_year[has_rain], (rain / lengths)[has_rain])

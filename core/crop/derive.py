@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.compact import ByRegion, plain
+from ..data.compact import ByRegion
 from ..data.crops import Crop, crop_named
 from ..data.dataset import KEYS, Dataset
 from ..errors import DataError
@@ -80,24 +80,25 @@ def regional_assumptions(
     others = list(dataset.series["region"].unique()) if with_series and dataset.series is not None else []
     management = dataset.yields.filter(["region", *YEARLY_COLUMNS])
     inputs = [dataset.crop, dataset.weather is None, early, others, dataset.regions, management, settings]
-    return reused(["assumptions", *inputs], lambda: _assumptions(dataset, settings, plain(early), others))
+    return reused(["assumptions", *inputs], lambda: _assumptions(dataset, settings, early, others))
 
 
 def _assumptions(dataset: Dataset, settings: CropSettings, early: pd.DataFrame, others: list[str]) -> pd.DataFrame:
     """From the first years of each region's weather. The `others` are included although they may have none."""
     crop = crop_named(dataset.crop)
     monthly = dataset.weather is None
-    positions = dict.fromkeys(others, np.arange(0)) | early.groupby("region").indices
+    by_region = ByRegion(early)
+    included = {*by_region.regions, *others}
     shared_latitude = _shared_latitude(dataset, early)
     rows = []
     for facts in _facts(dataset):
         region = facts["region"]
-        if region not in positions:
+        if region not in included:
             continue
         given = _given(facts)
         chosen = settings.chosen_for(region)
         latitude = _latitude(crop, given | chosen, shared_latitude)
-        climate = usual_climate(early.iloc[positions[region]], monthly, latitude)
+        climate = usual_climate(by_region.of([region]), monthly, latitude)
         rows.append({"region": region} | _assume(crop, climate, facts, given, chosen))
     return pd.DataFrame(rows, columns=None if rows else ["region", *ASSUMED])
 

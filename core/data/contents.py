@@ -1,6 +1,7 @@
 """The tables and facts that make up a dataset, under the names of the public contract."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -17,6 +18,7 @@ SEASON_DATES = ("sowing_date", "harvest_date")
 MANAGEMENT = (*SEASON_DATES, "nitrogen_kg_ha", "irrigated_share")
 WEATHER = ("tmin_c", "tmax_c", "rain_mm")
 RADIATION = "radiation_mj_m2"
+DAILY_WEATHER = [*WEATHER, RADIATION]
 DAY = "datetime64[us]"
 LEFT_OUT = ["file", "row", "reason"]
 LEDGER = {"file": "str", "column": "str", "rows": "int64", "fate": "str"}
@@ -94,6 +96,11 @@ class Contents(Fingerprinted):
     def names(self) -> pd.Series:
         """Each region's name, indexed by region."""
         return self.regions.set_index("region")["name"]
+
+
+def day_numbers(dates: pd.Series | pd.DatetimeIndex | np.ndarray | date) -> np.ndarray:
+    """Days since 1 January 1970."""
+    return np.asarray(dates, "datetime64[D]").astype(np.int64)
 
 
 def period_days(periods: pd.DataFrame) -> np.ndarray:

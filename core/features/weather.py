@@ -18,6 +18,7 @@ from ..crop.periods import with_usual_months
 from ..crop.phases import BEFORE_SOWING_DAYS, phase_edges, phase_labels
 from ..crop.site_weather import has_means_only
 from ..data.compact import ByRegion, run_starts, widened
+from ..data.contents import DAILY_WEATHER
 from ..data.dataset import Dataset
 from ..data.weather.solar import (
     extraterrestrial_radiation_mj_m2,
@@ -200,7 +201,7 @@ class _WeatherIndex:
         self._starts = by_region.numbers() * REGION_SPAN_DAYS + days
         self._stops = self._starts + lengths
 
-        measured = weather.reindex(columns=["tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2"])
+        measured = weather.reindex(columns=DAILY_WEATHER)
         tmin, tmax, rain, radiation = (widened(measured[column].to_numpy()) for column in measured)
         values = {
             "tmean": (tmin + tmax) / 2,

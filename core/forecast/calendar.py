@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..crop.regional import SPARE_DAYS, CropSettings
+from ..data.compact import ByRegion
 from ..data.contents import period_days
 from ..data.dataset import KEYS, YIELD, Dataset
 from ..data.leaks import answer_by_name
@@ -130,7 +131,9 @@ def _empty_rows(dataset: Dataset, year: int) -> pd.DataFrame:
     regions = {*recent, *own.index[own[YIELD].isna()]}
     described = own.drop(columns=["year", YIELD]).dropna(how="all")
     if (weather := dataset.any_weather) is not None:
-        regions |= set(weather["region"][weather["date"] < pd.Timestamp(year - 1, 1, 1)].unique())
+        by_region = ByRegion(weather)
+        first_days = by_region.of(by_region.regions, first=1)["date"].to_numpy()
+        regions.update(by_region.regions[first_days < pd.Timestamp(year - 1, 1, 1)])
     elif dataset.series is None:
         regions = set(described.index) or regions
     resumed = described.index.intersection(own.index[own[YIELD].isna()])

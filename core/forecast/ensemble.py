@@ -14,13 +14,14 @@ from ..crop.regional import CropSettings, SeasonPlan, season_windows
 from ..crop.scenarios import Scenario, apply_scenario
 from ..crop.seasons import Seasons
 from ..crop.suitability import can_grow
+from ..data.contents import DAILY_WEATHER, day_numbers
 from ..data.dataset import Dataset
 from ..errors import DataError
 from ..features.catalogue import Columns, joined_columns
 from ..features.simulated import crop_features
 from ..features.weather import weather_features
 from ..runs.parallel import parallel_map
-from .weather_record import MEASURES, NO_DAY, RAIN, TMAX, TMIN, DayTable, WeatherRecord, day_numbers
+from .weather_record import NO_DAY, RAIN, TMAX, TMIN, DayTable, WeatherRecord
 
 MOST_WEATHER_YEARS = 30
 FEWEST_WEATHER_YEARS = 3
@@ -118,8 +119,9 @@ class Ensemble:
     def _last_due(self, as_of: date) -> int:
         """The last day whose weather should be on record: with months or dekads, the end of the last whole one."""
         day = int(day_numbers(as_of))
-        ends = self.record.last_days
-        recent = ends[(ends <= day) & (ends > day - self.record.longest_step_days)]
+        latest_days = np.arange(day - self.record.longest_step_days + 1, day + 1)
+        ends = self.record.last_days(self.record.rows(self._places, latest_days))
+        recent = ends[ends <= day]
         return int(recent.max()) if len(recent) else day
 
     def missing_days(self, as_of: date) -> pd.Series:
@@ -196,10 +198,10 @@ class Ensemble:
         values[..., TMIN] += warming_c
         values[..., TMAX] += warming_c
         values[..., RAIN] *= rain_factor
-        values = values.reshape(-1, len(self.days), len(MEASURES))
+        values = values.reshape(-1, len(self.days), len(DAILY_WEATHER))
         member, day = np.nonzero(days.reshape(-1, len(self.days)) != NO_DAY)
         dates = self.days.astype("datetime64[D]").astype("datetime64[s]")
-        return pd.DataFrame(values[member, day], columns=MEASURES).assign(site=member, date=dates[day])
+        return pd.DataFrame(values[member, day], columns=DAILY_WEATHER).assign(site=member, date=dates[day])
 
     def _weather_features(self, chosen: slice, weather: pd.DataFrame) -> Columns:
         """From months or dekads these include counts of days, which the model was not trained on and does not read."""

@@ -13,8 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ..crop.periods import period_days
+from ..data.contents import day_numbers
 from ..data.dataset import Dataset
-from .weather_record import NO_DAY, day_numbers
+from .weather_record import NO_DAY
 
 RAIN, HEAT = "rain_mm", "tmean_c"
 GREENNESS = r"ndvi|evi2?|fa?par|lai|leaf area|savi|gcvi|sif|vci|green\w*"

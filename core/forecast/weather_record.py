@@ -7,17 +7,13 @@ import pandas as pd
 
 from ..crop.periods import with_usual_months
 from ..data.compact import ByRegion, in_blocks, widened
+from ..data.contents import DAILY_WEATHER, day_numbers
 from ..data.dataset import Dataset
 from ..features.weather import usual_months
 
-MEASURES = ["tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2"]
-TMIN, TMAX, RAIN = 0, 1, 2
+TMIN, TMAX, RAIN = map(DAILY_WEATHER.index, ("tmin_c", "tmax_c", "rain_mm"))
 NO_DAY = np.iinfo(np.int32).max
 """A day that no table holds."""
-
-
-def day_numbers(dates: pd.Series | pd.DatetimeIndex | date) -> np.ndarray:
-    return np.asarray(dates, "datetime64[D]").astype(int)
 
 
 class DayTable:
@@ -29,9 +25,9 @@ class DayTable:
         """The row that answers for every day that is not held."""
         self.first_day = int(day_numbers(weather["date"].min()))
         self.longest_step_days = int(weather["days"].max()) if "days" in weather else 1
-        self.last_days = np.full(len(weather) + 1, NO_DAY, np.int32)
-        """Of each row."""
-        self._measures = [weather[name].to_numpy() if name in weather else None for name in MEASURES]
+        self._dates = weather["date"].to_numpy()
+        self._lengths = weather["days"].to_numpy(int) if "days" in weather else None
+        self._measures = [weather[name].to_numpy() if name in weather else None for name in DAILY_WEATHER]
         if "days" in weather:
             self._measures[RAIN] = weather["rain_mm"].to_numpy() / weather["days"].to_numpy()
         # One more day answers for all those out of range.
@@ -51,11 +47,17 @@ class DayTable:
         row = np.repeat(np.arange(len(rows)), lengths)
         day = first[row] + np.arange(len(row)) - (np.cumsum(lengths) - lengths)[row]
         self._rows[place[row], day - self.first_day] = first_row + row
-        self.last_days[first_row : first_row + len(rows)] = first + lengths - 1
+
+    def last_days(self, rows: np.ndarray) -> np.ndarray:
+        """The day on which each of some rows ends; `NO_DAY` for the absent one."""
+        days = day_numbers(self._dates.take(rows, mode="clip"))
+        if self._lengths is not None:
+            days += self._lengths.take(rows, mode="clip") - 1
+        return np.where(rows == self.absent, NO_DAY, days)
 
     def values(self, rows: np.ndarray) -> np.ndarray:
-        """The `MEASURES` of some rows, along a last axis. Rain is that of one day."""
-        values = np.full((*rows.shape, len(MEASURES)), np.nan)
+        """The `DAILY_WEATHER` of some rows, along a last axis. Rain is that of one day."""
+        values = np.full((*rows.shape, len(DAILY_WEATHER)), np.nan)
         for number, column in enumerate(self._measures):
             if column is not None:
                 values[..., number] = widened(column.take(rows, mode="clip"))
@@ -79,18 +81,18 @@ class WeatherRecord(DayTable):
         weather = by_region.of(by_region.regions[by_region.regions.isin(regions)])
         self.usual_months = usual_months(weather).reindex(regions)
         """Regions by months of the year: those that the record is meant to hold."""
-        stands_in = np.zeros(len(weather), bool)
+        self._stands_in = np.empty(0, int)
+        """The rows of months that were filled in with usual weather."""
         if dataset.weather is None:
             weather = with_usual_months(weather)
-            stands_in = weather["filled"].to_numpy(bool)
+            self._stands_in = np.flatnonzero(weather["filled"].to_numpy(bool))
         super().__init__(weather, regions)
         self._regions = regions
-        self._stands_in = np.append(stands_in, False)
         self._gaps = dataset.filled_days[dataset.filled_days["region"].isin(regions)]
 
     def is_known(self, places: np.ndarray, days: np.ndarray, as_of: date) -> np.ndarray:
         """Whether a day had a value on `as_of`. A month or a dekad has one once it is over."""
-        return self.last_days[self.rows(places, days)] <= day_numbers(as_of)
+        return self.last_days(self.rows(places, days)) <= day_numbers(as_of)
 
     def is_observed(self, days: np.ndarray, as_of: date) -> np.ndarray:
         """Regions by days: those known on `as_of`, but for months that were filled in with usual weather.
@@ -102,7 +104,7 @@ class WeatherRecord(DayTable):
         gaps = self._gaps[(self._gaps["first"] <= day) & (self._gaps["last"] >= day)]
         gap_starts = np.full(len(self._regions), NO_DAY)
         gap_starts[self._regions.get_indexer(gaps["region"])] = day_numbers(gaps["first"])
-        is_measured = ~self._stands_in[self.rows(places, days)] & (days < gap_starts[:, None])
+        is_measured = ~np.isin(self.rows(places, days), self._stands_in) & (days < gap_starts[:, None])
         return self.is_known(places, days, as_of) & is_measured
 
     def is_expected(self, days: np.ndarray) -> np.ndarray:

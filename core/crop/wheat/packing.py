@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...data.contents import DAILY_WEATHER, day_numbers
 from ...data.weather.solar import day_length_h
 from ..climate import YEAR_DAYS, warmest_day
 from ..seasons import EVENTS, Seasons
@@ -14,11 +15,6 @@ TWILIGHT_DEG = 6
 SITE_SPAN_DAYS = 10**7
 SOWING_DEFAULTS = {"sowing_rain_mm": 0, "sowing_rain_days": 7, "must_sow": 0, "seed_life_days": 40}
 SOWING_WINDOW_DAYS = 30
-MEASURES = ["tmin_c", "tmax_c", "rain_mm", "radiation_mj_m2"]
-
-
-def _day_numbers(dates: pd.Series) -> np.ndarray:
-    return dates.to_numpy("datetime64[D]").astype(np.int64)
 
 
 def _positions(keys: pd.Series, wanted: pd.Series) -> np.ndarray:
@@ -41,7 +37,7 @@ def _blocks(owners: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 def pack(seasons: Seasons) -> tuple[Records, Records, Records, Records]:
     """Fields, weather, soil layers and events."""
     fields = np.zeros(len(seasons), FIELD)
-    start = _day_numbers(seasons.seasons["start"])
+    start = day_numbers(seasons.seasons["start"])
     _pack_sowing(fields, seasons.seasons, start)
     weather = _pack_weather(fields, seasons, start)
     profiles = _pack_soils(fields, seasons)
@@ -59,9 +55,9 @@ def _pack_sowing(fields: Records, table: pd.DataFrame, start: np.ndarray) -> Non
     for column, default in SOWING_DEFAULTS.items():
         fields[column] = _optional(table, column, default)
     window_days = np.where(fields["sowing_rain_mm"] > 0, _optional(table, "sowing_window_days", SOWING_WINDOW_DAYS), 0)
-    fields["first_sowing_day"] = _day_numbers(table["sowing_date"]) - start
+    fields["first_sowing_day"] = day_numbers(table["sowing_date"]) - start
     fields["last_sowing_day"] = fields["first_sowing_day"] + window_days
-    fields["harvest_day"] = _day_numbers(table["usual_maturity"]) - start if "usual_maturity" in table else np.nan
+    fields["harvest_day"] = day_numbers(table["usual_maturity"]) - start if "usual_maturity" in table else np.nan
 
 
 def _pack_weather(fields: Records, seasons: Seasons, start: np.ndarray) -> Records:
@@ -71,17 +67,17 @@ def _pack_weather(fields: Records, seasons: Seasons, start: np.ndarray) -> Recor
 
     table = seasons.weather
     site_of_day = _positions(seasons.sites["site"], table["site"])
-    days = _day_numbers(table["date"])
+    days = day_numbers(table["date"])
     keys = site_of_day * SITE_SPAN_DAYS + days
-    is_whole = np.isfinite(table[MEASURES].to_numpy(float)).all(axis=1)
+    is_whole = np.isfinite(table[DAILY_WEATHER].to_numpy(float)).all(axis=1)
     rows = np.flatnonzero(is_whole & (site_of_day >= 0))
     rows = rows[np.argsort(keys[rows], kind="stable")]
 
     fields["first_weather"], unbroken_days = _unbroken_from(keys[rows], site * SITE_SPAN_DAYS + start)
-    fields["days"] = np.clip(_day_numbers(seasons.seasons["end"]) - start + 1, 0, unbroken_days)
+    fields["days"] = np.clip(day_numbers(seasons.seasons["end"]) - start + 1, 0, unbroken_days)
 
     weather = np.zeros(len(rows), WEATHER)
-    _copy(weather, table[MEASURES], rows)
+    _copy(weather, table[DAILY_WEATHER], rows)
     weather["tmean_c"] = (weather["tmin_c"] + weather["tmax_c"]) / 2
     _add_calendar(weather, days[rows], seasons.sites["latitude"].to_numpy(float), site_of_day[rows])
     return weather
@@ -135,7 +131,7 @@ def _pack_soils(fields: Records, seasons: Seasons) -> Records:
 def _pack_events(fields: Records, seasons: Seasons, start: np.ndarray) -> Records:
     table = seasons.events
     owner = _positions(seasons.seasons["season"], table["season"])
-    days = _day_numbers(table["date"])
+    days = day_numbers(table["date"])
     order = np.lexsort((days, owner))
     fields["first_event"], fields["events"] = _blocks(owner[order], len(fields))
     events = np.zeros(len(order), EVENT)
