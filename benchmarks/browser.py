@@ -131,6 +131,10 @@ class Visitor:
         self.main.locator("h1").wait_for()
         self.settle()
 
+    def wait_for_headline(self) -> None:
+        """Until the Overview has drawn the chart of the models' predictions."""
+        self.page.wait_for_function("document.querySelector('.st-key-chart-mean-yields .main-svg')")
+
     def go(self, title: str) -> None:
         """Click a page in the menu."""
         self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()

@@ -35,7 +35,7 @@ def measure() -> Iterator[Figure]:
         for visitor in visitors:
             visitor.page.goto(running.url)
         for visitor in visitors:
-            visitor.page.wait_for_function("document.querySelector('.js-plotly-plot .main-svg')")
+            visitor.wait_for_headline()
         computed = len(list((running.home / "recent").glob("evaluate-*")))
         yield Figure(f"Evaluations computed when {VISITORS} open the example", computed, at_most=1)
 

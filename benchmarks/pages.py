@@ -21,7 +21,7 @@ def _opening(visitor: Visitor, path: str = "") -> tuple[float, float]:
     visitor.page.goto(f"{visitor.url}/{path}", wait_until="commit")
     visitor.page.wait_for_function("document.querySelector('[data-testid=stMain] h1')")
     painted = time.perf_counter() - start
-    visitor.page.wait_for_function("document.querySelector('.js-plotly-plot .main-svg')")
+    visitor.wait_for_headline()
     return painted, time.perf_counter() - start
 
 

@@ -57,7 +57,7 @@ def _cold_start_seconds() -> float:
         def start_and_wait() -> None:
             with serving([sys.executable, *TILLER, "--no-browser", "--port", port], port, Path(home)) as running:
                 visitor.page.goto(running.url, wait_until="commit")
-                visitor.page.wait_for_function("document.querySelector('.js-plotly-plot .main-svg')")
+                visitor.wait_for_headline()
 
         return seconds(start_and_wait)
 

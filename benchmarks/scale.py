@@ -19,7 +19,7 @@ COMMANDS = {
     "evaluate": ((), 120, 3000),
     "forecast": (("--year", made_up.LAST_YEAR, "--as-of", f"{made_up.LAST_YEAR}-05-01"), 180, 4000),
 }
-PAGES = {"evaluate": "overview", "forecast": "forecast"}
+PAGES = {"evaluate": "compare", "forecast": "forecast"}
 
 
 def measure() -> Iterator[Figure]:

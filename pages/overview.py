@@ -2,7 +2,8 @@
 
 from tiller.core.data.dataset import YIELD
 from tiller.core.text import capitalised, counted
-from tiller.pages.parts.common import datasets, show
+from tiller.pages.parts.common import datasets, evaluation, show
+from tiller.pages.parts.overview import ways_in
 
 dataset = datasets.current()
 terms, rows = dataset.terms, dataset.observed
@@ -17,7 +18,13 @@ show.heading(
     dataset.simulated,
 )
 
-# The title is painted before the libraries of charts and maps are loaded.
+ways_in.draw(dataset)
+result = evaluation.result(dataset)
+
+# The job starts before the libraries of charts and maps are loaded.
 from tiller.pages.parts.overview import views  # noqa: E402
 
-views.draw(dataset)
+if result is None:
+    views.meanwhile(dataset)
+else:
+    views.headline(dataset, result)

@@ -43,9 +43,8 @@ def summarise(dataset: Dataset) -> Summary:
     slope = shared_slope(rows["region"], rows["year"], rows[YIELD])
     months = _monthly_weather(dataset)
     outliers = _outliers(dataset)
-    years = rows.groupby("year")[YIELD]
-    by_year = pd.DataFrame({"mean": years.mean(), "low": years.quantile(0.1), "high": years.quantile(0.9)})
-    by_year["trend"] = rows[YIELD].mean() + slope * (by_year.index - rows["year"].mean())
+    years = yields_by_year(dataset)
+    years["trend"] = rows[YIELD].mean() + slope * (years["year"] - rows["year"].mean())
     first, last, count = rows["year"].min(), rows["year"].max(), rows["region"].nunique()
     coverage = len(rows) / (count * (last - first + 1))
     finding = (
@@ -54,7 +53,7 @@ def summarise(dataset: Dataset) -> Summary:
     )
     return Summary(
         regions=_by_region(dataset, months),
-        years=by_year.reset_index(),
+        years=years,
         outliers=outliers,
         correlations=_correlations(dataset),
         monthly=_monthly_correlations(rows, months),
@@ -62,6 +61,12 @@ def summarise(dataset: Dataset) -> Summary:
         coverage=coverage,
         finding=finding,
     )
+
+
+def yields_by_year(dataset: Dataset) -> pd.DataFrame:
+    """Each `year`'s `mean` over regions, and the `low` and `high` ends of the middle 80% of them, in t/ha."""
+    years = dataset.observed.groupby("year")[YIELD]
+    return pd.DataFrame({"mean": years.mean(), "low": years.quantile(0.1), "high": years.quantile(0.9)}).reset_index()
 
 
 def _within(rows: pd.DataFrame, column: str) -> pd.Series:

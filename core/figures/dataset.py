@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..data.dataset import YIELD, Dataset
-from ..data.summary import WEATHER, Summary
+from ..data.summary import WEATHER, Summary, yields_by_year
 from ..data.variables import CATALOGUE, describe
 from ..text import counted
 from .maps import DataMap, region_map
@@ -34,14 +34,22 @@ MOST_NAMED_ROWS = 45
 MOST_BARS = 15
 
 
-def yield_history(dataset: Dataset, summary: Summary, region: str | None) -> go.Figure:
-    """The mean and spread over counties with the trend, and one county with its outliers."""
-    years, chart = summary.years, figure(YEAR_TITLE, YIELD_TITLE, height=440)
-    if len(summary.regions) > 1:
+def recorded_yields(dataset: Dataset, height: int = 440) -> go.Figure:
+    """Each year's mean and spread over counties."""
+    years = yields_by_year(dataset)
+    chart = figure(YEAR_TITLE, YIELD_TITLE, height=height)
+    if dataset.observed["region"].nunique() > 1:
         chart.add_trace(
             band(years["year"], years["low"], years["high"], GREY, text(f"Middle 80% of {dataset.terms.regions}"))
         )
     chart.add_scatter(x=years["year"], y=years["mean"], name="Mean", mode="lines", line={"color": OBSERVED, "width": 3})
+    return whole_years(chart).update_layout(hovermode="x unified", yaxis_hoverformat=".2f")
+
+
+def yield_history(dataset: Dataset, summary: Summary, region: str | None) -> go.Figure:
+    """The recorded yields with the trend, and one county with its outliers."""
+    years = summary.years
+    chart = recorded_yields(dataset)
     chart.add_trace(guide(years["year"], years["trend"], "Trend"))
     if region is not None:
         own = dataset.observed[dataset.observed["region"] == region].set_index("year")[YIELD].reindex(years["year"])
@@ -49,7 +57,7 @@ def yield_history(dataset: Dataset, summary: Summary, region: str | None) -> go.
         odd = summary.outliers[summary.outliers["region"] == region]
         ring = {"symbol": "circle-open", "size": 16, "color": VERMILION, "line_width": 2}
         chart.add_scatter(x=odd["year"], y=odd[YIELD], name="Outlier", mode="markers", marker=ring)
-    return whole_years(chart).update_layout(hovermode="x unified", yaxis_hoverformat=".2f")
+    return whole_years(chart)
 
 
 def mean_yield_map(dataset: Dataset, summary: Summary, tiles: bool = False) -> DataMap:

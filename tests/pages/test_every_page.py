@@ -81,3 +81,11 @@ def test_the_word_for_a_region_stays_text(dashboard):
     assert not any(
         "<i>" in chart.proto.spec or "u003ci" in chart.proto.spec for chart in tiller.screen.get("plotly_chart")
     )
+
+
+def test_the_first_page_shows_the_harvests_until_the_models_are_tested(dashboard, workers):
+    workers.are_held = True
+    tiller = dashboard(panel(seed=41)).open("overview")
+    assert tiller.charts() == ["recorded-yields"]
+    workers.are_held = False
+    assert tiller.settle().charts() == ["mean-yields"]

@@ -43,18 +43,25 @@ def show_changes(dataset: Dataset, only: Collection[str] | None = None) -> None:
     changes.draw(settings_for(dataset), dataset.names.to_dict(), only=only)
 
 
-def require(dataset: Dataset) -> Evaluation:
+def result(dataset: Dataset) -> Evaluation | None:
     """The result for the user's settings, under the line that names them and its test.
 
-    Until there is one, the page stops at its button or progress bar.
+    None while its button, progress bar or error stands in its place.
     """
     chosen = settings_for(dataset)
     show_changes(dataset)
     button = "Test the models with my settings"
     evaluation = running.result(evaluate, dataset, chosen.settings, button, follows=lambda: chosen.settings)
+    if evaluation is not None:
+        scorecards.protocol(evaluation.protocol)
+    return evaluation
+
+
+def require(dataset: Dataset) -> Evaluation:
+    """The `result`. Until there is one, the page stops here."""
+    evaluation = result(dataset)
     if evaluation is None:
         st.stop()
-    scorecards.protocol(evaluation.protocol)
     return evaluation
 
 

@@ -23,6 +23,8 @@ from .titles import title_of
 PATIENCE_SECONDS = 0.3
 # Those who only wait in the queue ask less often, which leaves the server to those who read.
 POLL_SECONDS, QUEUED_POLL_SECONDS = 0.5, 2
+# From this share of a job on, most of the time between two polls is spent waiting for its end.
+NEARLY_DONE, LAST_WAIT_SECONDS = 0.9, 0.4
 UNSAVED_RESULTS_HELD = 8
 
 Preview = Callable[[pd.DataFrame], None]
@@ -232,3 +234,5 @@ def _watch(job: BackgroundJob, was_queued: bool, preview: Preview | None) -> Non
             st.rerun()
     if preview is not None and (so_far := job.preview) is not None:
         preview(so_far)
+    if job.fraction >= NEARLY_DONE and job.ended.wait(LAST_WAIT_SECONDS):
+        st.rerun()

@@ -1,22 +1,25 @@
-"""What stands under the Overview's title: the ways in and the headline result."""
+"""What stands under the Overview's ways in: the headline result or, until there is one, the yields."""
 
 import streamlit as st
 
 from tiller.core.data.dataset import Dataset
 from tiller.core.evaluation.findings import finding
+from tiller.core.evaluation.result import Evaluation
 from tiller.core.figures import scores
-from tiller.pages.parts.common import evaluation, scorecards, show
+from tiller.core.figures.dataset import recorded_yields
+from tiller.pages.parts.common import scorecards, show
 from tiller.pages.parts.counties import score_maps
-
-from . import ways_in
 
 FIGURE_HEIGHT = 290
 
 
-def draw(dataset: Dataset) -> None:
-    ways_in.draw(dataset)
+def meanwhile(dataset: Dataset) -> None:
+    """Something to read, for which the browser also loads the charts' code that the result will need."""
+    show.section("The harvests on record")
+    show.chart(recorded_yields(dataset, FIGURE_HEIGHT), "recorded-yields")
 
-    result = evaluation.require(dataset)
+
+def headline(dataset: Dataset, result: Evaluation) -> None:
     show.finding(finding(result))
 
     left, right = st.columns([5, 4], gap="medium") if dataset.has_places else (st.container(), None)
