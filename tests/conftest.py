@@ -25,6 +25,7 @@ def pytest_configure(config):
     config.option.loadscopereorder = False  # xdist would start with the groups that have the most tests
     if not hasattr(config, "workerinput"):
         share_compiled_networks(config)
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # the test workers already fill the cores
 
 
 def share_compiled_networks(config):

@@ -12,6 +12,8 @@ NO_ANIMATION = """{
     sheet.replaceSync('*, ::before, ::after { animation-duration: 0s !important; transition-duration: 0s !important }');
     document.adoptedStyleSheets = [sheet];
 }"""
+# A test's tab is closed before optimising its scripts, or often collecting their garbage, could pay.
+BRIEF_TABS = "--js-flags=--no-maglev --no-turbofan --min-semi-space-size=64"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -43,7 +45,7 @@ def server(chromium, tmp_path_factory):
 def visiting(chromium, tmp_path_factory):
     """Makes one visitor at a time. Each finds the dashboard's scripts compiled, and nothing else of the one before."""
     profile = chromium.browser_type.launch_persistent_context(
-        tmp_path_factory.mktemp("profile"), executable_path=driver.chromium_path(), args=driver.FLAGS
+        tmp_path_factory.mktemp("profile"), executable_path=driver.chromium_path(), args=[*driver.FLAGS, BRIEF_TABS]
     )
     profile.add_init_script(NO_ANIMATION)
     devtools = profile.new_cdp_session(profile.pages[0])
