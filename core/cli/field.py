@@ -32,7 +32,10 @@ def field(
     dates: DatesOption = None,
     decimal: DecimalOption = None,
     cell: Annotated[float, typer.Option(help="The side of a grid cell, in metres.")] = 5.0,
-    variogram: Annotated[Literal["auto", "spherical", "exponential", "gaussian"], typer.Option()] = "auto",
+    variogram: Annotated[
+        Literal["auto", "spherical", "exponential", "gaussian"],
+        typer.Option(help="auto: the shape that fits each layer best."),
+    ] = "auto",
     cleaning: Annotated[Literal["auto", "always", "never"], typer.Option(help="auto: monitor data only.")] = "auto",
     published: Annotated[bool, typer.Option("--published", help="Fit the models to the kriged cells.")] = False,
     seed: Seed = 0,

@@ -34,7 +34,9 @@ def forecast(
         str | None,
         typer.Option(metavar="DATE", help="As 2025-05-01. By default the last day on record, or the harvest."),
     ] = None,
-    update: Annotated[bool, typer.Option("--update", help="First bring NASA POWER weather up to date.")] = False,
+    update: Annotated[
+        bool, typer.Option("--update", help="First bring NASA POWER weather up to date. Implies --replay and --docx.")
+    ] = False,
     issue: Annotated[bool, typer.Option("--issue", help="Keep this forecast as the issue of its date.")] = False,
     docx: Annotated[bool, typer.Option("--docx", help="Also write the briefing for Word.")] = False,
     replay: Annotated[

@@ -32,6 +32,7 @@ class Simulation(Result):
     harvest: pd.DataFrame
     """One row for each `scenario` (A, B, …) and season."""
     daily: pd.DataFrame
+    """One row for each scenario, season and day."""
     observed: pd.DataFrame
     cultivars: pd.DataFrame
     """The cultivars as they were simulated, with any development that was matched."""

@@ -44,8 +44,11 @@ class Evaluation(Result):
     failures: pd.DataFrame
     """The models that could not be fitted, each with its `reason`."""
     selected: pd.DataFrame
+    """Each `feature` that the selection kept, by `family` and `split`. Empty without selection."""
     tuned: pd.DataFrame
+    """The `value` that tuning chose for each `parameter`, by `family`, `model` and `split`. Empty without tuning."""
     importance: pd.DataFrame
+    """Each model's `rmse_increase` when a `feature` is shuffled. Empty unless `importance` was asked for."""
     family_labels: dict[str, str]
     engine: str
     best_baseline: str

@@ -32,17 +32,25 @@ class FieldResult(Result):
     layers: pd.DataFrame
     """Each layer's variogram, class of spatial dependence and leave-one-out error."""
     variogram_bins: pd.DataFrame
+    """Each layer's measured `semivariance` by `distance_m`."""
     variogram_fits: pd.DataFrame
+    """The `nugget`, `sill`, `range_m` and `fit_error` of each variogram `model` that was tried."""
     variogram_curves: pd.DataFrame
     statistics: pd.DataFrame
+    """Each layer's number of `points`, centre, spread and skewness."""
     dropped: pd.DataFrame
     """Each row of the user's files that was not used, and why."""
     scores: pd.DataFrame = field(default_factory=_empty("model", "fit_r2", "heldout_r2"))
+    """Each model's `fit_r2` and `heldout_r2`, and whether it `has_skill` on held-out blocks."""
     contributions: pd.DataFrame = field(default_factory=_empty("model", "property", "contribution_pct", "rank"))
+    """Each property's `contribution_pct` and `rank` in each model, and how they vary when samples are redrawn."""
     correlations: pd.DataFrame = field(default_factory=_empty("layer"))
     terms: pd.DataFrame = field(default_factory=_empty("model", "term"))
+    """Each NFIR `term` with its `coefficient` and error reduction ratio, `err_pct`."""
     inputs: pd.DataFrame = field(default_factory=_empty("symbol", "property"))
+    """The `property` that each `symbol` of the equations stands for, with the `mean` and `sd` that scale it."""
     responses: pd.DataFrame = field(default_factory=_empty("model", "property"))
+    """Each model's `predicted` yield along the `value` of one `property`."""
     samples: pd.DataFrame = field(default_factory=_empty("x", "y"))
     """Each sample's position, block, properties, yield and held-out predictions."""
     seasons: pd.DataFrame = field(default_factory=_empty("season", "model", "property"))

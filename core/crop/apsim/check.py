@@ -40,7 +40,7 @@ def checked_season() -> Seasons:
 
 
 def check_driver(engine: ApsimEngine, season: Seasons | None = None, progress: Progress = quiet) -> list[CheckLine]:
-    """Run about forty short simulations, and say of each thing that the driver relies on whether it worked.
+    """Run about 45 short simulations, and say of each thing that the driver relies on whether it worked.
 
     Args:
         engine: The user's APSIM with their template.

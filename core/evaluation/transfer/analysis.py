@@ -33,10 +33,13 @@ class Transfer(Result):
     metrics: pd.DataFrame
     """One row for each model, the best first."""
     seeds: pd.DataFrame
+    """The `rmse` and `mae` of each network under each `seed`."""
     shared_misses: pd.DataFrame
+    """The years in which all five networks miss the same way, with their mean `residual`."""
     history: pd.DataFrame
     """The target's `year` and `observed` yield."""
     sources: pd.DataFrame
+    """The regions that were learnt from, with their `similarity` to the target and `why` in words."""
     factors: pd.DataFrame
     """Each factor's correlations with the target's yield in the training years, and whether TPCLA `used` it."""
     curves: pd.DataFrame
@@ -44,6 +47,7 @@ class Transfer(Result):
     attention: pd.DataFrame
     """`model`, test `year`, `years_before` it, and `weight`."""
     hyperparameters: pd.DataFrame
+    """Each network's learning `rate`, `width`, `kernel`, `activation` and `epochs`."""
     trials: pd.DataFrame
     """Every particle of the swarms; empty without tuning."""
     terms: Terms = Terms()
