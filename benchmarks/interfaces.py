@@ -118,7 +118,13 @@ def measure() -> Iterator[Figure]:
 def _on_page(visitor: Visitor, name: str, size: str, case: Case) -> float:
     if name in PAGES:
         visitor.open(f"data?dataset=offered:{size}")
-        return seconds(partial(visitor.go, PAGES[name]))
+
+        def go_and_wait() -> None:
+            visitor.go(PAGES[name])
+            if name == "transfer":
+                visitor.click("Compare the networks")
+
+        return seconds(go_and_wait)
     page, label, own, step = UPLOAD_PAGES[name]
     visitor.open(page)
     visitor.choose(label, own)

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+from tiller.core.runs.compiled_networks import keep_compiled_networks
 from tiller.core.runs.garbage import collect_less
 from tiller.core.runs.locality import declare_local
 
@@ -33,7 +34,7 @@ def share_compiled_networks(config):
     folder = tempfile.TemporaryDirectory(prefix="tiller-jax-", ignore_cleanup_errors=True)
     config.add_cleanup(folder.cleanup)
     os.environ["JAX_COMPILATION_CACHE_DIR"] = folder.name
-    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
+    keep_compiled_networks()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -6,6 +6,7 @@ import typer
 
 from ..errors import user_message
 from ..quoting import restored
+from ..runs.compiled_networks import keep_compiled_networks
 from ..runs.garbage import collect_less
 from .calibrate import calibrate
 from .check_apsim import check_apsim
@@ -55,6 +56,7 @@ for command in COMMANDS:
 
 def main() -> None:
     collect_less()
+    keep_compiled_networks()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     sys.argv = [restored(word) for word in sys.argv]

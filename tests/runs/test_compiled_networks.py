@@ -1,0 +1,16 @@
+import os
+import subprocess
+import sys
+
+COMPILE = """
+from tiller.core.runs.compiled_networks import keep_compiled_networks
+keep_compiled_networks()
+import jax
+jax.jit(lambda x: x + 1)(1)
+"""
+
+
+def test_jax_keeps_what_it_compiles_in_the_home(tmp_path):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("JAX_")}
+    subprocess.run([sys.executable, "-c", COMPILE], env=environment | {"TILLER_HOME": str(tmp_path)}, check=True)
+    assert list((tmp_path / "compiled").glob("jit_*-cache"))
