@@ -2,6 +2,10 @@ import os
 import subprocess
 import sys
 
+import pytest
+
+from tiller.core.models.sequence.availability import has_networks
+
 COMPILE = """
 from tiller.core.runs.compiled_networks import keep_compiled_networks
 keep_compiled_networks()
@@ -10,6 +14,7 @@ jax.jit(lambda x: x + 1)(1)
 """
 
 
+@pytest.mark.skipif(not has_networks(), reason="needs JAX")
 def test_jax_keeps_what_it_compiles_in_the_home(tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("JAX_")}
     subprocess.run([sys.executable, "-c", COMPILE], env=environment | {"TILLER_HOME": str(tmp_path)}, check=True)

@@ -167,9 +167,8 @@ class DotAttention(eqx.Module):
     query: Weights
 
     def __init__(self, rng: np.random.Generator, units: Width) -> None:
-        self.query = random_weights(
-            rng, units.used**2, units, units
-        )  # 1/√d of the equation is folded into these weights
+        # 1/√d of the equation is folded into these weights.
+        self.query = random_weights(rng, units.used**2, units, units)
 
     def __call__(self, states: Array) -> Array:
         query = states[-1] @ self.query
