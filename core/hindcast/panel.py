@@ -99,13 +99,14 @@ class Panel:
 
     def inputs(self, family: str, numbers: np.ndarray) -> pd.DataFrame:
         """Some rows, with the columns that a family may see."""
-        return self._seen_by[family].take(numbers)
+        rows = self._plainly_headed
+        positions = [rows.columns.get_loc(name) for name in self.columns[family]]
+        return rows.take(numbers).take(positions, axis=1)
 
     @cached_property
-    def _seen_by(self) -> dict[str, pd.DataFrame]:
-        """The headings are plain objects, which pandas looks up several times as quickly as its own text."""
-        seen = {family: names for family, names in self.columns.items() if set(names) <= set(self.rows)}
-        return {family: self.rows[names].set_axis(pd.Index(names, object), axis=1) for family, names in seen.items()}
+    def _plainly_headed(self) -> pd.DataFrame:
+        """`rows`, not copied. pandas looks plain objects up several times as quickly as its own text."""
+        return self.rows.set_axis(self.rows.columns.astype(object), axis=1)
 
     def splits(self) -> list[Split]:
         """The splits of the chosen protocol."""
