@@ -14,18 +14,23 @@ import pandas as pd
 import psutil
 
 from .folders import home
+from .workspace import has_room_for_all
+
+_in_use: set[str] = set()
+"""The names of this process's files."""
 
 
 def mapped(table: pd.DataFrame) -> pd.DataFrame:
     """The same table, with its numbers and dates in files that last as long as it does.
 
-    On a full or read-only disk it stays in memory.
+    On a full or read-only disk it stays in memory, and so it does at the limit of a shared server.
     """
-    folder = home() / "mapped"
+    folder = _folder()
     columns = {}
     try:
+        if not has_room_for_all(int(table.memory_usage(index=False).sum())):
+            return table
         folder.mkdir(parents=True, exist_ok=True)
-        _sweep(folder)
         for name, column in table.items():
             is_plain = isinstance(column.dtype, np.dtype) and column.dtype != object
             columns[name] = _in_file(column.to_numpy(), folder) if is_plain else column
@@ -51,8 +56,21 @@ def open_mapped(path: Path, dtype: np.dtype, shape: tuple[int, ...]) -> np.ndarr
     return np.asarray(np.memmap(path, dtype, "r", shape=shape))
 
 
+def sweep_mapped() -> None:
+    """Remove the files that a stopped server has left."""
+    with suppress(OSError):  # the home may not be looked into
+        for path in _folder().glob("*-*"):
+            if _is_left_behind(path.name):
+                _remove(path)
+
+
+def _folder() -> Path:
+    return home() / "mapped"
+
+
 def _in_file(values: np.ndarray, folder: Path) -> np.ndarray:
     path = folder / f"{os.getpid()}-{secrets.token_hex(8)}"
+    _in_use.add(path.name)
     try:
         values.tofile(path)
         opened = np.memmap(path, values.dtype, "r", shape=values.shape)
@@ -63,14 +81,14 @@ def _in_file(values: np.ndarray, folder: Path) -> np.ndarray:
     return np.asarray(opened)
 
 
-def _sweep(folder: Path) -> None:
-    """Remove the files of processes that were killed."""
-    for path in folder.glob("*-*"):
-        process = path.name.partition("-")[0]
-        if process.isdecimal() and not psutil.pid_exists(int(process)):
-            _remove(path)
+def _is_left_behind(name: str) -> bool:
+    process = name.partition("-")[0]
+    if process == str(os.getpid()):  # in a container, a server has the same number after every restart
+        return name not in _in_use
+    return process.isdecimal() and not psutil.pid_exists(int(process))
 
 
 def _remove(path: Path) -> None:
+    _in_use.discard(path.name)
     with suppress(OSError):  # Windows keeps a file that a worker still has open, and a later sweep takes it
         path.unlink()

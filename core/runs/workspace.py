@@ -153,12 +153,21 @@ class Workspace:
             self.write(name, {**self._note(name), **entries})
 
 
+def has_room_for_all(new_bytes: int) -> bool:
+    """Whether this fits in the home with nothing cleared. A home that has had no visitors has no total limit."""
+    return not visitors_folder().is_dir() or _lacking_bytes(new_bytes) <= 0
+
+
+def _lacking_bytes(new_bytes: int) -> int:
+    used = folder_bytes(home()) - folder_bytes(recent_folder())
+    return used + new_bytes + recent_limit_bytes() - total_limit_bytes()
+
+
 def _check_room_for_all(new_bytes: int) -> None:
     """Room is made from forgotten uploads and, if that is enough, from the caches. Recent runs have their own."""
     for folder in visitors_folder().glob("*"):
         Workspace(folder).drop_forgotten_uploads()
-    used = folder_bytes(home()) - folder_bytes(recent_folder())
-    lacking = used + new_bytes + recent_limit_bytes() - total_limit_bytes()
+    lacking = _lacking_bytes(new_bytes)
     if lacking <= 0:
         return
     caches = [home() / name for name in CACHES]

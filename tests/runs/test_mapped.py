@@ -1,4 +1,5 @@
 import gc
+import os
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +10,7 @@ from benchmarks import made_up
 from tests import toy
 from tiller.core.data import compact
 from tiller.core.runs.analysis import quiet
-from tiller.core.runs.mapped import file_of, mapped
+from tiller.core.runs.mapped import file_of, mapped, sweep_mapped
 from tiller.core.runs.worker import Worker
 
 
@@ -38,7 +39,9 @@ def test_a_worker_reads_the_same_weather_from_the_servers_own_files(long, tmp_pa
 def test_the_files_go_with_the_table_or_after_a_kill(long, tmp_path):
     (tmp_path / "mapped").mkdir()
     (tmp_path / "mapped" / "99999999-left").touch()
+    (tmp_path / "mapped" / f"{os.getpid()}-left_before_a_container_restarted").touch()
     rain = mapped(long.weather)["rain_mm"].to_numpy()
+    sweep_mapped()
     gc.collect()
     assert list((tmp_path / "mapped").iterdir()) == [file_of(rain)]
     del rain
@@ -47,4 +50,11 @@ def test_the_files_go_with_the_table_or_after_a_kill(long, tmp_path):
 
 def test_with_no_room_on_disk_the_table_stays_in_memory(long, tmp_path):
     (tmp_path / "mapped").touch()
+    assert mapped(long.weather) is long.weather
+
+
+def test_at_a_shared_servers_limit_the_table_stays_in_memory(long, tmp_path, monkeypatch):
+    monkeypatch.setenv("TILLER_TOTAL_MB", "0.01")
+    assert file_of(mapped(long.weather)["rain_mm"].to_numpy())
+    (tmp_path / "visitors").mkdir()
     assert mapped(long.weather) is long.weather

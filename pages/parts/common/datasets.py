@@ -21,7 +21,7 @@ from tiller.core.data.tables import TABLE_SUFFIXES
 from tiller.core.data.terms import Terms
 from tiller.core.data.updating import Change, Updated, change_dataset
 from tiller.core.lessons.invitations import withdraw_all
-from tiller.core.runs.mapped import mapped
+from tiller.core.runs.mapped import mapped, sweep_mapped
 from tiller.core.runs.workspace import Workspace
 from tiller.core.text import capitalised
 
@@ -31,6 +31,8 @@ DEFAULT, REAL = "example:loess", "example:hungary"
 LONGEST_ACRONYM = 2
 ORIGINAL = "dataset-original"
 """The choice of an original in place of the user's own version of it, as a link to settings makes."""
+
+_loaded_versions: dict[Path, object] = {}
 
 
 @dataclass(frozen=True)
@@ -97,15 +99,26 @@ def _datasets_in(folder: Path) -> list[Path]:
 
 @st.cache_resource(max_entries=12, show_spinner="Loading the dataset")
 def _load(path: Path, version: object) -> Dataset:
+    sweep_mapped()
     dataset = load_dataset(path)
     if dataset.weather is not None and is_long(dataset.weather):
         return replace(dataset, weather=mapped(dataset.weather))
     return dataset
 
 
+def _let_go(path: Path) -> None:
+    """Free the memory and the mapped files of a dataset that was changed or deleted, once no page or job holds it."""
+    if (version := _loaded_versions.pop(path, None)) is not None:
+        _load.clear(path, version)
+
+
 def load(key: str, owner: Workspace | None = None) -> Dataset:
     path = sources(owner)[key].path
-    dataset = _load(path, version_of(path) if path.is_dir() else path.stat().st_mtime_ns)
+    version = version_of(path) if path.is_dir() else path.stat().st_mtime_ns
+    if _loaded_versions.get(path) != version:
+        _let_go(path)
+        _loaded_versions[path] = version
+    dataset = _load(path, version)
     if owner is None:
         earlier.scope_of(dataset)
     return dataset
@@ -187,6 +200,7 @@ def delete_button(key: str, **look: Any) -> None:
 def _delete(key: str, folder: Path, workspace: Workspace) -> None:
     withdraw_all(workspace, key)
     delete_dataset(folder, workspace)
+    _let_go(folder)
 
 
 def choose(key: str) -> None:
