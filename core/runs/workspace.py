@@ -72,6 +72,11 @@ class Workspace:
         used = sum(folder_bytes(self.folder / name) for name in SAVED_WORK)
         if used + new_bytes > storage_limit_bytes():
             who = "ask the server's owner to " if self.is_visitors else ""
+            if new_bytes > storage_limit_bytes():
+                raise DataError(
+                    f"There is no room for these {new_bytes / MB:,.0f} MB: your uploads and kept runs may take "
+                    f"{storage_limit_bytes() / MB:,.0f} MB in all. Use less data, or {who}raise TILLER_STORAGE_MB."
+                )
             raise DataError(
                 f"Your uploads and kept runs take {used / MB:,.0f} MB of the {storage_limit_bytes() / MB:,.0f} MB "
                 f"allowed, which leaves no room for this. Delete some on the Data or Runs page, or {who}raise "

@@ -150,3 +150,17 @@ def test_datasets_go_by_their_own_names_and_examples_fold_away(tiller):
     keep_dataset(replace(panel(), name="France, soft wheat (2024)"), tiller.workspace)
     assert tiller.settle().widget("Dataset").options[:2] == ["France, soft wheat (2024)", "Made up"]
     assert "Examples" in [folded.label for folded in [*tiller.screen.expander, *tiller.screen.status]]
+
+
+def test_a_refusal_stays_until_the_next_upload_or_another_page(tiller, monkeypatch):
+    monkeypatch.setenv("TILLER_STORAGE_MB", "1")
+    tiller.open("data").upload("large.csv", bytes(2_000_000)).settle()
+    assert ["no room for these 2 MB" in error for error in tiller.errors()] == [True]
+    assert not tiller.go("runs").go("data").errors()
+    tiller.upload("large.csv", bytes(2_000_000)).upload("small.csv", b"region,year,yield_t_ha\nA,2020,4\n")
+    assert not any("no room" in error for error in tiller.errors())
+
+
+def test_a_link_that_cannot_be_followed_keeps_saying_so(tiller):
+    tiller.open("runs").screen.query_params.update(dataset="offered:gone")
+    assert ["offered:gone" in error for error in tiller.settle().settle().errors()] == [True]

@@ -21,15 +21,21 @@ def link_to(settings: EvaluationSettings) -> str | None:
 
 
 def follow() -> None:
-    """Adopt what the address asks for, once."""
+    """Adopt what the address asks for, once.
+
+    A link that cannot be followed changes nothing and stays in the address, so that its error outlasts this run.
+    """
     if "dataset" not in st.query_params:
         return
-    key, settings = st.query_params.pop("dataset"), st.query_params.pop("settings", None)
+    key, settings = st.query_params["dataset"], st.query_params.get("settings")
     if key not in datasets.sources():
         raise DataError(f"The link asks for the dataset '{key}', which is not here. Download it on the Data page.")
+    wanted = None if settings is None else EvaluationSettings.model_validate_json(settings)
     datasets.choose(key)
-    if settings is not None:
-        dataset, wanted = datasets.current(), EvaluationSettings.model_validate_json(settings)
+    del st.query_params["dataset"]
+    if wanted is not None:
+        del st.query_params["settings"]
+        dataset = datasets.current()
         evaluation.settings_for(dataset).replace(wanted)
         if evaluation.is_quick(wanted, wanted.models):
             evaluation.begin(dataset)

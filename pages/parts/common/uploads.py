@@ -25,10 +25,14 @@ from . import column_roles, confirm, show, upload_gate, visitor
 def receive(label: str, name: str, keep: Callable[[list[File]], None], **options: Any) -> None:
     """A file uploader that hands each upload to `keep` and is then empty again, so that two uploads never mix.
 
-    The upload leaves the server's memory, so `keep` puts on disk whatever is to stay. What it raises is shown.
+    The upload leaves the server's memory, so `keep` puts on disk whatever is to stay. What it raises is shown
+    until the next upload, or until the user leaves: a map or a job may run the page again at any moment.
     """
     count = st.session_state.setdefault(f"uploads-{name}", 0)
     key = f"upload-{name}-{count}"
+    is_back = st.session_state.get(f"uploader-{name}") == key and key not in st.session_state
+    if is_back:  # Streamlit forgets a widget that a page has not drawn
+        forget_refusals(name)
 
     def take() -> None:
         given = st.session_state[key]
@@ -37,16 +41,35 @@ def receive(label: str, name: str, keep: Callable[[list[File]], None], **options
         if not uploads or st.session_state[f"uploads-{name}"] != count:  # the browser may report an upload twice
             return
         st.session_state[f"uploads-{name}"] = count + 1
+        forget_refusals(name)
         try:
             keep([File(upload.name, upload.getvalue()) for upload in uploads])
         except Exception as error:
-            st.session_state[f"refusal-{name}"] = reported(error)
+            _refusals(name).append(reported(error))
         finally:
             _release(uploads)
 
     st.file_uploader(label, key=key, on_change=take, **options)
-    for refusal in filter(None, [upload_gate.take_refusal(), st.session_state.pop(f"refusal-{name}", None)]):
+    st.session_state[f"uploader-{name}"] = key
+    if (turned_away := upload_gate.take_refusal()) and turned_away not in _refusals(name):
+        _refusals(name).append(turned_away)
+    for refusal in _refusals(name):
         st.error(show.plain(refusal), icon=":material/error:")
+
+
+def _refusals(name: str) -> list[str]:
+    return st.session_state.setdefault(f"refusals-{name}", [])
+
+
+def forget_refusals(name: str) -> None:
+    """Stop showing why the last upload was refused."""
+    _refusals(name).clear()
+
+
+def discard(name: str) -> None:
+    """Drop the uploads that wait, and what was said against them."""
+    pending(name).clear()
+    forget_refusals(name)
 
 
 def pending(purpose: str) -> PendingFiles:
@@ -105,8 +128,8 @@ def _describe_refused(name: str, files: list[File], options: TableOptions, keep:
     with show.problems():
         column_roles.describe_tables(name, files, options, COLUMN_ROLES, None)
     with st.container(horizontal=True):
-        is_pressed = st.button("Read them again", key=f"again-{name}")
-        st.button("Discard them", key=f"discard-{name}", type="tertiary", on_click=pending(name).clear)
+        is_pressed = st.button("Read them again", key=f"again-{name}", on_click=forget_refusals, args=(name,))
+        st.button("Discard them", key=f"discard-{name}", type="tertiary", on_click=discard, args=(name,))
     if is_pressed:
         with show.problems():
             keep(files)

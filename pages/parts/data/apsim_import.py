@@ -1,5 +1,7 @@
 """Attaching the output of real APSIM to a dataset: the upload, and the step that maps it."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -33,7 +35,8 @@ def attach_apsim(dataset: Dataset) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(show.plain(some(waiting.names())), width="content")
-        st.button("Discard", icon=":material/close:", type="tertiary", key="apsim-discard", on_click=waiting.clear)
+        discard = partial(uploads.discard, "apsim-output")
+        st.button("Discard", icon=":material/close:", type="tertiary", key="apsim-discard", on_click=discard)
     with show.problems():
         digest = fingerprint([dataset.id, waiting.version])
         output = _read(digest, None, dataset.crop, waiting)

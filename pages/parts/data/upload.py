@@ -42,7 +42,8 @@ def draw() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         show.section("1. Check how each file was read")
-        st.button("Discard these files", icon=":material/close:", type="tertiary", on_click=draft.files().clear)
+        discard = partial(uploads.discard, "import")
+        st.button("Discard these files", icon=":material/close:", type="tertiary", on_click=discard)
     _offer_removal(draft.files().names())
     layouts = remembered(visitor.workspace())
     waiting = draft.files()
