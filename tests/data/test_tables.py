@@ -182,3 +182,14 @@ def test_noise_is_read_or_refused_but_never_crashes(start, noise):
         assert len(read_table(File("t.csv", start + noise))) > 0
     except DataError as error:
         assert "t.csv" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("again", "found"),
+    [("region,rain,tmax (C)", "'rain' in place of 'tmax"), ("region,tmax (F),rain", r"'tmax \(F\)' in place of")],
+)
+def test_tables_joined_end_to_end_must_have_the_same_headings(again, found):
+    first = "region,tmax (C),rain\nA,20,0\nA,21,3\n"
+    assert table(first + "region,Tmax (C),Rain\nB,22,1\n").numbers("rain").tolist() == [0, 3, 1]
+    with pytest.raises(DataError, match=f"row 4: the headings come again, but with {found}"):
+        table(f"{first}{again}\nB,1,22\n")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise, product
+from typing import cast
 
 import pandas as pd
 
@@ -45,7 +46,8 @@ def lay_out(name: str, grid: pd.DataFrame, options: TableOptions, separator: str
     stacked = _parts([head[row] for row in range(first, last + 1)])
     levels = {column: tuple(stacked[position]) for column, position in zip(cells.columns, used, strict=True)}
     table = Table(name, cells, titles, footnotes, separator, options, levels=levels, as_read=cells)
-    table = _without_interruptions(table, head[last][used[0]])
+    above = [[head[row][column] for row in head if row <= last] for column in used]
+    table = _without_interruptions(table, above)
     if separator:
         _check_spill(table, [column for column, c in zip(cells.columns, used, strict=True) if not any(headings[c:])])
     return table
@@ -219,8 +221,9 @@ def _is_footnote(cells: list[str], among_figures: bool) -> bool:
     return among_figures and is_prose and not any(map(_is_figure, cells))
 
 
-def _without_interruptions(table: Table, first_heading: str) -> Table:
-    """Sets aside comments, rules, repeated headings and totals."""
+def _without_interruptions(table: Table, above: list[list[str]]) -> Table:
+    """Sets aside comments, rules, repeated headings and totals. `above` has each column's cells over the data."""
+    first_heading = above[0][-1]
     label = text_of(table.cells.iloc[:, 0])
     for position in range(1, min(3, len(table.columns))):
         if (label == "").any():
@@ -232,10 +235,22 @@ def _without_interruptions(table: Table, first_heading: str) -> Table:
     if drop.all():
         return table
     if (label == first_heading).any():
+        _check_same_headings(table, drop & (label == first_heading), above)
         table, between = _with_block_titles(table, label == first_heading)
         drop |= between
     shorter = table.without(drop, label[drop].map(reasons).reindex(label.index).fillna("decoration"))
     return replace(shorter, left_out=shorter.left_out.query("reason != 'decoration'"))
+
+
+def _check_same_headings(table: Table, is_heading: pd.Series, above: list[list[str]]) -> None:
+    """Tables that were joined end to end are read under the first one's headings, so theirs must agree."""
+    for row, cells in table.cells[is_heading].drop_duplicates().iterrows():
+        for own, again in zip(above, map(as_text, cells), strict=True):
+            first = own[-1]
+            if first and again and key(again) not in map(key, own):
+                problem = f"the headings come again, but with '{again}' in place of '{first}'."
+                fix = "Give every part the same columns in the same order, or save each as a file of its own."
+                raise table.error(cast(int, row), None, f"{problem} {fix}")
 
 
 def _with_block_titles(table: Table, is_heading: pd.Series) -> tuple[Table, pd.Series]:
