@@ -194,3 +194,19 @@ def test_a_long_record_in_single_precision_is_merged_like_any_other(shires, monk
 def test_a_variable_that_goes_with_replaced_weather_is_named(shires):
     measured = replace(shires, weather=shires.weather.assign(radiation_mj_m2=12.0))
     assert changes_between(measured, shires).sentences == ("The weather no longer has solar radiation.",)
+
+
+def test_another_service_is_compared_with_no_more_of_the_record_than_it_overlaps(shires, monkeypatch):
+    rows = days("2020-01-01", "2021-01-31", ["Aldmoor"])
+    power = rows[["region", "date"]].assign(
+        T2M_MIN=rows["tmin_c"] + 2, T2M_MAX=rows["tmax_c"] + 2, PRECTOTCORR=rows["rain_mm"]
+    )
+    made_plain = []
+
+    def plain(table):
+        made_plain.append(len(table))
+        return compact.plain(table)
+
+    monkeypatch.setattr("tiller.core.data.merging.weather.plain", plain)
+    merged(shires, power)
+    assert max(made_plain) == len(power)

@@ -186,9 +186,11 @@ def _as_one_source(new: Weather, dataset: Dataset, stored: pd.DataFrame, notes: 
     """Another service's weather only continues the record, corrected to it, where a year in common allows that."""
     if not new.source or new.source == dataset.weather_source or not set(WEATHER) <= set(new.variables):
         return new
-    own = plain(ByRegion(stored).of(new.table["region"].unique()))
-    if own.empty or own[list(WEATHER)].isna().all().any():
+    is_same_region = stored["region"].isin(new.table["region"].unique())
+    if not all((stored[column].notna() & is_same_region).any() for column in WEATHER):
         return new
+    is_same_time = stored["date"].between(new.table["date"].min(), new.table["date"].max())
+    own = plain(stored[is_same_region & is_same_time])
     both = own.merge(new.table, on=KEYS, suffixes=("", "_new"))
     agrees = (both["tmax_c"] - both["tmax_c_new"]).abs() <= ROUNDING_C
     if len(both) >= FEWEST_DAYS_TO_JUDGE and agrees.mean() > 0.5:
