@@ -64,7 +64,7 @@ def key_figures(bulletin: Bulletin) -> list[tuple[str, str, str]]:
         change = f"{numbers.change(total['change'])} {numbers.unit}"
         cards.append(("Since last issue", change, date_in_words(bulletin.previous.day)))
     if chosen.other_t_ha is not None:
-        cards.append((bulletin.other_agency, numbers.amount(chosen.other_t_ha), "for comparison"))
+        cards.append((bulletin.other_agency, numbers.given(chosen.other_t_ha), "for comparison"))
     if (error := trust.past_error(bulletin)) is not None:
         cards.append(("Trust", trust.grade(bulletin), f"error about {numbers.amount(error.t_ha)}"))
     return cards

@@ -57,9 +57,9 @@ def doubt(bulletin: Bulletin, numbers: Numbers) -> str:
     if pd.isna(total["threshold"]):
         return f"{words}."
     if bulletin.settings.threshold_t_ha:
-        poor = numbers.amount(total["threshold"])
+        poor = numbers.given(total["threshold"])
     else:
-        poor = f"{numbers.bare(total['threshold'])} {numbers.unit} ({USUAL_THRESHOLD:.0%} of the average)"
+        poor = numbers.level(total["threshold"], remark=f"{USUAL_THRESHOLD:.0%} of the average")
     return f"{words}, and the chance of less than {poor} is {chance(total['chance_pct'])}."
 
 
@@ -97,7 +97,7 @@ def other_agency(bulletin: Bulletin, numbers: Numbers) -> str:
     if figure is None:
         return ""
     side = "inside" if total["lower"] <= figure <= total["upper"] else "outside"
-    return f"{bulletin.other_agency} gives {numbers.amount(figure)}, which is {side} the range."
+    return f"{bulletin.other_agency} gives {numbers.given(figure)}, which is {side} the range."
 
 
 def basis(result: Forecast) -> str:

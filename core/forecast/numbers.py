@@ -55,9 +55,16 @@ class Numbers:
     def bare(self, t_ha: float) -> str:
         return _written(t_ha / self.size_t_ha, self.decimals)
 
-    def level(self, t_ha: float) -> str:
-        """Such as "5.11 t/ha (76.0 bu/acre)" or, rounded, "76 bu/acre"."""
-        return self.terms.in_both_units(t_ha) if self._shows_both_units else f"{self.bare(t_ha)} {self.unit}"
+    def level(self, t_ha: float, remark: str = "") -> str:
+        """Such as "5.11 t/ha (76.0 bu/acre)" or, rounded, "76 bu/acre". A remark goes in the brackets."""
+        own = self.terms.in_own_unit(t_ha) if self._shows_both_units else ""
+        words = f"{self.bare(t_ha)} {self.unit}"
+        aside = ", ".join(filter(None, [own, remark]))
+        return f"{words} ({aside})" if aside else words
+
+    def given(self, t_ha: float) -> str:
+        """A yield that the user gave, which is rounded less than a forecast."""
+        return self.level(t_ha) if self._shows_both_units else self.amount(t_ha)
 
     def span(self, lower_t_ha: float, upper_t_ha: float) -> str:
         words = f"{self.bare(lower_t_ha)} to {self.bare(upper_t_ha)} {self.unit}"

@@ -74,3 +74,14 @@ def test_a_repeat_of_an_earlier_season_finds_that_year(small, april):
 def test_the_legend_names_a_replays_harvest(small, spring):
     in_legend = [trace.name for trace in outlook(Bulletin(small, spring)).data if trace.showlegend is not False]
     assert "Harvested in 2018" in in_legend
+
+
+def test_every_yield_in_the_headline_is_also_in_the_owners_unit(small, spring):
+    in_quintals = replace(small, unit="dt/ha")
+    result = replace(spring, terms=in_quintals.terms)
+    usual = Bulletin(in_quintals, result)
+    poor = usual.total["threshold"]
+    assert f"less than {poor:.2f} t/ha ({10 * poor:.1f} dt/ha, 90% of the average) is" in findings.headline(usual)
+    chosen = Bulletin(in_quintals, result, BulletinSettings(threshold_t_ha=4.5, other_t_ha=5.25))
+    assert "less than 4.50 t/ha (45.0 dt/ha) is" in findings.headline(chosen)
+    assert "gives 5.25 t/ha (52.5 dt/ha)," in findings.other_agency(chosen, chosen.exact)
