@@ -105,7 +105,7 @@ class File:
 
 def _check_size(name: str, size: int) -> None:
     if size > MAX_FILE_MB * MB:
-        fix = "Keep only the rows and columns you need. Longer daily weather can be read as .csv.gz or parquet."
+        fix = "Keep only the rows and columns you need. Longer daily weather can be read as UTF-8 .csv.gz or parquet."
         raise DataError(f"{name} is over the limit of {MAX_FILE_MB:,} MB. {fix}")
 
 

@@ -171,6 +171,17 @@ def test_too_many_rows_are_refused_before_they_are_read(plain, folder, name, mon
         load_dataset(folder)
 
 
+def test_utf_16_that_is_too_long_is_refused_with_advice_that_works(plain, folder, monkeypatch):
+    lower_the_limits(monkeypatch)
+    monkeypatch.setattr(files, "MAX_FILE_MB", 0.2)
+    text = plain.weather.to_csv(index=False)
+    (folder / "weather.csv.gz").write_bytes(gzip.compress(text.encode("utf-16"), 1))
+    with pytest.raises(DataError, match="UTF-8"):
+        load_dataset(folder)
+    (folder / "weather.csv.gz").write_bytes(gzip.compress(text.encode("utf-8"), 1))
+    assert len(load_dataset(folder).weather) == len(plain.weather)
+
+
 def test_a_compact_dataset_is_saved_featured_and_forecast_as_a_plain_one(plain, tmp_path, monkeypatch):
     features, outlook = build_features(plain).rows, forecast(plain, year=2020, as_of="2020-05-01").counties
     lower_the_limits(monkeypatch)
