@@ -3,7 +3,7 @@
 A compact table has its regions as categories and its measurements in single precision. `plain` undoes both.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
@@ -22,10 +22,27 @@ def is_long(table: pd.DataFrame) -> bool:
 
 
 def compact(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with `region` as sorted categories, and its floats in single precision."""
+    """The table with any `region` as sorted categories, and its floats in single precision."""
     table = table.astype({name: np.float32 for name, dtype in table.dtypes.items() if dtype == np.float64})
+    if "region" not in table:
+        return table
     regions = table["region"].astype("category")
     return table.assign(region=regions.cat.reorder_categories(regions.cat.categories.sort_values()))
+
+
+def are_long(tables: Iterable[Sized]) -> bool:
+    """Whether they make a long table together."""
+    return sum(map(len, tables)) > LONG_ROWS
+
+
+def end_to_end(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The rows of plain or compact tables as one table, which is compact if it is long."""
+    if not are_long(tables):
+        return pd.concat([plain(table) for table in tables], ignore_index=True)
+    tables = [compact(table) for table in tables]
+    regions = sorted({region for table in tables for region in table["region"].cat.categories})
+    alike = pd.CategoricalDtype(regions)
+    return pd.concat([table.astype({"region": alike}) for table in tables], ignore_index=True)
 
 
 def widened(values: np.ndarray) -> np.ndarray:

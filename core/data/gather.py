@@ -13,6 +13,7 @@ from ..scoring.years import FEWEST_TRAINING_YEARS
 from ..text import some
 from .about import ABOUT, About
 from .boundaries import Joined, join_boundaries
+from .compact import are_long, compact
 from .contents import PARENT, PLACE, YIELD, Contents, distinct_names
 from .files import File
 from .harvest_year import harvest_of
@@ -109,7 +110,7 @@ def with_other_parts(contents: Contents, sources: Sequence[Source]) -> Contents:
         if source.table is not None:
             contents = _with_layer_facts(contents, source, layer)
         contents = _with_boundaries(contents, source, layer)
-    if weather := [weather_from_table(source.readable()) for source in having(sources, "weather")]:
+    if weather := _weather_in(having(sources, "weather")):
         contents = with_weather(contents, weather_for_regions(weather, contents.regions))
     if tables := having(sources, "series"):
         contents = with_series(contents, tables)
@@ -125,6 +126,15 @@ def with_other_parts(contents: Contents, sources: Sequence[Source]) -> Contents:
         ledger = joined([earlier, ledger[~ledger["file"].isin(saved)]])
     contents = replace(contents, ledger=ledger)
     return _amended(contents, unused, left_out, filled_days=pd.concat(filled, ignore_index=True))
+
+
+def _weather_in(sources: Sequence[Source]) -> list[Weather]:
+    """That of each file. Files that are long together, such as one for each year, are each kept compact."""
+    tables = [source.readable() for source in sources]
+    parts = map(weather_from_table, tables)
+    if len(tables) > 1 and are_long(tables):
+        return [replace(part, table=compact(part.table)) for part in parts]
+    return list(parts)
 
 
 def unused_ledger(source: Source) -> pd.DataFrame:

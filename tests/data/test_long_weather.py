@@ -193,3 +193,17 @@ def test_a_compact_dataset_is_saved_featured_and_forecast_as_a_plain_one(plain, 
     assert long.weather["rain_mm"].dtype == np.float32
     assert_frame_equal(build_features(long).rows, features, atol=1e-9)
     assert_allclose(forecast(long, year=2020, as_of="2020-05-01").counties["predicted"], outlook["predicted"])
+
+
+@pytest.mark.parametrize("split_by", ["year", "region"])
+def test_many_files_that_are_long_together_give_the_weather_of_one(plain, folder, split_by, monkeypatch):
+    weather = by_name(plain.weather)
+    files_of = {"year": weather["date"].dt.year, "region": weather["region"]}
+    for name, rows in weather.groupby(files_of[split_by]):
+        rows.drop(columns=split_by, errors="ignore").to_csv(folder / f"weather_{name}.csv", index=False)
+    monkeypatch.setattr(compact, "LONG_ROWS", 5000)
+    long = load_dataset(folder)
+    assert long.weather["tmin_c"].dtype == np.float32
+    assert_frame_equal(compact.plain(long.weather), plain.weather, atol=1e-9)
+    [note] = [note for note in long.notes if "no radiation" in note]
+    assert "other files) has no radiation" in note

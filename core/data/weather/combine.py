@@ -11,8 +11,8 @@ import pandas as pd
 
 from ...errors import DataError
 from ...geo import distance_km
-from ...text import some
-from ..compact import ByRegion, is_long, plain
+from ...text import counted, some
+from ..compact import ByRegion, end_to_end, is_long, plain
 from ..ledger import joined, with_rows_unused
 from ..matching import RegionIndex
 from ..tables import key
@@ -123,25 +123,42 @@ def _relabelled(part: Weather, links: pd.DataFrame) -> Weather:
     table = stations.of(links["label"]).drop(columns="region").reset_index(drop=True)
     table.insert(0, "region", regions)
     repairs = links[["label", "region"]].merge(part.repairs.rename(columns={"region": "label"})).drop(columns="label")
-    renamed = replace(part, table=table if is_long(table) else plain(table), repairs=repairs)
+    renamed = replace(part, table=table, repairs=repairs)
     return _rechecked([renamed]) if links["region"].duplicated().any() else renamed
 
 
 def _merged(parts: list[Weather]) -> Weather:
-    return parts[0] if len(parts) == 1 else _rechecked(parts)
+    if len(parts) > 1:
+        return _rechecked(parts)
+    only = parts[0]
+    return only if is_long(only.table) else replace(only, table=plain(only.table))
 
 
 def _rechecked(parts: list[Weather], table: pd.DataFrame | None = None) -> Weather:
     """Files of one source as one record, checked for overlaps and for gaps between the files."""
-    table = pd.concat([plain(part.table) for part in parts]) if table is None else table
-    table.index = pd.Index(np.full(len(table), -1))
+    table = end_to_end([part.table for part in parts]) if table is None else table
+    table.index = pd.Index(np.full(len(table), -1, np.int8))
     whole = check_weather(
         table, some((part.name for part in parts), 3), monthly=parts[0].monthly, is_fragment=parts[0].is_fragment
     )
     return replace(
         whole,
         source=parts[0].source,
-        notes=tuple(dict.fromkeys(note for part in (*parts, whole) for note in part.notes)),
+        notes=tuple(dict.fromkeys([*_notes_of(parts), *whole.notes])),
         repairs=pd.concat([part.repairs for part in (*parts, whole)], ignore_index=True),
         left_out=pd.concat([part.left_out for part in parts], ignore_index=True),
     )
+
+
+def _notes_of(parts: list[Weather]) -> list[str]:
+    """What is said of many files in the same words is said once."""
+    names_by_remark: dict[str, list[str]] = {}
+    for part in parts:
+        for note in part.notes:
+            name = part.name if note.startswith(part.name) else ""
+            names_by_remark.setdefault(note.removeprefix(name), []).append(name)
+    notes = []
+    for remark, (first, *others) in names_by_remark.items():
+        also = f" (like {counted(len(others), 'other file')})" if first and others else ""
+        notes.append(f"{first}{also}{remark}")
+    return notes
