@@ -46,6 +46,30 @@ def test_a_file_for_each_variable():
         dataset_of(*files[1:])
 
 
+def test_a_row_for_each_variable():
+    rows = TRUTH.melt("date").sample(frac=1, random_state=0)
+    assert dataset_of(file_of(rows)).weather.iloc[:, 2:].to_numpy() == approx(TRUTH.iloc[:, 1:].to_numpy())
+    with pytest.raises(DataError, match=f"row {len(rows) + 2}: this date has this variable twice"):
+        dataset_of(file_of(pd.concat([rows, rows[:1].assign(value=1.234)])))
+
+
+def test_ghcns_elements_in_tenths_for_two_stations():
+    tenths = TRUTH.set_axis(["DATE", "TMIN", "TMAX", "PRCP", "SNOW"], axis=1).set_index("DATE").mul(10).round()
+    rows = tenths.reset_index().melt("DATE", var_name="ELEMENT", value_name="DATA_VALUE").assign(S_FLAG="E")
+    both = pd.concat([rows.assign(ID="HUM1"), rows.assign(ID="HUM2")])
+    weather = read_weather(file_of(both))
+    for _, days in weather.table.groupby("region"):
+        assert days[["tmin_c", "tmax_c", "rain_mm"]].to_numpy() == approx(TRUTH.iloc[:, 1:4].to_numpy(), abs=0.051)
+    assert weather.table["region"].nunique() == 2
+    assert weather.ledger.set_index("column")["fate"]["SNOW"].startswith("not used")
+
+
+def test_each_rows_own_unit():
+    text = "date,variable,value,unit\n2024-05-01,tmin,41,°F\n2024-05-01,tmax,68,°F\n2024-05-01,rain,0.5,in\n"
+    day = read_weather(File("w.csv", text.encode())).table.iloc[0]
+    assert list(day[["tmin_c", "tmax_c", "rain_mm"]]) == approx([5, 20, 12.7])
+
+
 @pytest.mark.parametrize("dated_by", ["first", "last", "number"])
 def test_dekads_keep_their_length_and_their_rain(dated_by):
     number = TRUTH["date"].dt.month * 3 - 2 + ((TRUTH["date"].dt.day - 1) // 10).clip(upper=2)

@@ -1,6 +1,5 @@
 """From a weather file of any format to checked `Weather`."""
 
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -15,17 +14,17 @@ from ..files import File
 from ..ledger import NOT_UNDERSTOOD, NOT_USED, Fates, account, used_as, with_more_rows
 from ..missing import WEATHER_CODES
 from ..tables import Table, TableOptions, key
-from ..tables.dates import month_number
 from ..variables import describe
 from .checks import check_weather
-from .columns import WeatherColumn, as_written, converted, find_columns, variable_in
-from .days import YEAR, are_within_years, continues_months, date_columns, has_hours, is_monthly, periods, row_dates
+from .columns import WeatherColumn, as_written, converted, find_columns
+from .days import are_within_years, continues_months, date_columns, has_hours, is_monthly, periods, row_dates
 from .evidence import Timing, blanks_are_dry, evident_units, likely_roles
 from .formats import weather_table
 from .header import POWER, constants_of, source_of, station_of
 from .known import KnownWeather
+from .layouts import one_column_a_variable, one_row_a_month, variables_down
 from .long import read_on
-from .places import LATITUDES, LONGITUDES, PARENTS, PLACES, column_of_labels, place_labels, place_points
+from .places import LATITUDES, LONGITUDES, PARENTS, column_of_labels, place_labels, place_points
 from .record import MEAN, Weather
 
 ROLES = {"tmin": "tmin_c", "tmax": "tmax_c", "rain": "rain_mm"}
@@ -39,7 +38,9 @@ def read_weather(file: File, options: TableOptions | None = None, *, key: str = 
 
 def is_weather_table(table: Table) -> bool:
     """Whether it has dates, and headings or values of weather. One variable alone must be dated within the year."""
-    table = _one_row_a_month(table)
+    if {"tmin_c", "tmax_c"} <= variables_down(table):
+        return True
+    table = one_row_a_month(table)
     if not date_columns(table):
         return False
     columns = find_columns(table)
@@ -53,7 +54,7 @@ def is_weather_table(table: Table) -> bool:
 
 def is_daily_weather(table: Table) -> bool:
     """Whether it is a table of weather with one row a day."""
-    if not is_weather_table(table) or _one_row_a_month(table) is not table or has_hours(table):
+    if not is_weather_table(table) or one_row_a_month(table) is not table or variables_down(table) or has_hours(table):
         return False
     dates = row_dates(replace(table, options=table.options.changed(day_first=True)))
     return not is_monthly(dates) and periods(table, dates) is None
@@ -61,7 +62,7 @@ def is_daily_weather(table: Table) -> bool:
 
 def weather_from_table(table: Table, *, key: str = "region", known: KnownWeather | None = None) -> Weather:
     """Given the `known` weather that the table continues, that settles its step and units, and its gaps stay."""
-    table = _one_row_a_month(table)
+    table = one_column_a_variable(one_row_a_month(table))
     if table.later_parts is not None:
         return _from_parts(table, key, known)
     dates = row_dates(table)
@@ -245,30 +246,6 @@ def _in_our_units(
         if column.converts
     ]
     return rows, columns, notes
-
-
-def _one_row_a_month(table: Table) -> Table:
-    """A table with the twelve months across, as one with a row a month.
-
-    Its variable is in a column, as in NASA POWER's, or else is the one that its title or name gives.
-    """
-    months = [column for column in table.columns if re.fullmatch(r"[a-z]{3,9}", key(column)) and month_number(column)]
-    year, parameter = table.find(*YEAR), table.find("parameter", "variable", "element")
-    if len(months) != 12 or year is None:
-        return table
-    if parameter is None:
-        if not (variable := variable_in(" ".join([*table.titles, table.name]))):
-            return table
-        table, parameter = replace(table, cells=table.cells.assign(parameter=variable)), "parameter"
-    places = [column for column in (table.find(*PLACES), table.find("lat"), table.find("lon")) if column]
-    if (repeated := table.cells.duplicated([*places, year, parameter])).any():
-        raise table.error(repeated.idxmax(), None, "this variable and year appear twice. Keep one of the rows.")
-    cells = table.cells.melt([*places, year, parameter], months, "month")
-    cells = cells.pivot(index=[*places, year, "month"], columns=parameter, values="value").reset_index()
-    first_rows = table.cells[[*places, year]].drop_duplicates().reset_index(names="row")
-    rows = cells[[*places, year]].merge(first_rows, how="left")["row"]
-    fates = dict.fromkeys(months, used_as("a month's weather")) | {parameter: used_as("variable")}
-    return replace(table, cells=cells.set_axis(rows.to_numpy()), fates={**table.fates, **fates})
 
 
 def _as_periods(
