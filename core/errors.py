@@ -1,6 +1,7 @@
 """Errors whose message is written for the user."""
 
 import logging
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -19,15 +20,22 @@ def user_message(error: BaseException) -> str | None:
         reason = problem["msg"].removeprefix("Value error, ")
         return f"The setting '{setting}' cannot be used: {reason}" if setting else reason
     if isinstance(error, OSError) and error.strerror:
-        place = f" ({error.filename})" if error.filename else ""
-        return f"A file could not be read or written: {error.strerror}{place}."
+        return _file_message(error.strerror, error.filename)
     if isinstance(error, MemoryError):
         return "This computer ran out of memory. Try fewer models, or a smaller dataset."
     return None
 
 
+def _file_message(cause: str, file: object) -> str:
+    place = f" ({file})" if file else ""
+    return f"A file could not be read or written: {cause}{place}."
+
+
 def reported(error: BaseException) -> str:
-    """What a page says about any error. The details of a fault of Tiller's own go to the log, not to the visitor."""
+    """What a page says about any error. The server's paths and Tiller's faults go to the log, not to the visitor."""
+    if isinstance(error, OSError) and error.strerror and error.filename:
+        logging.warning(user_message(error))
+        return _file_message(error.strerror, Path(str(error.filename)).name)
     if (message := user_message(error)) is not None:
         return message
     logging.error("Unexpected fault", exc_info=error)

@@ -21,6 +21,8 @@ from .made_once import kept_in
 from .room import recent_limit_bytes
 from .saved import DamagedRun, open_run, save_run
 
+NOT_SAVED = "This result could not be saved among the recent runs."
+
 
 def recent_folder() -> Path:
     return home() / "recent"
@@ -93,7 +95,7 @@ class RunRequest(Generic[R]):
             os.utime(self.folder)
         return result
 
-    def compute(self, progress: Progress = quiet, on_unsaved: Callable[[str], None] = logging.warning) -> R:
+    def compute(self, progress: Progress = quiet, on_unsaved: Callable[[OSError], None] = logging.warning) -> R:
         """Run the analysis and save its result. If the disk refuses it, `on_unsaved` hears why, and it is returned."""
         with kept_in(home() / "reused"):
             result = self.analysis(self.data, self.settings, progress)
@@ -110,7 +112,7 @@ class RunRequest(Generic[R]):
             )
         except OSError as error:
             if not self.is_saved:  # otherwise another process has just saved the same run
-                on_unsaved(f"This result could not be saved among the recent runs. {reported(error)}")
+                on_unsaved(error)
         return result
 
 
@@ -118,9 +120,9 @@ def compute_and_save(request: RunRequest[R], progress: Progress) -> UnsavedRun |
     """A job's form of `compute`. The result stays on disk, where the page reads it, unless the disk refuses it."""
     if request.is_saved:
         return None
-    reasons: list[str] = []
-    result = request.compute(progress, reasons.append)
-    return UnsavedRun(result, reasons[0]) if reasons else None
+    errors: list[OSError] = []
+    result = request.compute(progress, errors.append)
+    return UnsavedRun(result, f"{NOT_SAVED} {reported(errors[0])}") if errors else None
 
 
 def _make_room() -> None:

@@ -4,8 +4,9 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
+from ..errors import user_message
 from .analysis import Analysis, Progress, R, Settings
-from .recent import RunRequest
+from .recent import NOT_SAVED, RunRequest
 from .saved import DamagedRun
 
 
@@ -21,4 +22,4 @@ def saved_or_computed(request: RunRequest[R], progress: Progress, warn: Callable
             return saved
     except DamagedRun:
         warn("The saved result of this work was damaged, so it is being computed again.")
-    return request.compute(progress, warn)
+    return request.compute(progress, lambda error: warn(f"{NOT_SAVED} {user_message(error) or error}"))

@@ -93,6 +93,15 @@ def test_a_command_writes_its_results_although_the_home_cannot_be_written(tiller
     assert len(pd.read_csv(tmp_path / "out" / "predictions.csv")) > 0
 
 
+def test_a_page_is_not_told_the_servers_folders(tmp_path, monkeypatch, caplog):
+    (tmp_path / "private").touch()
+    monkeypatch.setenv("TILLER_HOME", str(tmp_path / "private" / "home"))
+    unsaved = compute_and_save(RunRequest(scale, DATA, ScaleSettings(factor=3)), quiet)
+    assert "could not be read or written" in unsaved.reason
+    assert tmp_path.name not in unsaved.reason
+    assert tmp_path.name in caplog.text
+
+
 def test_choices_that_cannot_be_read_just_now_are_not_written_over(tmp_path, monkeypatch):
     def refuse(path):
         raise PermissionError(errno.EACCES, "in use")
