@@ -77,6 +77,7 @@ def test_the_bulletin_is_in_the_owners_unit(dashboard):
     assert page.errors() == [] and "less than 3.50 t/ha" in page.text()
     table = next(frame.value for frame in page.screen.dataframe if "predicted" in frame.value)
     assert list(table["predicted (dt/ha)"]) == pytest.approx(list(10 * table["predicted"]))
+    assert any("Chance under 35.0 dt/ha" in frame.proto.columns for frame in page.screen.dataframe)
     page.set("View", "Issues").click("Issue this forecast")
     (issued,) = page.screen.dataframe[0].value["predicted (dt/ha)"]
     assert issued == pytest.approx(table["predicted (dt/ha)"].iloc[0], abs=0.01)

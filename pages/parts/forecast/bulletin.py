@@ -45,6 +45,8 @@ def _table(report: Bulletin, rows: pd.DataFrame, name: str, /, **labels: str) ->
     The download has every column. Its yields are in t/ha unless their heading names another unit.
     """
     numbers, last, full = report.in_own_unit, report.past.columns[-1], report.labels
+    if threshold_t_ha := report.settings.threshold_t_ha:
+        full["chance_pct"] = f"Chance under {numbers.given(threshold_t_ha)} (%)"
     config, converted = {}, {}
     for column in rows.columns:
         if column in YIELDS:
