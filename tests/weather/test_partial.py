@@ -48,6 +48,7 @@ def test_a_file_for_each_variable():
 
 def test_a_row_for_each_variable():
     rows = TRUTH.melt("date").sample(frac=1, random_state=0)
+    rows.iloc[:20, 1] = rows.iloc[:20, 1].str.upper()
     assert dataset_of(file_of(rows)).weather.iloc[:, 2:].to_numpy() == approx(TRUTH.iloc[:, 1:].to_numpy())
     with pytest.raises(DataError, match=f"row {len(rows) + 2}: this date has this variable twice"):
         dataset_of(file_of(pd.concat([rows, rows[:1].assign(value=1.234)])))
@@ -68,6 +69,8 @@ def test_each_rows_own_unit():
     text = "date,variable,value,unit\n2024-05-01,tmin,41,°F\n2024-05-01,tmax,68,°F\n2024-05-01,rain,0.5,in\n"
     day = read_weather(File("w.csv", text.encode())).table.iloc[0]
     assert list(day[["tmin_c", "tmax_c", "rain_mm"]]) == approx([5, 20, 12.7])
+    with pytest.raises(DataError, match="row 5, column 'unit': this variable has another unit"):
+        read_weather(File("w.csv", f"{text}2024-05-02,tmin,4,°C\n".encode()))
 
 
 @pytest.mark.parametrize("dated_by", ["first", "last", "number"])

@@ -59,6 +59,7 @@ def one_column_a_variable(table: Table) -> Table:
     """
     if not variables_down(table):
         return table
+    _refuse_a_second_unit(table)
     value = table.require(*VALUE)
     same_day = table.cells.groupby(_when_and_where(table), dropna=False, sort=False).ngroup()
     readings = pd.DataFrame({"day": same_day, "heading": _row_headings(table), "value": table.cells[value]})
@@ -77,12 +78,32 @@ def one_column_a_variable(table: Table) -> Table:
 
 def _row_headings(table: Table) -> pd.Series:
     """Each row's variable as a column would be headed, with its unit if the table gives one."""
-    names = table.text(table.require(*VARIABLE))
+    names = _spelled_alike(table, table.require(*VARIABLE))
     unit = table.find(*UNIT)
     if unit is None:
         return names
-    units = table.text(unit)
-    return names.mask(units != "", names + " (" + units + ")")
+    units = _spelled_alike(table, unit).replace("", None).groupby(names).transform("first")
+    return names.mask(units.notna(), names + " (" + units.fillna("") + ")")
+
+
+def _spelled_alike(table: Table, column: str) -> pd.Series:
+    """The column's labels, each in the commonest of its spellings: TMIN and tmin are one variable."""
+    labels = table.text(column)
+    spellings = labels.value_counts().index.to_series()
+    commonest = spellings.groupby(spellings.map(key)).transform("first")
+    return labels.map(commonest)
+
+
+def _refuse_a_second_unit(table: Table) -> None:
+    unit = table.find(*UNIT)
+    if unit is None:
+        return
+    units = _spelled_alike(table, unit)
+    given = pd.DataFrame({"variable": _row_headings(table), "unit": units})[units != ""].drop_duplicates()
+    is_second = given.duplicated("variable")
+    if is_second.any():
+        problem = "this variable has another unit in an earlier row. Use one unit, or a file for each."
+        raise table.error(is_second.idxmax(), unit, problem)
 
 
 def _when_and_where(table: Table) -> list[str]:
