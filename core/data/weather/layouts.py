@@ -59,10 +59,11 @@ def one_column_a_variable(table: Table) -> Table:
     """
     if not variables_down(table):
         return table
-    _refuse_a_second_unit(table)
+    headings = _row_headings(table)
+    _refuse_a_second_unit(table, headings)
     value = table.require(*VALUE)
     same_day = table.cells.groupby(_when_and_where(table), dropna=False, sort=False).ngroup()
-    readings = pd.DataFrame({"day": same_day, "heading": _row_headings(table), "value": table.cells[value]})
+    readings = pd.DataFrame({"day": same_day, "heading": headings, "value": table.cells[value]})
     readings = readings.drop_duplicates()
     is_repeated = readings.duplicated(["day", "heading"])
     if is_repeated.any():
@@ -94,12 +95,12 @@ def _spelled_alike(table: Table, column: str) -> pd.Series:
     return labels.map(commonest)
 
 
-def _refuse_a_second_unit(table: Table) -> None:
+def _refuse_a_second_unit(table: Table, headings: pd.Series) -> None:
     unit = table.find(*UNIT)
     if unit is None:
         return
     units = _spelled_alike(table, unit)
-    given = pd.DataFrame({"variable": _row_headings(table), "unit": units})[units != ""].drop_duplicates()
+    given = pd.DataFrame({"variable": headings, "unit": units})[units != ""].drop_duplicates()
     is_second = given.duplicated("variable")
     if is_second.any():
         problem = "this variable has another unit in an earlier row. Use one unit, or a file for each."
